@@ -1,0 +1,95 @@
+export interface Preset {
+  label: string;
+  value: string;
+  description?: string;
+  group?: string;
+  recommended?: boolean;
+}
+
+export interface Question {
+  id: string;
+  header?: string;
+  text: string;
+  presets: Preset[];
+  multiSelect: boolean;
+  allowCustom: boolean;
+  confirmText?: string;
+  /** Masked, and never stored. Only Codex's own requests set this and the two below. */
+  secret?: boolean;
+  optional?: boolean;
+  number?: { integer: boolean; min?: number; max?: number };
+}
+
+/** What the person is shown. It is frozen once asked. */
+export interface Form {
+  questions: Question[];
+  /** Asked through `questions`, so the receipt has `answers`, even for a single question. */
+  listed: boolean;
+  context?: string;
+  /** Marks a permission request. No tool argument leads here, so an agent cannot imitate one. */
+  permission?: boolean;
+  /** A proposed change whose files open in the diff editor. */
+  change?: { job: string; files: string[] };
+}
+
+/** What the person has entered for one question. */
+export interface Entry {
+  /** Indexes into the question's presets. */
+  picked: number[];
+  text: string;
+  /** The person chose "none" in a multiple choice, which is not the same as not having picked yet. */
+  none?: boolean;
+}
+
+export interface Image {
+  path: string;
+  mimeType: "image/png" | "image/jpeg";
+}
+
+export interface Draft {
+  entries: Entry[];
+  images: Image[];
+}
+
+export interface Answer {
+  id: string;
+  answer: string | string[];
+  custom?: true;
+  note?: string;
+}
+
+export const BLANK_ENTRY: Entry = { picked: [], text: "" };
+
+export function blankDraft(form: Form): Draft {
+  return { entries: form.questions.map(() => BLANK_ENTRY), images: [] };
+}
+
+export function titleOf(form: Form): string {
+  return form.questions[0]?.text ?? "";
+}
+
+const RECOMMENDED_SUFFIX = /\(recommended\)\s*$/i;
+
+export function isRecommended(preset: Preset): boolean {
+  return preset.recommended === true || RECOMMENDED_SUFFIX.test(preset.label);
+}
+
+export function markedLabel(preset: Preset): string {
+  return preset.recommended && !RECOMMENDED_SUFFIX.test(preset.label) ? `${preset.label} (Recommended)` : preset.label;
+}
+
+export interface ShownPreset extends Preset {
+  index: number;
+}
+
+/** The presets under their groups, in the order shown. In a single choice the recommended one stands first. */
+export function presetGroups(question: Question): { name: string | undefined; presets: ShownPreset[] }[] {
+  const presets = question.presets.map((preset, index) => ({ ...preset, index }));
+  if (!question.multiSelect) presets.sort((a, b) => Number(isRecommended(b)) - Number(isRecommended(a)));
+  const names = new Set(presets.map((preset) => preset.group));
+  return [...names].map((name) => ({ name, presets: presets.filter((preset) => preset.group === name) }));
+}
+
+export function shownPresets(question: Question): ShownPreset[] {
+  return presetGroups(question).flatMap((group) => group.presets);
+}

@@ -1,0 +1,79 @@
+import { sha256 } from "./digest";
+import type { Form } from "./form";
+import { isOpen, type Caller, type Decision } from "./lifecycle";
+import { formatCount, LIMITS } from "./limits";
+import { Refusal } from "./refusal";
+
+interface Naming {
+  id?: string;
+  scopeDigest?: string;
+  supersedes?: string;
+  workflow?: string;
+}
+
+/** A checked, frozen question that has not been matched to a decision yet. */
+export interface Request extends Naming {
+  form: Form;
+  contentHash: string;
+}
+
+export function requestFor(form: Form, naming: Naming = {}): Request {
+  return { ...naming, form, contentHash: sha256(JSON.stringify({ form, workflow: naming.workflow })) };
+}
+
+export function digestOf(request: Request): string {
+  return request.scopeDigest ?? request.contentHash;
+}
+
+/** The decision that a request repeats, if any. `known` is all live decisions plus the caller's own of that id. */
+export function findRepeated(
+  known: Decision[],
+  caller: Caller,
+  request: Request,
+  isGone: (caller: Caller) => boolean,
+): Decision | undefined {
+  const identical = (decision: Decision) =>
+    decision.contentHash === request.contentHash &&
+    decision.scopeDigest === digestOf(request) &&
+    decision.id !== request.supersedes;
+  const named = (decision: Decision) => request.id === undefined || decision.id === request.id;
+
+  const own = known.filter((decision) => decision.caller.id === caller.id);
+  const repeated = request.id === undefined ? own.find(identical) : own.find(named);
+  if (repeated && !identical(repeated)) {
+    throw new Refusal(
+      "decision_conflict",
+      `decision_id "${repeated.id}" was asked with other content or another scope_digest. Use a new decision_id, with supersedes if it replaces this one.`,
+    );
+  }
+  // An answer passes to a restarted agent only if that agent states the scope that it was given for.
+  const adoptable = (decision: Decision) =>
+    isOpen(decision) || (request.scopeDigest !== undefined && decision.status === "answered");
+  const unclaimed = (decision: Decision) => !own.some(({ id }) => id === decision.id);
+  return (
+    repeated ??
+    known.find((d) => identical(d) && named(d) && adoptable(d) && unclaimed(d) && wasLeftTo(caller, d, isGone))
+  );
+}
+
+/** Whether `caller` may be the restarted agent that asked this decision. */
+export function wasLeftTo(caller: Caller, decision: Decision, isGone: (caller: Caller) => boolean): boolean {
+  const first = decision.caller;
+  return first.id !== caller.id && first.client === caller.client && first.folder === caller.folder && isGone(first);
+}
+
+/** Refuses a new decision for which there is no room among the open ones. */
+export function checkRoom(open: Decision[], caller: Caller, { workflow }: Request): void {
+  const own = open.filter((decision) => decision.caller.id === caller.id);
+  const blocking = workflow === undefined ? undefined : own.find((decision) => decision.workflow === workflow);
+  if (blocking) {
+    throw new Refusal(
+      "workflow_busy",
+      `Workflow "${workflow}" already has the open decision "${blocking.id}". Await it, or name it in supersedes.`,
+    );
+  }
+  const full = (owner: string, limit: number) =>
+    new Refusal("limit_exceeded", `${owner} has ${formatCount(limit)} open decisions. Await or withdraw some first.`);
+  if (own.length >= LIMITS.openPerCaller) throw full("This caller", LIMITS.openPerCaller);
+  if (open.length >= LIMITS.openPerWorkspace) throw full("This workspace", LIMITS.openPerWorkspace);
+}

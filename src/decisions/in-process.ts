@@ -1,0 +1,34 @@
+import { randomUUID } from "node:crypto";
+import type { Form } from "./form";
+import { requestFor } from "./identity";
+import type { Inbox } from "./inbox";
+import type { Caller, Decision } from "./lifecycle";
+import type { Receipt } from "./receipt";
+import { messageOf } from "./refusal";
+
+/** Waits, through any dismissal, until a decision is final or `timeUp`. Aborting `signal` cancels it, with the signal's reason. */
+export async function waitInProcess(
+  inbox: Inbox,
+  decision: Decision,
+  signal?: AbortSignal,
+  timeUp?: AbortSignal,
+): Promise<Receipt> {
+  const gone = new AbortController();
+  const cancel = () => inbox.cancel(decision.key, messageOf(signal?.reason)).catch((error) => gone.abort(error));
+  if (signal?.aborted) await cancel();
+  signal?.addEventListener("abort", cancel);
+  try {
+    for (const call = { id: randomUUID(), signal: gone.signal }; ;) {
+      const receipt = await inbox.wait(decision, call, timeUp);
+      if (timeUp?.aborted || (receipt.status !== "pending" && receipt.status !== "dismissed")) return receipt;
+    }
+  } finally {
+    signal?.removeEventListener("abort", cancel);
+  }
+}
+
+/** Asks a form that the extension itself has built. Each call is a decision of its own. */
+export async function askInProcess(inbox: Inbox, caller: Caller, form: Form, signal: AbortSignal): Promise<Receipt> {
+  signal.throwIfAborted();
+  return waitInProcess(inbox, await inbox.ask(caller, requestFor(form, { id: randomUUID() })), signal);
+}

@@ -1,0 +1,319 @@
+import { randomBytes } from "node:crypto";
+import { lengthProblem, readAnswers, typedText } from "./answer-rules";
+import { Emitter } from "./emitter";
+import { blankDraft, type Draft, type Entry } from "./form";
+import { checkRoom, digestOf, findRepeated, wasLeftTo, type Request } from "./identity";
+import { advance, describeEnding, isOpen, settledAt } from "./lifecycle";
+import type { Caller, Decision, DecisionEvent, Dismissal, Ending, OpenDecision } from "./lifecycle";
+import { receiptOf, type Receipt } from "./receipt";
+import { messageOf, Refusal } from "./refusal";
+import { answersWithoutSecrets, draftWithoutSecrets } from "./secrets";
+import { serial } from "./serial";
+import type { Store } from "./store";
+import { Waiters, type Call } from "./waiters";
+
+export const WINDOW_CLOSED = "The window was reloaded or closed.";
+
+export interface InboxParts {
+  store: Store;
+  now(): number;
+  isGone(this: void, caller: Caller): boolean;
+}
+
+/** The only writer of decisions. Changes run one at a time, and each is saved before anyone is told of it. */
+export class Inbox {
+  /** The open and the uncollected decisions, oldest first. */
+  readonly #live = new Map<string, Decision>();
+  readonly #drafts = new Map<string, Draft>();
+  /** Decisions sent to chat while no call was waiting. The next call hears of it at once. */
+  readonly #sentToChat = new Set<string>();
+  readonly #changed = new Emitter();
+  readonly #saved = new Emitter<{ decision: Decision; isNew: boolean }>();
+  readonly #waiters = new Waiters(() => this.#changed.emit());
+  readonly #inTurn = serial();
+
+  /** Anything that the person can see has changed. */
+  readonly onChange = this.#changed.subscribe;
+  readonly onSaved = this.#saved.subscribe;
+
+  constructor(private readonly parts: InboxParts) {}
+
+  load(): Promise<void> {
+    return this.#inTurn(async () => {
+      const stored = await this.parts.store.load();
+      for (const { decision, draft } of stored.sort((a, b) => a.decision.createdAt - b.decision.createdAt)) {
+        this.#live.set(decision.key, decision);
+        if (draft) this.#drafts.set(decision.key, draft);
+      }
+      // A crash can fall between the two writes of a supersede, and it ends every transient caller.
+      for (const { decision } of stored) {
+        const replaced = this.#live.get(decision.replaces ?? "");
+        if (replaced && isOpen(replaced)) await this.#endForCaller(replaced, { status: "superseded", by: decision.id });
+        if (decision.caller.transient) await this.#endForCaller(decision, cancelled(WINDOW_CLOSED));
+      }
+      this.#changed.emit();
+    });
+  }
+
+  /** Lets go of every decision, which stays stored for the next owner. */
+  unload(): Promise<void> {
+    return this.#inTurn(async () => {
+      this.#waiters.wakeAll();
+      for (const collection of [this.#live, this.#drafts, this.#sentToChat]) collection.clear();
+      this.#changed.emit();
+    });
+  }
+
+  get(key: string): Decision | undefined {
+    return this.#live.get(key);
+  }
+
+  all(): Decision[] {
+    return [...this.#live.values()];
+  }
+
+  open(): OpenDecision[] {
+    return this.all().filter(isOpen);
+  }
+
+  leftTo(caller: Caller): Decision[] {
+    return this.all().filter((decision) => wasLeftTo(caller, decision, this.parts.isGone));
+  }
+
+  draftOf({ key, form }: Decision): Draft {
+    return this.#drafts.get(key) ?? blankDraft(form);
+  }
+
+  isWaitedFor(key: string): boolean {
+    return this.#waiters.has(key);
+  }
+
+  // What a caller can do.
+
+  /** Opens a decision, or returns the one that the request repeats. */
+  ask(caller: Caller, request: Request): Promise<Decision> {
+    return this.#inTurn(async () => {
+      const sameId = request.id === undefined ? undefined : await this.#lookUp(caller, request.id);
+      const repeated = findRepeated(sameId ? [sameId] : this.all(), caller, request, this.parts.isGone);
+      if (!repeated) return this.#create(caller, request);
+      const old = request.supersedes === undefined ? undefined : await this.#lookUp(caller, request.supersedes);
+      if (old && isOpen(old)) await this.#endForCaller(old, { status: "superseded", by: repeated.id });
+      return this.#bindTo(caller, repeated);
+    });
+  }
+
+  find(caller: Caller, id: string): Promise<Decision> {
+    return this.#inTurn(async () => this.#bindTo(caller, await this.#mustFind(caller, id)));
+  }
+
+  /** Waits for the person until `timeUp`, and collects the decision if it is final by then. */
+  async wait(asked: Decision, call: Call, timeUp?: AbortSignal): Promise<Receipt> {
+    // Boxed, so that the inbox's turn ends while the wait goes on.
+    const { woken } = await this.#inTurn(async () => {
+      const decision = await this.#refresh(asked);
+      const isOver = !isOpen(decision) || call.signal.aborted || this.#sentToChat.delete(decision.key);
+      return { woken: isOver || timeUp?.aborted ? undefined : this.#waiters.wait(decision.key, call, timeUp) };
+    });
+    const decision = await woken;
+    return decision ? receiptOf(decision) : this.#inTurn(async () => this.#deliver(await this.#refresh(asked), call));
+  }
+
+  withdraw(caller: Caller, id: string, call: Call): Promise<Receipt> {
+    return this.#inTurn(async () => {
+      const ending = cancelled("The agent withdrew it.");
+      return this.#deliver(await this.#apply(await this.#mustFind(caller, id), { type: "end", ending }), call);
+    });
+  }
+
+  /** Ends a decision whose in-process caller has stopped listening. */
+  cancel(key: string, reason: string): Promise<void> {
+    return this.#inTurn(async () => {
+      const decision = this.#live.get(key);
+      if (decision) await this.#endForCaller(decision, cancelled(reason));
+    });
+  }
+
+  // What the person can do. Each rejects with a message for them.
+
+  submit(key: string, entries: Entry[]): Promise<Decision> {
+    return this.#onOpen(key, async (decision) => {
+      const { answers, problems } = readAnswers(decision.form, entries);
+      if (problems[0]) throw new Error(problems[0].message);
+      const ending: Ending = { status: "answered", answers, images: this.draftOf(decision).images };
+      const stored = { ...ending, answers: answersWithoutSecrets(decision.form, answers) };
+      return this.#apply(decision, { type: "end", ending: stored }, ending);
+    });
+  }
+
+  decline(key: string, entries: Entry[]): Promise<Decision> {
+    return this.#onOpen(key, (decision) => {
+      const note = typedText(decision.form, entries);
+      const problem = lengthProblem(note ?? "");
+      if (problem) throw new Error(problem);
+      return this.#apply(decision, { type: "end", ending: { status: "declined", note } });
+    });
+  }
+
+  discard(key: string): Promise<Decision> {
+    return this.#onOpen(key, async (decision) => {
+      const ended = await this.#apply(decision, { type: "end", ending: cancelled("The user discarded it.") });
+      return this.parts.isGone(decision.caller) ? this.#apply(ended, { type: "archive" }) : ended;
+    });
+  }
+
+  dismiss(key: string, via: Dismissal["via"]): Promise<Decision> {
+    return this.#onOpen(key, async (decision) => {
+      const dismissed = await this.#apply(decision, { type: "dismiss", via });
+      if (via === "chat" && this.#waiters.has(key)) this.#waiters.wake(key, dismissed);
+      else if (via === "chat") this.#sentToChat.add(key);
+      return dismissed;
+    });
+  }
+
+  reopen(key: string): Promise<Decision> {
+    return this.#onOpen(key, (decision) => {
+      this.#sentToChat.delete(key);
+      return this.#apply(decision, { type: "reopen" });
+    });
+  }
+
+  archive(key: string): Promise<void> {
+    return this.#inTurn(async () => {
+      const decision = this.#live.get(key);
+      if (decision) await this.#apply(decision, { type: "archive" });
+    });
+  }
+
+  /** The draft stays in memory even if it cannot be saved. */
+  saveDraft(key: string, change: (draft: Draft) => Draft): Promise<void> {
+    return this.#inTurn(async () => {
+      const decision = this.#live.get(key);
+      if (!decision || !isOpen(decision)) return;
+      const draft = draftWithoutSecrets(decision.form, change(this.draftOf(decision)));
+      this.#drafts.set(key, draft);
+      await this.parts.store.saveDraft(key, draft).catch(refuseUnsaved);
+    });
+  }
+
+  #onOpen(key: string, act: (decision: OpenDecision) => Promise<Decision>): Promise<Decision> {
+    return this.#inTurn(() => {
+      const decision = this.#live.get(key);
+      if (decision && isOpen(decision)) return act(decision);
+      throw new Error(`That decision is no longer open here. ${decision ? describeEnding(decision) : ""}`.trim());
+    });
+  }
+
+  async #create(caller: Caller, request: Request): Promise<Decision> {
+    const { supersedes, form, contentHash, workflow } = request;
+    const old =
+      supersedes === undefined
+        ? undefined
+        : ((await this.#lookUp(caller, supersedes)) ??
+          this.leftTo(caller).find(({ id }) => id === supersedes) ??
+          unknownDecision(supersedes));
+    checkRoom(
+      this.open().filter((decision) => decision !== old),
+      caller,
+      request,
+    );
+    const key = randomBytes(12).toString("hex");
+    const decision: Decision = {
+      key,
+      revision: 1,
+      id: request.id ?? `d-${key.slice(0, 12)}`,
+      status: "pending",
+      caller,
+      form,
+      contentHash,
+      scopeDigest: digestOf(request),
+      workflow,
+      replaces: old?.key,
+      createdAt: this.parts.now(),
+      dismissals: [],
+    };
+    await this.parts.store.save(decision).catch(refuseUnsaved);
+    try {
+      if (old && isOpen(old)) await this.#endForCaller(old, { status: "superseded", by: decision.id });
+    } catch (error) {
+      await this.parts.store.remove(key).catch(refuseUnsaved);
+      throw error;
+    }
+    this.#publish(decision, true);
+    return decision;
+  }
+
+  async #bindTo(caller: Caller, decision: Decision): Promise<Decision> {
+    const isSame = decision.caller.id === caller.id && decision.caller.pid === caller.pid;
+    return isSame ? decision : this.#apply(decision, { type: "adopt", caller });
+  }
+
+  async #deliver(decision: Decision, call: Call): Promise<Receipt> {
+    call.signal.throwIfAborted();
+    if (!isOpen(decision) && decision.collected?.calls.includes(call.id) === false) {
+      return { ...receiptOf(decision), replayed: true };
+    }
+    return receiptOf(await this.#apply(decision, { type: "collect", calls: [call.id] }));
+  }
+
+  /** The caller brought this ending about or is gone, so it goes straight to history. */
+  async #endForCaller(decision: Decision, ending: Ending): Promise<void> {
+    const now = this.parts.now();
+    const ended = advance(decision, { type: "end", ending }, now);
+    const calls = this.#waiters.callsOf(decision.key);
+    await this.#commit(advance(ended, calls.length > 0 ? { type: "collect", calls } : { type: "archive" }, now));
+  }
+
+  async #apply(decision: Decision, event: DecisionEvent, unredacted?: Ending): Promise<Decision> {
+    const now = this.parts.now();
+    let next = advance(decision, event, now);
+    if (next === decision) return decision;
+    // A waiting call collects in the same write, so the receipt costs one fsync.
+    const calls = this.#waiters.callsOf(decision.key);
+    if (calls.length > 0) next = advance(next, { type: "collect", calls }, now);
+    await this.#commit(next, unredacted);
+    return next;
+  }
+
+  async #commit(decision: Decision, unredacted?: Ending): Promise<void> {
+    await this.parts.store.save(decision).catch(refuseUnsaved);
+    if (!isOpen(decision)) this.#waiters.wake(decision.key, { ...decision, ...unredacted });
+    this.#publish(decision, false);
+  }
+
+  #publish(decision: Decision, isNew: boolean): void {
+    const { key } = decision;
+    if (settledAt(decision) === undefined) this.#live.set(key, decision);
+    else this.#live.delete(key);
+    this.#saved.emit({ decision, isNew });
+    if (!isOpen(decision)) for (const collection of [this.#drafts, this.#sentToChat]) collection.delete(key);
+    this.#changed.emit();
+  }
+
+  /** The present state of a decision, as long as it still belongs to the caller that asked. */
+  async #refresh({ key, caller, id }: Decision): Promise<Decision> {
+    const live = this.#live.get(key);
+    return live?.caller.id === caller.id ? live : this.#mustFind(caller, id);
+  }
+
+  async #mustFind(caller: Caller, id: string): Promise<Decision> {
+    return (await this.#lookUp(caller, id)) ?? unknownDecision(id);
+  }
+
+  async #lookUp(caller: Caller, id: string): Promise<Decision | undefined> {
+    const live = this.all().find((decision) => decision.id === id && decision.caller.id === caller.id);
+    return live ?? this.parts.store.findInHistory(caller.id, id).catch(refuseUnsaved);
+  }
+}
+
+function cancelled(reason: string): Ending {
+  return { status: "cancelled", reason };
+}
+
+function refuseUnsaved(error: unknown): never {
+  throw new Refusal("storage_failed", `The decision could not be saved: ${messageOf(error)}`);
+}
+
+function unknownDecision(id: string): never {
+  const message = `This caller has no decision "${id.slice(0, 200)}". After a restart, repeat the ask_user call to take it over.`;
+  throw new Refusal("unknown_decision", message);
+}

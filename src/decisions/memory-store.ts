@@ -1,0 +1,20 @@
+import { nameFor } from "./digest";
+import { settledAt, type Decision } from "./lifecycle";
+import { LIMITS } from "./limits";
+import type { Store } from "./store";
+
+/** A store for decisions that end with the process. Only history needs keeping: the inbox holds the rest. */
+export function memoryStore(): Store {
+  const history = new Map<string, Decision>();
+  return {
+    load: async () => [],
+    saveDraft: async () => {},
+    remove: async () => {},
+    findInHistory: async (callerId, id) => history.get(nameFor(callerId, id)),
+    async save(decision) {
+      if (settledAt(decision) !== undefined) history.set(nameFor(decision.caller.id, decision.id), decision);
+      const [oldest] = history.keys();
+      if (oldest !== undefined && history.size > LIMITS.history) history.delete(oldest);
+    },
+  };
+}

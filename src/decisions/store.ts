@@ -1,0 +1,18 @@
+import type { Draft } from "./form";
+import type { Decision } from "./lifecycle";
+
+export interface Stored {
+  decision: Decision;
+  draft?: Draft;
+}
+
+/** Where an inbox keeps its decisions. A write resolves only once it would survive a crash. */
+export interface Store {
+  /** The open and the uncollected decisions. */
+  load(): Promise<Stored[]>;
+  save(decision: Decision): Promise<void>;
+  saveDraft(key: string, draft: Draft): Promise<void>;
+  /** Takes back a decision that nobody has been told of. */
+  remove(key: string): Promise<void>;
+  findInHistory(callerId: string, id: string): Promise<Decision | undefined>;
+}

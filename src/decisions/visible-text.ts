@@ -1,0 +1,38 @@
+// Joiners and variation selectors are left alone only where they shape emoji or scripts that need them.
+const SHAPING = String.raw`(?<=[\p{Extended_Pictographic}\p{Emoji_Modifier}])[\uFE0E\uFE0F]?\u200D(?=\p{Extended_Pictographic})|(?<=\p{Emoji})[\uFE0E\uFE0F]|(?<=[\u0600-\u0DFF])[\u200C\u200D]`;
+const HIDDEN = String.raw`[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}\uFFF9-\uFFFB]`;
+const PATTERN = new RegExp(String.raw`(\r?\n|\t|${SHAPING})|${HIDDEN}`, "gu");
+
+/** Spells out invisible and direction-changing characters, so that what is read is what was sent. */
+export function visible(text: string): string {
+  return text.replace(PATTERN, (match, kept: string | undefined) => {
+    return kept ?? `‹U+${match.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}›`;
+  });
+}
+
+export function oneLine(text: string, maxLength: number): string {
+  const characters = Array.from(
+    visible(text.slice(0, maxLength * 4))
+      .replace(/\s+/g, " ")
+      .trim(),
+  );
+  return characters.length > maxLength ? `${characters.slice(0, maxLength - 1).join("")}…` : characters.join("");
+}
+
+/** A Markdown code block that no content can break out of. */
+export function fenced(text: string, language = ""): string {
+  const longestRun = (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2);
+  const fence = "`".repeat(longestRun + 1);
+  return `${fence}${language}\n${text.replace(/\n$/, "")}\n${fence}`;
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function age(milliseconds: number): string {
+  const minutes = Math.floor(milliseconds / 60_000);
+  if (minutes < 1) return "just now";
+  if (minutes < 60) return `${minutes} min ago`;
+  return minutes < 48 * 60 ? `${Math.floor(minutes / 60)} h ago` : `${Math.floor(minutes / (24 * 60))} days ago`;
+}
