@@ -1,0 +1,107 @@
+import { join } from "node:path";
+import type { Draft } from "../decisions/form";
+import { isOpen, settledAt, type Decision } from "../decisions/lifecycle";
+import { plural } from "../decisions/visible-text";
+import type { Store, Stored } from "../decisions/store";
+import { History } from "./history";
+import { Images } from "./images";
+import type { Mirror } from "./mirror";
+import { RecordFolder, type StorageHooks } from "./record-folder";
+
+/** A workspace's decisions on disk. Each change is fsynced here first; workspace state follows behind. */
+export class Journal implements Store {
+  readonly images: Images;
+  readonly history: History;
+  readonly #live: RecordFolder;
+  readonly #drafts: RecordFolder;
+
+  constructor(
+    path: string,
+    private readonly mirror: Mirror,
+    private readonly hooks: StorageHooks,
+    historyLimit?: number,
+  ) {
+    this.images = new Images(join(path, "images"));
+    this.history = new History(new RecordFolder(join(path, "history"), hooks), this.images, historyLimit);
+    this.#live = new RecordFolder(join(path, "live"), hooks);
+    this.#drafts = new RecordFolder(join(path, "drafts"), hooks);
+  }
+
+  async load(): Promise<Stored[]> {
+    this.history.dropIndex();
+    const keys = await this.#live.names();
+    // With nothing pending, neither the schemas nor the history are loaded.
+    const stored = keys.length + this.mirror.records().length > 0 ? await this.#merge(keys) : [];
+    this.mirror.reset(stored);
+    return stored;
+  }
+
+  async save(decision: Decision): Promise<void> {
+    const settled = settledAt(decision);
+    if (settled === undefined) await this.#live.write(decision.key, { decision });
+    else await this.history.add(decision, settled);
+    this.mirror.put(decision);
+    // The change is safe by now. If tidying fails or is cut off, the next load finishes it.
+    if (!isOpen(decision)) setImmediate(() => void this.#tidy(decision).catch(() => {}));
+  }
+
+  async saveDraft(key: string, draft: Draft): Promise<void> {
+    this.mirror.putDraft(key, draft);
+    await this.#drafts.write(key, { draft });
+  }
+
+  async remove(key: string): Promise<void> {
+    await this.#live.remove(key);
+    this.mirror.remove(key);
+  }
+
+  findInHistory(callerId: string, id: string): Promise<Decision | undefined> {
+    return this.history.find(callerId, id);
+  }
+
+  async #tidy(decision: Decision): Promise<void> {
+    await this.#drafts.remove(decision.key);
+    if (decision.status !== "answered") await this.images.removeAllOf(decision.key);
+    if (settledAt(decision) === undefined) return;
+    await this.#live.remove(decision.key);
+    await this.history.prune();
+  }
+
+  /** Merges the journal and workspace state by revision. */
+  async #merge(keys: string[]): Promise<Stored[]> {
+    const { decode, decisionRecord, draftRecord, mirroredRecord } = await import("./records");
+    const inHistory = await this.history.keys();
+    const merged = new Map<string, Stored>();
+    const newer = new Set<string>();
+
+    for (const key of keys) {
+      if (inHistory.has(key)) await this.#live.remove(key);
+      const record = await this.#live.read(key, decisionRecord);
+      if (record === "newer") newer.add(key);
+      else if (record) merged.set(key, record);
+    }
+    if (newer.size > 0) this.hooks.warn(`${plural(newer.size, "decision")} saved by a newer Ask User: update to see.`);
+
+    const forgottenUntil = await this.history.forgottenUntil();
+    for (const json of this.mirror.records()) {
+      const copy = decode(mirroredRecord, json);
+      if (typeof copy === "string") continue;
+      const { key, revision, createdAt } = copy.decision;
+      // Workspace state can be old. It must not bring back a decision that has since ended.
+      if (newer.has(key) || inHistory.has(key) || (!keys.includes(key) && createdAt <= forgottenUntil)) continue;
+      const journalled = merged.get(key)?.decision;
+      const isAhead = !journalled || (isOpen(journalled) && revision > journalled.revision);
+      merged.set(key, { decision: isAhead ? copy.decision : journalled, draft: copy.draft });
+      // If this fails the copy is still in workspace state, and the next change reports the failure.
+      if (isAhead) await this.#live.write(key, { decision: copy.decision }).catch(() => {});
+    }
+
+    for (const key of await this.#drafts.names()) {
+      const stored = merged.get(key);
+      if (!stored && !newer.has(key)) await this.#drafts.remove(key);
+      const record = stored && (await this.#drafts.read(key, draftRecord));
+      if (stored && record && record !== "newer") stored.draft = record.draft;
+    }
+    return [...merged.values()];
+  }
+}

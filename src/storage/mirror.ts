@@ -1,0 +1,77 @@
+import type { Draft } from "../decisions/form";
+import { isOpen, type Decision } from "../decisions/lifecycle";
+import type { Stored } from "../decisions/store";
+import { encode, FORMAT } from "./format";
+
+/** The part of VS Code's `workspaceState` that is used. */
+export interface Memento {
+  get(key: string): unknown;
+  update(key: string, value: unknown): PromiseLike<void>;
+}
+
+// A newer format has a key of its own, so this version never overwrites it.
+const KEY = `askUser.open.v${FORMAT}`;
+const MAX_BYTES = 400_000;
+// The editor rewrites the whole state on each update, and never flushes it under a steady stream of them.
+const BATCH_MS = 500;
+
+/** The copy of the open decisions and their drafts in workspace state. */
+export class Mirror {
+  #open = new Map<string, Stored>();
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(private readonly state: Memento) {}
+
+  /** Each record is a JSON string, as in the journal. */
+  records(): string[] {
+    const records = this.state.get(KEY);
+    return Array.isArray(records) ? records.filter((record) => typeof record === "string") : [];
+  }
+
+  reset(stored: Stored[]): void {
+    this.#open = new Map(stored.filter(({ decision }) => isOpen(decision)).map((each) => [each.decision.key, each]));
+    if (this.#open.size > 0 || this.records().length > 0) this.#schedule();
+  }
+
+  put(decision: Decision): void {
+    if (isOpen(decision)) this.#open.set(decision.key, { ...this.#open.get(decision.key), decision });
+    else this.#open.delete(decision.key);
+    this.#schedule();
+  }
+
+  putDraft(key: string, draft: Draft): void {
+    const stored = this.#open.get(key);
+    if (stored) this.#open.set(key, { ...stored, draft });
+    this.#schedule();
+  }
+
+  remove(key: string): void {
+    this.#open.delete(key);
+    this.#schedule();
+  }
+
+  stop(): void {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+  }
+
+  #schedule(): void {
+    this.#timer ??= setTimeout(() => {
+      this.#timer = undefined;
+      // The journal already has all of this, and the next change tries again.
+      this.state.update(KEY, this.#whatFits()).then(undefined, () => {});
+    }, BATCH_MS);
+  }
+
+  #whatFits(): string[] {
+    let room = MAX_BYTES - "[]".length;
+    return [...this.#open.values()].flatMap((stored) => {
+      if ((stored.decision.form.context?.length ?? 0) > room) return [];
+      const record = encode(stored);
+      const bytes = Buffer.byteLength(JSON.stringify(record)) + ",".length;
+      if (bytes > room) return [];
+      room -= bytes;
+      return [record];
+    });
+  }
+}

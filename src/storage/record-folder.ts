@@ -1,0 +1,61 @@
+import { rename, rm } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import type * as z from "zod";
+import { listFolder, makePrivateFolder, readIfPresent, replaceFile, TEMPORARY_SUFFIX } from "./files";
+import { encode } from "./format";
+
+export interface StorageHooks {
+  /** Throws once another window owns the workspace. */
+  assertOwner(this: void): void;
+  /** Tells the person. The text never holds a question or an answer. */
+  warn(this: void, message: string): void;
+}
+
+/** A folder of versioned JSON records, one to a file, so that damage to one touches no other. */
+export class RecordFolder {
+  constructor(
+    readonly path: string,
+    private readonly hooks: StorageHooks,
+  ) {}
+
+  /** Only safe while nothing is being written here: it clears away what interrupted writes left. */
+  async names(): Promise<string[]> {
+    const files = await listFolder(this.path);
+    for (const file of files) if (file.endsWith(TEMPORARY_SUFFIX)) await rm(join(this.path, file), { force: true });
+    return files.filter((file) => file.endsWith(".json")).map((file) => file.slice(0, -".json".length));
+  }
+
+  /** A damaged record is set aside and reads as missing. One of a newer format is left as it is. */
+  async read<Content>(name: string, schema: z.ZodType<Content>): Promise<Content | "newer" | undefined> {
+    const json = await readIfPresent(this.#file(name)).catch(() => "unreadable");
+    if (json === undefined) return undefined;
+    const { decode } = await import("./records");
+    const record = decode(schema, json);
+    if (record !== "damaged") return record;
+    const aside = join(dirname(this.path), "damaged", `${basename(this.path)}-${name}-${Date.now()}.json`);
+    try {
+      await makePrivateFolder(dirname(aside));
+      await rename(this.#file(name), aside);
+      this.hooks.warn(`A damaged record was set aside as ${aside}. All others were loaded.`);
+    } catch {
+      this.hooks.warn(`The damaged record ${this.#file(name)} was skipped. All others were loaded.`);
+    }
+    return undefined;
+  }
+
+  async write(name: string, content: object): Promise<void> {
+    await makePrivateFolder(this.path);
+    await replaceFile(this.#file(name), encode(content), { guard: this.hooks.assertOwner });
+    // Still the owner after the rename means that the next owner's load will see this record.
+    this.hooks.assertOwner();
+  }
+
+  async remove(name: string): Promise<void> {
+    this.hooks.assertOwner();
+    await rm(this.#file(name), { force: true });
+  }
+
+  #file(name: string): string {
+    return join(this.path, `${name}.json`);
+  }
+}
