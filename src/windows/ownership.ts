@@ -1,0 +1,30 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { hasCode } from "../decisions/refusal";
+import { makePrivateFolder, replaceFile } from "../storage/files";
+
+/** Names the one window that may write a workspace's journal. The last to claim it has it. */
+export class Ownership {
+  readonly #file: string;
+
+  constructor(
+    private readonly journalPath: string,
+    private readonly windowId: string,
+  ) {
+    this.#file = join(journalPath, "owner");
+  }
+
+  async claim(): Promise<void> {
+    await makePrivateFolder(this.journalPath);
+    await replaceFile(this.#file, this.windowId, { durable: false });
+  }
+
+  isHeld(): boolean {
+    try {
+      return readFileSync(this.#file, "utf8") === this.windowId;
+    } catch (error) {
+      // The storage was wiped under a running window, and nobody else has claimed it.
+      return hasCode(error, "ENOENT");
+    }
+  }
+}
