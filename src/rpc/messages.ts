@@ -1,0 +1,101 @@
+import type { Readable } from "node:stream";
+import * as z from "zod";
+
+const id = z.union([z.string(), z.number()]);
+const params = z.record(z.string(), z.unknown());
+
+const message = z.union([
+  z.looseObject({ id: id.optional(), method: z.string(), params: params.nullish() }),
+  z.looseObject({ id: id.nullish(), error: z.looseObject({ code: z.number(), message: z.string() }) }),
+  z.looseObject({ id, result: z.unknown() }),
+]);
+
+export type Id = z.infer<typeof id>;
+export type Params = z.infer<typeof params>;
+export type Message =
+  | { id?: Id; method: string; params?: Params | null }
+  | { id?: Id | null; error: { code: number; message: string } }
+  | { id: Id; result: unknown };
+
+export const RPC = { parse: -32700, invalidRequest: -32600, noMethod: -32601, invalidParams: -32602, internal: -32603 };
+
+export class RpcError extends Error {
+  constructor(
+    readonly code: number,
+    message: string,
+    readonly data?: unknown,
+  ) {
+    super(message);
+  }
+}
+
+export interface MessageSink {
+  maxBytes: number;
+  onMessage(message: Message): void;
+  /** A line was not served. Its sender should get this error, under the id if one could be made out. */
+  onRefused(id: Id | null, error: RpcError): void;
+}
+
+const NEWLINE = 0x0a;
+const EDGE_BYTES = 256;
+
+/** Reads JSON-RPC lines. A bad or oversized line is refused, never held in memory whole, and the next is served. */
+export function readMessages(input: Readable, sink: MessageSink): void {
+  let pieces: Buffer[] = [];
+  let size = 0;
+  input.on("data", (chunk: Buffer) => {
+    for (let rest = chunk; rest.length > 0;) {
+      const end = rest.indexOf(NEWLINE);
+      const piece = end === -1 ? rest : rest.subarray(0, end);
+      pieces.push(piece);
+      size += piece.length;
+      if (size > sink.maxBytes) pieces = edgesOf(Buffer.concat(pieces));
+      if (end === -1) return;
+      const line = new TextDecoder().decode(Buffer.concat(pieces));
+      if (size > sink.maxBytes) sink.onRefused(idIn(line), tooLarge());
+      else if (line.trim() !== "") serve(line, sink);
+      [pieces, size, rest] = [[], 0, rest.subarray(end + 1)];
+    }
+  });
+}
+
+function serve(line: string, sink: MessageSink): void {
+  let json: unknown;
+  try {
+    json = JSON.parse(line);
+  } catch {
+    return sink.onRefused(null, new RpcError(RPC.parse, "That line is not JSON. Send one JSON-RPC message a line."));
+  }
+  const parsed = message.safeParse(json);
+  if (parsed.success) return sink.onMessage(parsed.data);
+  sink.onRefused(idIn(line), new RpcError(RPC.invalidRequest, "That is not a JSON-RPC message."));
+}
+
+function edgesOf(bytes: Buffer): Buffer[] {
+  return [bytes.subarray(0, EDGE_BYTES), bytes.subarray(-EDGE_BYTES)];
+}
+
+/** Clients put the id before or after the parameters. With it, the refusal reaches the call that is waiting. */
+function idIn(line: string): Id | null {
+  const found =
+    /^[^{]*\{[^{]*?"id":\s*(\d+|"[\w.:-]*")/.exec(line) ?? /"id":\s*(\d+|"[\w.:-]*")[^{}]*\}\s*$/.exec(line);
+  const text = found?.[1];
+  if (text === undefined) return null;
+  return text.startsWith('"') ? text.slice(1, -1) : Number(text);
+}
+
+function tooLarge(): RpcError {
+  return new RpcError(
+    RPC.invalidRequest,
+    "limit_exceeded: a message can be at most 4 MB. Send less; nothing was stored.",
+  );
+}
+
+export function errorReply(to: Id | null, { code, message: text, data }: RpcError): Message {
+  const error = { code, message: text, data };
+  return { id: to, error };
+}
+
+export function toLine(content: object): string {
+  return `${JSON.stringify({ jsonrpc: "2.0", ...content })}\n`;
+}
