@@ -1,0 +1,29 @@
+import { join, resolve } from "node:path";
+import { dayLongCommand, skillEdits, stateOf, type Agent, type Surroundings } from "./agent";
+import { withConfig } from "./config-files";
+import { CLIENT_LIMIT_SECONDS, SERVER_NAME } from "./server-entry";
+import { getToml, removeTomlTable, setTomlTable } from "./toml-edit";
+
+const SERVER = ["mcp_servers", SERVER_NAME];
+
+export function codex({ home, userHome, env }: Surroundings): Agent {
+  const folder = resolve(env.CODEX_HOME || join(userHome, ".codex"));
+  const path = join(folder, "config.toml");
+  return {
+    name: "codex",
+    label: "Codex",
+    choices: ["skill", "codex"],
+    next: "Start a new Codex session.",
+    inspect: () => withConfig(path, (text) => stateOf(getToml(text, SERVER), folder)),
+    edits: async (chosen) => {
+      const values = chosen && {
+        ...dayLongCommand(home, chosen),
+        tool_timeout_sec: CLIENT_LIMIT_SECONDS,
+        // Called from a script cell, the tool would yield after 30 s and the model could end its turn.
+        omit_tools_from: ["code_mode", "deferred"],
+      };
+      const change = (text: string) => (values ? setTomlTable(text, SERVER, values) : removeTomlTable(text, SERVER));
+      return [{ path, change }, ...skillEdits(folder, chosen)];
+    },
+  };
+}

@@ -1,0 +1,135 @@
+import { isDeepStrictEqual } from "node:util";
+import { createScanner, getNodeValue, parseTree, printParseErrorCode, type Node, type ParseError } from "jsonc-parser";
+import { errorAt, lineEndOf, splice } from "./config-text";
+
+// jsonc-parser finds the places. Its own `modify` reformats neighbouring entries and drops their comments.
+
+function rootOf(text: string): Node | undefined {
+  const errors: ParseError[] = [];
+  const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  if (errors[0]) {
+    const problem = printParseErrorCode(errors[0].error)
+      .replace(/\B[A-Z]/g, " $&")
+      .toLowerCase();
+    throw errorAt(text, errors[0].offset, `this is not valid JSON (${problem})`);
+  }
+  if (root && root.type !== "object") throw errorAt(text, root.offset, "expected a JSON object");
+  return root;
+}
+
+function nodeAt(text: string, path: string[]): Node | undefined {
+  let node = rootOf(text);
+  for (const key of path) {
+    if (!node || node.type === "null") return undefined;
+    if (node.type !== "object") throw errorAt(text, node.offset, `expected an object that can hold "${key}"`);
+    const [first, second] = node.children?.filter((property) => property.children?.[0]?.value === key) ?? [];
+    if (second) throw errorAt(text, second.offset, `"${key}" appears twice`);
+    node = first?.children?.[1];
+  }
+  return node;
+}
+
+function valueOf(node: Node): unknown {
+  return structuredClone(getNodeValue(node));
+}
+
+export function getJson(text: string, path: string[]): unknown {
+  const node = nodeAt(text, path);
+  return node && valueOf(node);
+}
+
+export function setJson(text: string, path: string[], value: unknown): string {
+  const node = nodeAt(text, path);
+  if (node && isDeepStrictEqual(valueOf(node), value)) return text;
+  if (node) return splice(text, node.offset, endOf(node), render(text, value, indentAt(text, node.offset)));
+  const key = path.at(-1);
+  if (key === undefined)
+    return `${text}${text.trim() ? lineEndOf(text) : ""}${render(text, value, "")}${lineEndOf(text)}`;
+  const parent = nodeAt(text, path.slice(0, -1));
+  if (parent?.type === "object") return append(text, parent, `${JSON.stringify(key)}: `, value);
+  return setJson(text, path.slice(0, -1), { [key]: value });
+}
+
+/** Also removes each container that this empties, short of the first `keepDepth` keys of the path. */
+export function removeJson(text: string, path: string[], keepDepth = 0): string {
+  const property = nodeAt(text, path)?.parent;
+  return property ? pruned(remove(text, property), path.slice(0, -1), keepDepth) : text;
+}
+
+/** Makes `item` the one member of a list that `isOurs`, or with no item removes those that are. */
+export function setJsonItem(
+  text: string,
+  path: string[],
+  { item, isOurs, keepDepth = 0 }: { item: unknown; isOurs: (member: unknown) => boolean; keepDepth?: number },
+): string {
+  const list = nodeAt(text, path);
+  if (!list || list.type === "null") return item === undefined ? text : setJson(text, path, [item]);
+  if (list.type !== "array") throw errorAt(text, list.offset, "expected a list");
+  const ours = list.children?.filter((member) => isOurs(valueOf(member))) ?? [];
+  const stale = ours.find((member) => !isDeepStrictEqual(valueOf(member), item));
+  if (!stale) return item === undefined || ours.length > 0 ? text : append(text, list, "", item);
+  const without = remove(text, stale);
+  return pruned(setJsonItem(without, path, { item, isOurs, keepDepth }), path, keepDepth);
+}
+
+function pruned(text: string, path: string[], keepDepth: number): string {
+  const node = nodeAt(text, path);
+  const isEmpty = node?.length === 2 && node.children?.length === 0;
+  return isEmpty && path.length > keepDepth ? removeJson(text, path, keepDepth) : text;
+}
+
+function append(text: string, container: Node, prefix: string, value: unknown): string {
+  const last = container.children?.at(-1);
+  const close = endOf(container) - 1;
+  const at = text.slice(0, close).trimEnd().length;
+  const isOneLine = !text.slice(container.offset, close).includes("\n");
+  const outer = indentAt(text, container.offset);
+  const indent = last && !isOneLine ? indentAt(text, last.offset) : outer + indentUnit(text);
+  const eol = lineEndOf(text);
+  const entry =
+    last && isOneLine ? ` ${prefix}${JSON.stringify(value)}` : `${eol}${indent}${prefix}${render(text, value, indent)}`;
+  if (!last) return splice(text, at, close, `${entry}${eol}${outer}`);
+  if (commaAfter(text, last) !== undefined) return splice(text, at, at, `${entry},`);
+  return splice(splice(text, at, at, entry), endOf(last), endOf(last), ",");
+}
+
+function remove(text: string, node: Node): string {
+  const siblings = node.parent?.children ?? [];
+  const previous = siblings[siblings.indexOf(node) - 1];
+  const ownComma = commaAfter(text, node);
+  let result = ownComma === undefined ? text : splice(text, ownComma, ownComma + 1);
+
+  const spaceStart = text.slice(0, node.offset).trimEnd().length;
+  // The line break before it may end a comment, so it stays unless another follows.
+  const keepsBreak =
+    text.slice(spaceStart, node.offset).includes("\n") && !/^[ \t]*\r?\n/.test(result.slice(endOf(node)));
+  result = splice(result, keepsBreak ? node.offset : spaceStart, endOf(node));
+
+  const commaBefore = ownComma === undefined && previous ? commaAfter(text, previous) : undefined;
+  if (commaBefore !== undefined) result = splice(result, commaBefore, commaBefore + 1);
+  const inside = (node.parent?.offset ?? 0) + 1;
+  return result.slice(0, inside) + result.slice(inside).replace(/^\s+(?=[\]}])/, "");
+}
+
+function commaAfter(text: string, node: Node): number | undefined {
+  const scanner = createScanner(text, true);
+  scanner.setPosition(endOf(node));
+  scanner.scan();
+  return text[scanner.getTokenOffset()] === "," ? scanner.getTokenOffset() : undefined;
+}
+
+function render(text: string, value: unknown, indent: string): string {
+  return JSON.stringify(value, null, indentUnit(text)).replaceAll("\n", lineEndOf(text) + indent);
+}
+
+function indentUnit(text: string): string {
+  return /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
+}
+
+function indentAt(text: string, offset: number): string {
+  return /^[ \t]*/.exec(text.slice(text.lastIndexOf("\n", offset) + 1, offset))?.[0] ?? "";
+}
+
+function endOf(node: Node): number {
+  return node.offset + node.length;
+}

@@ -1,0 +1,100 @@
+import { existsSync } from "node:fs";
+import { cp, mkdtemp, readFile, rename, rm } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import * as z from "zod";
+import { version } from "../../package.json";
+import { sha256 } from "../decisions/digest";
+import { listFolder, makePrivateFolder, readIfPresent, replaceFile } from "../storage/files";
+import { encode } from "../storage/format";
+import { decode } from "../storage/records";
+import { launcherPath, shellQuoted } from "./server-entry";
+
+const installation = z.object({ version: z.string(), builds: z.array(z.string()), runtimes: z.array(z.string()) });
+
+// A running bridge loads the rest of its build on first use, so the last few builds stay.
+const KEEP_BUILDS = 5;
+const KEEP_RUNTIMES = 4;
+
+/**
+ * Writes the script that agents' configs point to. It runs its own copy of `dist`, which survives the extension's
+ * updates, on the first runtime that still exists: the editor's own, or else one seen earlier.
+ */
+export async function installLauncher(home: string, dist: string, runtime = process.execPath): Promise<void> {
+  const builds = join(home, "builds");
+  const recordPath = join(home, "launcher.json");
+  const record = decode(installation, (await readIfPresent(recordPath)) ?? "");
+  if (record === "newer") return;
+  const before = record === "damaged" ? { version, builds: [], runtimes: [] } : record;
+
+  // Two editors can have different versions installed, and the older must not win.
+  const [newest = ""] = before.builds;
+  const isOlder =
+    version.localeCompare(before.version, "en", { numeric: true }) < 0 && existsSync(join(builds, newest));
+  const build = isOlder ? newest : await copyBuild(dist, builds);
+  const after = {
+    version: isOlder ? before.version : version,
+    builds: [...new Set([build, ...before.builds])].slice(0, KEEP_BUILDS),
+    runtimes: [...new Set([runtime, ...before.runtimes.filter(existsSync)])].slice(0, KEEP_RUNTIMES),
+  };
+
+  const script = (process.platform === "win32" ? batchScript : shellScript)(
+    home,
+    join(builds, build, "cli.js"),
+    after.runtimes,
+  );
+  if (script === (await readIfPresent(launcherPath(home))) && record !== "damaged") return;
+  await makePrivateFolder(dirname(launcherPath(home)));
+  await replaceFile(launcherPath(home), script, { mode: 0o700 });
+  await replaceFile(recordPath, encode(after));
+  for (const old of before.builds)
+    if (!after.builds.includes(old)) await rm(join(builds, old), { recursive: true, force: true });
+}
+
+async function copyBuild(dist: string, builds: string): Promise<string> {
+  // The entry names every chunk by its content, so its hash stands for the whole build.
+  const build = sha256(await readFile(join(dist, "cli.js"))).slice(0, 12);
+  if ((await listFolder(builds)).includes(build)) return build;
+  await makePrivateFolder(builds);
+  const staged = await mkdtemp(join(builds, "staged-"));
+  await cp(dist, staged, { recursive: true });
+  await replaceFile(join(staged, "package.json"), '{"type":"commonjs"}\n');
+  await rename(staged, join(builds, build)).catch(async (error: unknown) => {
+    await rm(staged, { recursive: true });
+    // Another window may have installed the same build a moment ago.
+    if (!existsSync(join(builds, build))) throw error;
+  });
+  return build;
+}
+
+const NO_RUNTIME = "ask-user: no runtime found. Open your editor once, which mends this launcher.";
+
+function shellScript(home: string, cli: string, runtimes: string[]): string {
+  return `#!/bin/sh
+# Written by Ask User, and rewritten when it or the editor is updated.
+export ASK_USER_HOME=${shellQuoted(home)} ELECTRON_RUN_AS_NODE=1
+for runtime in ${runtimes.map(shellQuoted).join(" ")} "$(command -v node)"; do
+  [ -x "$runtime" ] && exec "$runtime" ${shellQuoted(cli)} "$@"
+done
+echo "${NO_RUNTIME}" >&2
+exit 1
+`;
+}
+
+function batchScript(home: string, cli: string, runtimes: string[]): string {
+  // A batch file is read in the console's code page, so a user name outside ASCII is kept out of it where possible.
+  const path = (text: string) => {
+    const profile = process.env.USERPROFILE;
+    const escaped = text.replaceAll("%", "%%");
+    return profile && escaped.startsWith(profile) ? `%USERPROFILE%${escaped.slice(profile.length)}` : escaped;
+  };
+  const lines = [
+    "@echo off",
+    "setlocal",
+    `set "ASK_USER_HOME=${path(home)}"`,
+    'set "ELECTRON_RUN_AS_NODE=1"',
+    'set "RUNTIME=node"',
+    ...runtimes.toReversed().map((runtime) => `if exist "${path(runtime)}" set "RUNTIME=${path(runtime)}"`),
+    `"%RUNTIME%" "${path(cli)}" %*`,
+  ];
+  return `${lines.join("\r\n")}\r\n`;
+}
