@@ -1,0 +1,93 @@
+import { text } from "node:stream/consumers";
+import { parseArgs } from "node:util";
+import { isRecord } from "../decisions/arguments";
+import { LIMITS } from "../decisions/limits";
+import { messageOf } from "../decisions/refusal";
+import { callerOf } from "./bridge/clients";
+import { EditorCaller } from "./editor-caller";
+import { outcomeSchema } from "./outcome";
+import { EXIT, secondsFrom, UsageError } from "./usage";
+
+const A_YEAR_SECONDS = 365 * 86_400;
+
+const EXIT_FOR = {
+  answered: EXIT.ok,
+  declined: EXIT.declined,
+  pending: EXIT.open,
+  dismissed: EXIT.open,
+  cancelled: EXIT.cancelled,
+  superseded: EXIT.cancelled,
+};
+
+export async function run(args: string[]): Promise<number> {
+  const [string, boolean] = [{ type: "string" }, { type: "boolean" }] as const;
+  const { values, positionals } = parseArgs({
+    args,
+    allowPositionals: true,
+    options: {
+      option: { type: "string", multiple: true },
+      multi: boolean,
+      "no-custom": boolean,
+      confirm: string,
+      context: string,
+      id: string,
+      caller: string,
+      wait: string,
+      workspace: string,
+      json: boolean,
+    },
+  });
+  if (positionals.length > 1) throw new UsageError("Put the question in quotes, so that it is one argument.");
+  const waitSeconds = secondsFrom(values.wait) ?? A_YEAR_SECONDS;
+  const flagged = {
+    options: values.option,
+    multi_select: values.multi,
+    allow_custom: values["no-custom"] ? false : undefined,
+    confirm_text: values.confirm,
+    context: values.context,
+    decision_id: values.id,
+  };
+  const request = {
+    ...(positionals.length > 0 ? { question: positionals[0] } : await requestFromStdin()),
+    ...Object.fromEntries(Object.entries(flagged).filter(([, value]) => value !== undefined)),
+  };
+
+  const caller = callerOf({ name: "script", title: values.caller ?? "A script" }, process.cwd(), values.caller);
+  const result = await new EditorCaller(caller, values.workspace).call("ask_user", request, waitSeconds);
+  const outcome = outcomeSchema.parse(result);
+  if (values.json) console.log(JSON.stringify(result));
+
+  if ("error" in outcome) {
+    console.error(`ask-user: ${outcome.error.message}`);
+    return ["invalid_arguments", "limit_exceeded"].includes(outcome.error.code) ? EXIT.usage : EXIT.failure;
+  }
+  if (!values.json) {
+    const lines = outcome.answers?.flatMap(({ id, answer }) => [answer].flat().map((each) => `${id}: ${each}`));
+    for (const line of lines ?? [outcome.answer ?? []].flat()) console.log(line);
+    const notes = [outcome, ...(outcome.answers ?? [])].flatMap(({ note }) => note ?? []);
+    for (const note of notes) console.error(`Note: ${note}`);
+    if (outcome.status !== "answered") console.error(`ask-user: ${outcome.status}. ${outcome.reason ?? ""}`.trim());
+  }
+  return EXIT_FOR[outcome.status];
+}
+
+async function requestFromStdin(): Promise<Record<string, unknown>> {
+  const json = process.stdin.isTTY ? "" : await text(upToLimit(process.stdin));
+  if (json.trim() === "") throw new UsageError("Give a question, or a JSON request on stdin.");
+  try {
+    const request: unknown = JSON.parse(json);
+    if (isRecord(request)) return request;
+  } catch (error) {
+    throw new UsageError(`The request on stdin is not JSON in UTF-8: ${messageOf(error)}.`);
+  }
+  throw new UsageError('The request on stdin must be a JSON object, such as {"question": "Deploy?"}.');
+}
+
+async function* upToLimit(input: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  let size = 0;
+  for await (const chunk of input) {
+    size += chunk.length;
+    if (size > LIMITS.messageBytes) throw new UsageError("The request on stdin is larger than 4 MB.");
+    yield chunk;
+  }
+}

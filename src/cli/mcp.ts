@@ -1,0 +1,41 @@
+import { parseArgs } from "node:util";
+import { decisionTools } from "../mcp/tools";
+import { askUserHome, isRunning } from "../windows/home";
+import type { Dispatcher } from "./bridge/dispatcher";
+import { serveAgent } from "./bridge/endpoint";
+import { EXIT, secondsFrom } from "./usage";
+
+const PARENT_CHECK_MS = 2_000;
+
+export async function run(args: string[]): Promise<number> {
+  const { values } = parseArgs({
+    args,
+    options: { wait: { type: "string" }, workspace: { type: "string" }, codex: { type: "boolean" } },
+  });
+  const { workspace, codex = false } = values;
+  const options = {
+    home: askUserHome(),
+    directory: process.cwd(),
+    workspace,
+    codex,
+    waitSeconds: secondsFrom(values.wait),
+  };
+  const parent = process.ppid;
+  let dispatcher: Promise<Dispatcher> | undefined;
+
+  await serveAgent(process.stdin, process.stdout, {
+    list: async () => [...decisionTools(), ...(codex ? (await import("../mcp/codex-tools")).codexTools() : [])],
+    call: async (call) => {
+      dispatcher ??= import("./bridge/dispatcher").then((loaded) => new loaded.Dispatcher(options));
+      // A dead agent's other children can hold stdin open, and its call would then collect an answer for nobody.
+      const watch = setInterval(() => hasExited(parent) && process.stdin.destroy(), PARENT_CHECK_MS);
+      return (await dispatcher).serve(call).finally(() => clearInterval(watch));
+    },
+  });
+  await (await dispatcher)?.flush();
+  return EXIT.ok;
+}
+
+function hasExited(parent: number): boolean {
+  return process.platform === "win32" ? !isRunning(parent) : process.ppid !== parent;
+}
