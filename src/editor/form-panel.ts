@@ -1,0 +1,272 @@
+import type * as vscode from "vscode";
+import { typedText } from "../decisions/answer-rules";
+import type { Subscription } from "../decisions/emitter";
+import type { Inbox } from "../decisions/inbox";
+import { describeEnding, isOpen, type Decision, type FinalDecision } from "../decisions/lifecycle";
+import { messageOf } from "../decisions/refusal";
+import { serial } from "../decisions/serial";
+import { oneLine } from "../decisions/visible-text";
+import type { Images } from "../storage/images";
+import { Drafts } from "./drafts";
+import { FocusReturn } from "./focus-return";
+import { openLink } from "./links";
+import type { FromPage, Notice, Screen, Status } from "./messages";
+import { contextHtmlOf, headingOf, Page } from "./page";
+import { outcomeOf } from "./plain-text";
+import { recordScreen } from "./record-panel";
+import { reportFailure } from "./report";
+import { settings } from "./settings";
+
+export interface FormPanelParts {
+  inbox: Inbox;
+  images: Images;
+  extensionUri: vscode.Uri;
+  openDiff(job: string, file: string): Promise<void>;
+}
+
+const LINGER_MS = 1_500;
+
+/** The one panel in which pending decisions queue. It shows what the inbox holds and passes intents back. */
+export class FormPanel {
+  readonly #inbox: Inbox;
+  readonly #drafts: Drafts;
+  readonly #focus = new FocusReturn();
+  readonly #subscriptions: Subscription[];
+  readonly #renderInTurn = serial();
+  readonly #handleInTurn = serial();
+  #page: Page | undefined;
+  /** The decision on screen, as last saved. It is final while its outcome is shown. */
+  #shown: Decision | undefined;
+  #notice: Notice | undefined;
+  #hasMovedOn = false;
+  #wantsFocus = false;
+  #sentStatus = "";
+  #update: NodeJS.Immediate | undefined;
+  #linger: NodeJS.Timeout | undefined;
+
+  constructor(private readonly parts: FormPanelParts) {
+    this.#inbox = parts.inbox;
+    this.#drafts = new Drafts(parts.inbox, parts.images, (error) => this.#showProblem(messageOf(error)));
+    this.#subscriptions = [
+      this.#focus,
+      this.#inbox.onSaved(({ decision }) => this.#follow(decision)),
+      // Deferred, so that the two halves of a supersede are seen together.
+      this.#inbox.onChange(() => (this.#update ??= setImmediate(() => this.#catchUp()))),
+    ];
+  }
+
+  get isVisible(): boolean {
+    return this.#page?.panel.visible ?? false;
+  }
+
+  /** Shows the queue without taking the focus, and never in place of a form that is already up. */
+  present(key?: string): void {
+    if (this.#shown && isOpen(this.#shown)) return;
+    const decision = this.#queue().find((each) => key === undefined || each.key === key);
+    if (decision) this.#show(decision);
+  }
+
+  /** The person asked for this decision, so the panel takes the focus. */
+  async open(key: string, origin = { terminal: false }): Promise<void> {
+    const decision = await this.#inbox.reopen(key);
+    if (!this.#page?.panel.active || origin.terminal) this.#focus.cameFrom(origin);
+    this.#wantsFocus = true;
+    this.#page?.panel.reveal();
+    if (key === this.#shown?.key) return this.#passFocus();
+    this.#notice = undefined;
+    this.#show(decision);
+  }
+
+  /** The form on screen, or the one after it if the person is already there. */
+  nextKey(origin: { terminal: boolean }): string | undefined {
+    const isThere = this.#page?.panel.active && !origin.terminal;
+    return (this.#neighbour(isThere ? 1 : 0) ?? this.#inbox.open()[0])?.key;
+  }
+
+  async dispose(): Promise<void> {
+    for (const subscription of this.#subscriptions) subscription.dispose();
+    clearImmediate(this.#update);
+    this.#close();
+    await this.#drafts.flush();
+  }
+
+  #queue(): Decision[] {
+    return this.#inbox.open().filter((decision) => decision.status === "pending");
+  }
+
+  #neighbour(by: number): Decision | undefined {
+    const queue = this.#queue();
+    const at = queue.findIndex(({ key }) => key === this.#shown?.key);
+    return at === -1 ? queue[0] : queue.at((at + by) % queue.length);
+  }
+
+  #follow(decision: Decision): void {
+    if (decision.key !== this.#shown?.key) return;
+    const wasOpen = isOpen(this.#shown);
+    this.#shown = decision;
+    if (!wasOpen) return;
+    this.#hasMovedOn = decision.status !== "pending";
+    if (this.#hasMovedOn) this.#notice = isOpen(decision) ? undefined : this.#noticeOf(decision);
+  }
+
+  #noticeOf(decision: FinalDecision): Notice {
+    const { label } = decision.caller;
+    if (decision.status === "declined") return { tone: "info", text: `Declined the last question from ${label}.` };
+    if (decision.status === "answered") {
+      const text = decision.collected ? `Sent to ${label}` : `Saved for ${label}, which is not waiting`;
+      return { tone: "info", text: `${text}: ${oneLine(outcomeOf(decision), 80)}` };
+    }
+    const entries = this.#drafts.unsaved(decision.key) ?? this.#inbox.draftOf(decision).entries;
+    const text = `The question that was here is closed. ${describeEnding(decision)}`;
+    return { tone: "warning", text, unsent: typedText(decision.form, entries) };
+  }
+
+  #catchUp(): void {
+    this.#update = undefined;
+    const shown = this.#shown;
+    if (!shown) return;
+    // Another window has taken the workspace over.
+    if (isOpen(shown) && !this.#inbox.get(shown.key)) return this.#close();
+    if (!this.#hasMovedOn) return this.#sendStatus();
+
+    const queue = this.#queue();
+    const next = queue.find(({ replaces }) => replaces === shown.key) ?? queue[0];
+    if (isOpen(shown)) {
+      if (this.#page?.panel.active) reportFailure(this.#focus.restore());
+      return next ? this.#show(next) : this.#close();
+    }
+    this.#show(next ?? shown);
+    // The person may be away, and what they had typed must not vanish unseen.
+    if (next || settings.keepPanelOpen || this.#notice?.unsent) return;
+    const readingTime = this.#notice?.tone === "warning" || !shown.collected ? LINGER_MS * 3 : LINGER_MS;
+    this.#linger = setTimeout(() => {
+      if (this.#page?.panel.active) reportFailure(this.#focus.restore());
+      this.#close();
+    }, readingTime);
+  }
+
+  #show(decision: Decision): void {
+    clearTimeout(this.#linger);
+    this.#shown = decision;
+    this.#hasMovedOn = false;
+    if (this.#page) return this.#render();
+    this.#page = new Page({
+      viewType: "askUser.form",
+      title: "Ask User",
+      extensionUri: this.parts.extensionUri,
+      imagesPath: this.parts.images.path,
+      takeFocus: this.#wantsFocus,
+      onMessage: (message) => this.#receive(message),
+      onClosedByPerson: () => {
+        const shown = this.#shown;
+        this.#close();
+        if (shown?.status === "pending") reportFailure(this.#inbox.dismiss(shown.key, "closed"));
+      },
+    });
+  }
+
+  #close(): void {
+    clearTimeout(this.#linger);
+    this.#page?.close();
+    this.#page = this.#shown = this.#notice = undefined;
+  }
+
+  #render(): void {
+    const rendered = this.#renderInTurn(async () => {
+      const [page, shown] = [this.#page, this.#shown];
+      if (!page || !shown) return;
+      const screen = isOpen(shown) ? await this.#formScreen(shown) : await recordScreen(shown, page, false);
+      const status = this.#status();
+      this.#sentStatus = JSON.stringify(status);
+      page.post({ type: "show", screen, status, notice: this.#notice });
+      this.#passFocus();
+    });
+    reportFailure(rendered);
+  }
+
+  #passFocus(): void {
+    if (this.#wantsFocus) this.#page?.post({ type: "focus" });
+    this.#wantsFocus = false;
+  }
+
+  async #formScreen(decision: Decision): Promise<Screen> {
+    const { context: _, ...form } = decision.form;
+    const isAgent = decision.caller.pid !== undefined;
+    return {
+      kind: "form",
+      ...headingOf(decision),
+      form,
+      contextHtml: await contextHtmlOf(decision),
+      entries: this.#drafts.unsaved(decision.key) ?? this.#inbox.draftOf(decision).entries,
+      hasChat: isAgent,
+      takesImages: !decision.caller.transient,
+    };
+  }
+
+  #status(): Status | undefined {
+    if (!this.#page || !this.#shown || !isOpen(this.#shown)) return undefined;
+    const { key } = this.#shown;
+    const queue = this.#queue();
+    return {
+      position: queue.findIndex((decision) => decision.key === key) + 1,
+      total: queue.length,
+      isWaitedFor: this.#inbox.isWaitedFor(key),
+      images: this.#page.shown(this.#inbox.draftOf(this.#shown).images),
+    };
+  }
+
+  #sendStatus(): void {
+    const status = this.#status();
+    if (!status || JSON.stringify(status) === this.#sentStatus) return;
+    this.#sentStatus = JSON.stringify(status);
+    this.#page?.post({ type: "status", status });
+  }
+
+  #showProblem(text: string): void {
+    this.#page?.post({ type: "problem", text });
+  }
+
+  #receive(message: FromPage): void {
+    if ("entries" in message) this.#drafts.type(message.key, message.entries);
+    const act = () => this.#act(message);
+    // In order, so that a submit waits for the image pasted just before it. A link can wait on a dialog.
+    const acted = message.type === "link" || message.type === "diff" ? act() : this.#handleInTurn(act);
+    acted.catch((error: unknown) => {
+      const isAnswer = message.type === "submit" || message.type === "decline";
+      this.#showProblem(`${isAnswer ? "Nothing was sent. " : ""}${messageOf(error)}`);
+    });
+  }
+
+  async #act(message: FromPage): Promise<unknown> {
+    switch (message.type) {
+      case "ready":
+        return this.#render();
+      case "draft":
+        return undefined;
+      case "submit":
+        return this.#inbox.submit(message.key, message.entries);
+      case "decline":
+        return this.#inbox.decline(message.key, message.entries);
+      case "later":
+      case "chat":
+        return this.#inbox.dismiss(message.key, message.type);
+      case "discard":
+        return this.#inbox.discard(message.key);
+      case "move": {
+        const neighbour = this.#neighbour(message.by);
+        this.#notice = undefined;
+        return neighbour && this.#show(neighbour);
+      }
+      case "attach":
+        return this.#drafts.attach(message.key, Buffer.from(message.base64, "base64")).then(() => this.#sendStatus());
+      case "detach":
+        return this.#drafts.detach(message.key, message.path).then(() => this.#sendStatus());
+      case "link":
+        return openLink(message.href, this.#shown?.caller.folder ?? "");
+      case "diff": {
+        const change = this.#inbox.get(message.key)?.form.change;
+        return change && this.parts.openDiff(change.job, message.file);
+      }
+    }
+  }
+}

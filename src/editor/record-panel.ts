@@ -1,0 +1,56 @@
+import type * as vscode from "vscode";
+import type { FinalDecision } from "../decisions/lifecycle";
+import { openLink } from "./links";
+import type { RecordScreen } from "./messages";
+import { contextHtmlOf, headingOf, Page } from "./page";
+import { reportFailure } from "./report";
+
+export async function recordScreen(decision: FinalDecision, page: Page, detailed: boolean): Promise<RecordScreen> {
+  return {
+    kind: "record",
+    ...headingOf(decision),
+    decision: { ...decision, form: { ...decision.form, context: undefined } },
+    contextHtml: detailed ? await contextHtmlOf(decision) : undefined,
+    images: page.shown(decision.status === "answered" ? decision.images : []),
+    detailed,
+  };
+}
+
+/** Shows a past decision, read-only. */
+export class RecordPanel {
+  #page: Page | undefined;
+  #decision: FinalDecision | undefined;
+
+  constructor(
+    private readonly extensionUri: vscode.Uri,
+    private readonly imagesPath: string,
+  ) {}
+
+  async show(decision: FinalDecision): Promise<void> {
+    this.#decision = decision;
+    this.#page?.panel.reveal();
+    await this.#render();
+    this.#page ??= new Page({
+      viewType: "askUser.record",
+      title: "Past Decision",
+      extensionUri: this.extensionUri,
+      imagesPath: this.imagesPath,
+      takeFocus: true,
+      onClosedByPerson: () => (this.#page = undefined),
+      onMessage: (message) => {
+        if (message.type === "ready") reportFailure(this.#render());
+        if (message.type === "link") reportFailure(openLink(message.href, this.#decision?.caller.folder ?? ""));
+      },
+    });
+  }
+
+  close(): void {
+    this.#page?.close();
+    this.#page = undefined;
+  }
+
+  async #render(): Promise<void> {
+    const page = this.#page;
+    if (page && this.#decision) page.post({ type: "show", screen: await recordScreen(this.#decision, page, true) });
+  }
+}

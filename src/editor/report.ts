@@ -1,0 +1,24 @@
+import * as vscode from "vscode";
+import { messageOf } from "../decisions/refusal";
+import { asNotification } from "./plain-text";
+
+export function showError(error: unknown): void {
+  if (error instanceof vscode.CancellationError) return;
+  void vscode.window.showErrorMessage(asNotification(`Ask User: ${messageOf(error)}`));
+}
+
+export function warnPerson(message: string): void {
+  void vscode.window.showWarningMessage(asNotification(`Ask User: ${message}`));
+}
+
+/** For work that nothing awaits: its failure still reaches the person. */
+export function reportFailure(work: PromiseLike<unknown>): void {
+  work.then(undefined, showError);
+}
+
+/** Shows a notification with one button, and acts if it is pressed. */
+export function offer(message: string, button: string, act: () => unknown): void {
+  reportFailure(
+    vscode.window.showInformationMessage(asNotification(message), button).then((pressed) => pressed && act()),
+  );
+}

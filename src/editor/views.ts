@@ -1,0 +1,63 @@
+import * as vscode from "vscode";
+import type { FinalDecision } from "../decisions/lifecycle";
+import type { WindowHost } from "../windows/window-host";
+import { isOurTab } from "./focus-return";
+import type { FormPanel, FormPanelParts } from "./form-panel";
+import type { RecordPanel } from "./record-panel";
+import { reportFailure } from "./report";
+import { settings } from "./settings";
+
+/** The two panels. Their code loads when one is first needed. */
+export class Views {
+  #form: Promise<FormPanel> | undefined;
+  #record: Promise<RecordPanel> | undefined;
+
+  constructor(
+    private readonly host: WindowHost,
+    private readonly extensionUri: vscode.Uri,
+    private readonly openDiff: FormPanelParts["openDiff"],
+  ) {
+    // The tabs of a crashed extension host stay behind, clickable but dead.
+    const dead = vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs).filter(isOurTab);
+    if (dead.length > 0) reportFailure(vscode.window.tabGroups.close(dead, true));
+    host.inbox.onSaved(({ decision, isNew }) => isNew && this.#present(decision.key));
+    host.onOwnership((isOwner) => isOwner && host.inbox.open().length > 0 && this.#present());
+  }
+
+  readonly open = async (key: string): Promise<void> => (await this.#formPanel()).open(key);
+
+  readonly isPanelVisible = async (): Promise<boolean> => (await this.#form)?.isVisible ?? false;
+
+  readonly showRecord = async (decision: FinalDecision): Promise<void> => {
+    const { path } = this.host.journal.images;
+    this.#record ??= import("./record-panel").then((loaded) => new loaded.RecordPanel(this.extensionUri, path));
+    await (await this.#record).show(decision);
+  };
+
+  /** Resolves with whether there was a decision to go to. */
+  async openNext(origin: { terminal: boolean }): Promise<boolean> {
+    const panel = await this.#formPanel();
+    const key = panel.nextKey(origin);
+    if (key !== undefined) await panel.open(key, origin);
+    return key !== undefined;
+  }
+
+  async closeRecord(): Promise<void> {
+    (await this.#record)?.close();
+  }
+
+  async close(): Promise<void> {
+    await this.closeRecord();
+    await (await this.#form)?.dispose();
+  }
+
+  #present(key?: string): void {
+    if (settings.autoOpen) reportFailure(this.#formPanel().then((panel) => panel.present(key)));
+  }
+
+  #formPanel(): Promise<FormPanel> {
+    const { host, extensionUri, openDiff } = this;
+    const parts = { inbox: host.inbox, images: host.journal.images, extensionUri, openDiff };
+    return (this.#form ??= import("./form-panel").then((loaded) => new loaded.FormPanel(parts)));
+  }
+}

@@ -1,0 +1,7 @@
+import type { FromPage } from "../src/editor/messages";
+
+const api = acquireVsCodeApi();
+
+export function send(message: FromPage): void {
+  api.postMessage(message);
+}

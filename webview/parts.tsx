@@ -1,0 +1,113 @@
+import type { ComponentChildren } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { age, visible } from "../src/decisions/visible-text";
+import type { Heading, Notice, ShownImage } from "../src/editor/messages";
+import { send } from "./host";
+
+const ICONS = {
+  previous: "M10 3 5 8l5 5",
+  next: "m6 3 5 5-5 5",
+  close: "m4 4 8 8M12 4l-8 8",
+  check: "m2.5 8.5 3.5 3.5 7.5-8",
+  warning: "M8 2 1.5 13.5h13zM8 6.5v3.5m0 1v1.2",
+  shield: "M8 1.5 2.5 3.5v4c0 3.3 2.2 5.700 5.500 7 3.300-1.300 5.500-3.700 5.500-7v-4z",
+};
+
+export function Icon({ name }: { name: keyof typeof ICONS }) {
+  return (
+    <svg class="icon" viewBox="0 0 16 16" aria-hidden="true">
+      <path d={ICONS[name]} />
+    </svg>
+  );
+}
+
+export function Header({ heading, children }: { heading: Heading; children?: ComponentChildren }) {
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    const timer = setInterval(() => setNow(Date.now()), 60_000);
+    return () => clearInterval(timer);
+  }, []);
+  return (
+    <header>
+      <h1>
+        <strong>{visible(heading.agent)}</strong>
+        {heading.folder && ` in ${visible(heading.folder)}`}
+        <span title={new Date(heading.askedAt).toLocaleString()}> · {age(now - heading.askedAt)}</span>
+      </h1>
+      {children}
+    </header>
+  );
+}
+
+export function NoticeBar({ notice }: { notice: Notice | undefined }) {
+  if (!notice) return null;
+  return (
+    <div class={`notice ${notice.tone}`}>
+      <Icon name={notice.tone === "info" ? "check" : "warning"} />
+      <div>
+        {visible(notice.text)}
+        {notice.unsent && <Unsent text={notice.unsent} />}
+      </div>
+    </div>
+  );
+}
+
+export function Unsent({ text }: { text: string }) {
+  return (
+    <>
+      <p>What you had typed was not sent:</p>
+      <blockquote class="unsent" tabIndex={0}>
+        {visible(text)}
+      </blockquote>
+    </>
+  );
+}
+
+export function Problem({ text, id }: { text: string | undefined; id?: string }) {
+  return text === undefined ? null : (
+    <p class="problem" role="alert" id={id}>
+      {visible(text)}
+    </p>
+  );
+}
+
+/** `html` comes from the extension's Markdown renderer, which escapes all of the agent's text. */
+export function Context({ html }: { html: string }) {
+  const followLink = (event: MouseEvent) => {
+    const href = event.target instanceof Element ? event.target.closest("a")?.dataset.href : undefined;
+    if (href === undefined) return;
+    event.preventDefault();
+    event.stopPropagation();
+    send({ type: "link", href });
+  };
+  return (
+    <section
+      class="context"
+      aria-label="Context"
+      tabIndex={0}
+      onClick={followLink}
+      dangerouslySetInnerHTML={{ __html: html }}
+    />
+  );
+}
+
+export function Thumbnails({ images, onRemove }: { images: ShownImage[]; onRemove?: (path: string) => void }) {
+  return images.length === 0 ? null : (
+    <ul class="images" aria-label="Attached images">
+      {images.map(({ path, src }, index) => (
+        <li key={path}>
+          <img src={src} alt={`Attachment ${index + 1}`} />
+          {onRemove && (
+            <vscode-button
+              appearance="icon"
+              aria-label={`Remove attachment ${index + 1}`}
+              onClick={() => onRemove(path)}
+            >
+              <Icon name="close" />
+            </vscode-button>
+          )}
+        </li>
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,112 @@
+import { hasChoice, textIsAnswer } from "../src/decisions/answer-rules";
+import type { Entry, Question } from "../src/decisions/form";
+import { readSelector, writeSelector } from "../src/decisions/selector";
+import { visible } from "../src/decisions/visible-text";
+import { Problem } from "./parts";
+import { pick } from "./picking";
+import { PresetList } from "./preset-list";
+
+/** An entry, with the selector as it is being typed. Ticking a box drops that, and the selector follows the ticks. */
+export type EditedEntry = Entry & { selector?: string };
+
+interface Props {
+  index: number;
+  question: Question;
+  entry: EditedEntry;
+  problem: string | undefined;
+  isCompact: boolean;
+  onChange(this: void, entry: EditedEntry): void;
+}
+
+export function selectorProblem(question: Question, { selector = "" }: EditedEntry): string | undefined {
+  const { unread } = readSelector(selector, question.presets);
+  if (unread.length === 0) return undefined;
+  const named = unread.map((term) => `“${term}”`).join(", ");
+  return `Cannot read ${named}. Use numbers from 1 to ${question.presets.length}, ranges, group names, all or none.`;
+}
+
+export function QuestionView(props: Props) {
+  const { index, question, entry, problem, onChange } = props;
+  const problemId = `problem-${index}`;
+  return (
+    <fieldset class="question" data-question={index} aria-describedby={problem && problemId}>
+      <legend>
+        {question.header && <span class="header">{visible(question.header)}</span>}
+        <span class="text">{visible(question.text)}</span>
+      </legend>
+      {question.multiSelect && <Selector {...props} />}
+      <PresetList
+        name={`question-${index}`}
+        question={question}
+        picked={entry.picked}
+        onPick={(preset) => onChange(pick(question, entry, preset))}
+      />
+      {question.confirmText !== undefined && (
+        <p class="confirm">
+          To confirm, type <code>{question.confirmText}</code>
+        </p>
+      )}
+      <div class="text-field">
+        <TextField {...props} />
+        {hasChoice(question, entry) && (
+          <button class="link clear" onClick={() => onChange({ text: entry.text, picked: [] })}>
+            Clear selection
+          </button>
+        )}
+      </div>
+      <Problem id={problemId} text={problem} />
+    </fieldset>
+  );
+}
+
+function Selector({ question, entry, onChange }: Props) {
+  const group = question.presets.find((preset) => preset.group)?.group;
+  const select = (selector: string) => {
+    const { picked, none } = readSelector(selector, question.presets);
+    onChange({ text: entry.text, picked, none, selector });
+  };
+  return (
+    <div class="selector">
+      <vscode-text-field
+        value={entry.selector ?? (entry.none ? "none" : writeSelector(entry.picked))}
+        placeholder={`1,3-5 or ${group ? `${visible(group)} or ` : ""}all or none`}
+        onInput={(event) => select(event.currentTarget.value)}
+      >
+        Select by number{group && " or group"}
+      </vscode-text-field>
+      <p class="hint" aria-live="polite">
+        {entry.picked.length} of {question.presets.length} selected.{" "}
+        <span class="unread">{selectorProblem(question, entry)}</span>
+      </p>
+    </div>
+  );
+}
+
+function TextField({ question, entry, isCompact, onChange }: Props) {
+  const shared = {
+    class: "answer",
+    value: entry.text,
+    onInput: (event: { currentTarget: { value: string } }) => onChange({ ...entry, text: event.currentTarget.value }),
+  };
+  const label = labelFor(question, entry);
+  if (question.secret || question.confirmText !== undefined || question.number) {
+    return (
+      <vscode-text-field {...shared} type={question.secret ? "password" : "text"}>
+        {label}
+      </vscode-text-field>
+    );
+  }
+  return (
+    <vscode-text-area {...shared} rows={question.presets.length === 0 ? 4 : isCompact ? 1 : 2} resize="vertical">
+      {label}
+    </vscode-text-area>
+  );
+}
+
+function labelFor(question: Question, entry: Entry): string {
+  if (question.confirmText !== undefined) return "Confirmation";
+  if (!textIsAnswer(question, entry)) return "Note (optional)";
+  const label = question.presets.length > 0 ? "Or your own answer" : "Your answer";
+  if (question.secret) return `${label} (secret, not stored)`;
+  return question.optional ? `${label} (optional)` : label;
+}

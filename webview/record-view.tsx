@@ -1,0 +1,107 @@
+import { markedLabel, type Answer, type Question } from "../src/decisions/form";
+import { describeEnding, type FinalDecision } from "../src/decisions/lifecycle";
+import { visible } from "../src/decisions/visible-text";
+import type { Notice, RecordScreen } from "../src/editor/messages";
+import { Context, Header, Icon, Problem, Thumbnails, Unsent } from "./parts";
+
+interface Props {
+  screen: RecordScreen;
+  notice: Notice | undefined;
+  problem: { text: string } | undefined;
+}
+
+const DISMISSED_BY = { later: "Later", closed: "tab closed", chat: "Answer in chat" };
+
+/** A final decision: what was just sent, or an entry of the history. */
+export function RecordView({ screen, notice, problem }: Props) {
+  const { decision, detailed } = screen;
+  const isByPerson = decision.status === "answered" || decision.status === "declined";
+  const answers = decision.status === "answered" ? decision.answers : [];
+  return (
+    <div class="screen record start" tabIndex={-1}>
+      <Header heading={screen} />
+      <div class={`notice ${isByPerson ? "info" : "warning"}`}>
+        <Icon name={isByPerson ? "check" : "warning"} />
+        <div>
+          <span class="outcome">{visible(outcomeOf(decision))}</span>
+          {notice?.unsent && <Unsent text={notice.unsent} />}
+        </div>
+      </div>
+      <Problem text={problem?.text} />
+      {screen.contextHtml !== undefined && <Context html={screen.contextHtml} />}
+      {decision.form.questions.map((question) => (
+        <Answered key={question.id} {...{ question, detailed }} answer={answers.find(({ id }) => id === question.id)} />
+      ))}
+      {decision.status === "declined" && <Note text={decision.note} />}
+      <Thumbnails images={screen.images} />
+      {detailed && <Facts decision={decision} />}
+    </div>
+  );
+}
+
+function outcomeOf(decision: FinalDecision): string {
+  if (decision.status === "superseded") return `Superseded. ${describeEnding(decision)}`;
+  if (decision.status === "cancelled") return `Cancelled. ${describeEnding(decision)}`;
+  const verb = decision.status === "answered" ? "Answered" : "Declined";
+  const { label } = decision.caller;
+  return decision.collected
+    ? `${verb}, and sent to ${label}.`
+    : `${verb}, not collected. It is kept until ${label} asks for it.`;
+}
+
+function Answered({
+  question,
+  answer,
+  detailed,
+}: {
+  question: Question;
+  answer: Answer | undefined;
+  detailed: boolean;
+}) {
+  const given = answer && ([answer.answer].flat().join("\n") || "None");
+  return (
+    <div class="answered">
+      <h2 class="text">{visible(question.text)}</h2>
+      {detailed && question.presets.length > 0 && (
+        <ol class="offered">
+          {question.presets.map((preset) => (
+            <li key={preset.value}>
+              {visible(markedLabel(preset))}
+              {preset.description && <span class="description">{visible(preset.description)}</span>}
+            </li>
+          ))}
+        </ol>
+      )}
+      {given !== undefined && <blockquote class="given">{visible(given)}</blockquote>}
+      <Note text={answer?.note} />
+    </div>
+  );
+}
+
+function Note({ text }: { text: string | undefined }) {
+  return text === undefined ? null : (
+    <p class="note">
+      <span class="hint">Note: </span>
+      {visible(text)}
+    </p>
+  );
+}
+
+function Facts({ decision }: { decision: FinalDecision }) {
+  const time = (at: number) => new Date(at).toLocaleString();
+  const facts = [
+    ["Decision id", decision.id],
+    ["Scope digest", decision.scopeDigest],
+    ["Folder", decision.caller.folder],
+    ["Workflow", decision.workflow],
+    ["Asked", time(decision.createdAt)],
+    ...decision.dismissals.map(({ at, via }) => ["Dismissed", `${time(at)} (${DISMISSED_BY[via]})`]),
+    ["Ended", time(decision.endedAt)],
+    ["Collected", decision.collected ? time(decision.collected.at) : "No"],
+  ];
+  return (
+    <dl class="facts">
+      {facts.flatMap(([name, value]) => (value ? [<dt>{name}</dt>, <dd>{visible(value)}</dd>] : []))}
+    </dl>
+  );
+}

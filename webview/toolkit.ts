@@ -1,0 +1,19 @@
+// The only file that touches the toolkit, which is no longer maintained. Its radio group picks the first option on
+// Enter, so presets are native inputs. It reads the theme on `load`, so it cannot be imported lazily.
+import { provideVSCodeDesignSystem, vsCodeButton, vsCodeTextArea, vsCodeTextField } from "@vscode/webview-ui-toolkit";
+import type { HTMLAttributes } from "preact";
+
+provideVSCodeDesignSystem().register(vsCodeButton(), vsCodeTextArea(), vsCodeTextField());
+
+export type TextControl = HTMLElement & { value: string };
+type TextAttributes = HTMLAttributes<TextControl> & { value: string; placeholder?: string };
+
+declare module "preact" {
+  namespace JSX {
+    interface IntrinsicElements {
+      "vscode-button": HTMLAttributes<HTMLElement> & { appearance?: "secondary" | "icon" };
+      "vscode-text-area": TextAttributes & { rows: number; resize: "vertical" };
+      "vscode-text-field": TextAttributes & { type?: "password" | "text" };
+    }
+  }
+}
