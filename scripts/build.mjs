@@ -1,0 +1,65 @@
+import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { basename, join } from "node:path";
+import { build, transform } from "esbuild";
+import { root } from "./paths.mjs";
+
+const dist = join(root, "dist");
+const forDebugging = process.argv.includes("--debug");
+const common = { absWorkingDir: root, bundle: true, minify: !forDebugging, metafile: true, legalComments: "none" };
+
+await rm(dist, { recursive: true, force: true });
+await mkdir(dist);
+
+// esbuild splits only ES modules, and not every editor loads those. So the chunks are split first and converted after.
+// That leaves one copy of each library, loaded on first use.
+const node = await build({
+  ...common,
+  entryPoints: { extension: "src/extension.ts", cli: "src/cli/main.ts" },
+  outdir: dist,
+  write: false,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  mainFields: ["module", "main"],
+  external: ["vscode"],
+  alias: { "@modelcontextprotocol/server/_shims": "./src/mcp/sdk-shims.ts" },
+  loader: { ".md": "text" },
+  sourcemap: forDebugging && "inline",
+});
+for (const { path, text } of node.outputFiles) {
+  const isCli = basename(path) === "cli.js";
+  const { code } = await transform(text, {
+    format: "cjs",
+    platform: "node",
+    minify: !forDebugging,
+    supported: { "dynamic-import": false },
+    sourcemap: forDebugging && "inline",
+    banner: isCli ? "#!/usr/bin/env node" : "",
+  });
+  await writeFile(path, code, { mode: isCli ? 0o755 : 0o644 });
+}
+
+const webview = await build({
+  ...common,
+  entryPoints: { webview: "webview/main.tsx" },
+  outdir: dist,
+  target: "chrome120",
+});
+
+await writeFile(join(dist, "third-party-notices.txt"), await noticesFor([node, webview]));
+
+async function noticesFor(builds) {
+  const outputs = builds.flatMap(({ metafile }) => Object.values(metafile.outputs));
+  const inputs = outputs.flatMap((output) => Object.keys(output.inputs));
+  const folders = new Set(inputs.flatMap((input) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? []));
+  const notices = [...folders]
+    .toSorted((a, b) => a.localeCompare(b))
+    .map(async (folder) => {
+      const read = (name) => readFile(join(root, folder, name), "utf8");
+      const { name, version, license } = JSON.parse(await read("package.json"));
+      const file = (await readdir(join(root, folder))).find((each) => /^licen[cs]e/i.test(each));
+      return `${name} ${version} (${license})\n\n${file ? await read(file) : ""}`;
+    });
+  return (await Promise.all(notices)).join(`\n${"-".repeat(40)}\n`);
+}

@@ -1,0 +1,87 @@
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { mkdir, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { cache } from "./paths.mjs";
+import { findOnPath, run } from "./run.mjs";
+
+const VERSION = "4.114.0";
+const prefix = join(cache, `code-server-${VERSION}`);
+const node = join(prefix, "bin", "node");
+// The package's wrapper script mangles arguments, and leaves a second process to keep track of.
+const entry = join(prefix, "share", "code-server", "out", "node", "entry.js");
+const installed = join(prefix, ".complete");
+
+export async function ensureCodeServer() {
+  if (existsSync(installed)) return;
+  const conda = findOnPath("micromamba", "mamba", "conda");
+  if (!conda)
+    throw new Error("code-server comes from conda-forge. Install micromamba (it needs no root), mamba or conda.");
+  await rm(prefix, { recursive: true, force: true });
+  console.log(`Installing code-server ${VERSION} into ${prefix}`);
+  run(conda, [
+    "create",
+    "-y",
+    "-q",
+    "-p",
+    prefix,
+    "--override-channels",
+    "-c",
+    "conda-forge",
+    `code-server=${VERSION}`,
+  ]);
+  await writeFile(installed, "");
+}
+
+function profileFlags(profile) {
+  const path = (name) => join(profile, name);
+  return ["--config", path("config.yaml"), "--user-data-dir", path("data"), "--extensions-dir", path("extensions")];
+}
+
+export async function createProfile(profile, settings, extensions) {
+  await mkdir(join(profile, "data", "User"), { recursive: true });
+  await writeFile(join(profile, "data", "User", "settings.json"), JSON.stringify(settings));
+  await writeFile(join(profile, "config.yaml"), "cert: false\n");
+  const installs = extensions.flatMap((file) => ["--install-extension", file]);
+  if (installs.length === 0) return;
+  const env = { PATH: process.env.PATH, HOME: profile, EXTENSIONS_GALLERY: "{}" };
+  await promisify(execFile)(node, [entry, ...profileFlags(profile), ...installs], { env });
+}
+
+/** Without a password every local user gets a shell, so only throwaway test profiles may leave it out. */
+export async function startCodeServer({ profile, env, password, flags = ["--disable-workspace-trust"] }) {
+  const fixed = ["--bind-addr", "127.0.0.1:0", "--disable-telemetry", "--disable-update-check"];
+  const child = spawn(
+    node,
+    [entry, ...profileFlags(profile), ...fixed, ...flags, "--auth", password ? "password" : "none"],
+    {
+      env: { ...env, EXTENSIONS_GALLERY: "{}", ...(password && { PASSWORD: password }) },
+      detached: true,
+      stdio: ["ignore", "pipe", "pipe"],
+    },
+  );
+  const exited = once(child, "exit");
+  const kill = () =>
+    child.exitCode === null && child.signalCode === null && process.kill(-Number(child.pid), "SIGKILL");
+  process.once("exit", kill);
+
+  let output = "";
+  const url = await new Promise((resolve, reject) => {
+    const read = (text) => {
+      output += text;
+      const address = /listening on (http:\/\/[\d.:]+)\//.exec(output)?.[1];
+      if (address) resolve(address);
+    };
+    child.stdout.on("data", read);
+    child.stderr.on("data", read);
+    void exited.then(() => reject(new Error(`code-server exited:\n${output}`)));
+  });
+  const stop = async () => {
+    process.off("exit", kill);
+    kill();
+    await exited;
+  };
+  return { url, stop };
+}

@@ -1,0 +1,14 @@
+import { readdir, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { createVSIX } from "@vscode/vsce";
+import { root, vsix } from "./paths.mjs";
+
+await import("./build.mjs");
+for (const name of await readdir(root)) if (name.endsWith(".vsix")) await rm(join(root, name));
+await createVSIX({
+  cwd: root,
+  packagePath: vsix,
+  dependencies: false,
+  allowMissingRepository: true,
+  rewriteRelativeLinks: false,
+});
