@@ -8,7 +8,14 @@ function parse(text: string): AST.TOMLProgram {
   try {
     return parseTOML(text);
   } catch (error) {
-    throw error instanceof ParseError ? errorAt(text, error.index, `this is not valid TOML (${error.message})`) : error;
+    if (!(error instanceof ParseError)) throw error;
+    // A missing value is reported at whatever comes next, which can be lines below.
+    const before = text.slice(0, error.index).trimEnd();
+    throw errorAt(
+      text,
+      before.endsWith("=") ? before.length : error.index,
+      `this is not valid TOML (${error.message})`,
+    );
   }
 }
 

@@ -79,11 +79,25 @@ export class EditorWindow {
     return (await this.form.locator("main").elementHandle()).ownerFrame();
   }
 
+  /** Pastes or drops a file on the form, with some more bytes at its end. */
+  async give(gesture, content, padding = 0) {
+    const send = ({ type, bytes, more }) => {
+      const data = new DataTransfer();
+      data.items.add(new File([new Uint8Array(bytes), new Uint8Array(more)], "shot.png", { type: "image/png" }));
+      document.dispatchEvent(
+        type === "paste"
+          ? new ClipboardEvent(type, { clipboardData: data })
+          : new DragEvent(type, { dataTransfer: data }),
+      );
+    };
+    await (await this.frame()).evaluate(send, { type: gesture, bytes: [...content], more: padding });
+  }
+
   /** Playwright tells every page that it has the focus. This makes one believe otherwise. */
   setFocused(isFocused) {
     return this.page.evaluate((focused) => {
       document.hasFocus = () => focused;
-      window.dispatchEvent(new Event(focused ? "focus" : "blur"));
+      document.dispatchEvent(new Event("visibilitychange"));
     }, isFocused);
   }
 }

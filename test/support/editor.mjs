@@ -94,6 +94,7 @@ export class Editor {
     }
   }
 
+  /** Takes effect at the next reload. */
   configure(settings) {
     Object.assign(this.settings, settings);
     writeFileSync(join(this.profile, "data", "User", "settings.json"), JSON.stringify(this.settings));

@@ -31,7 +31,8 @@ export function arrival(inbox, matches = () => true) {
       const decision = inbox.open().find(matches);
       if (!decision) return;
       subscription.dispose();
-      resolve(decision);
+      // Not in the same instant: no person is faster than the caller that goes on to wait.
+      setImmediate(resolve, decision);
     };
     const subscription = inbox.onChange(check);
     check();

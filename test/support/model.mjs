@@ -1,0 +1,95 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { json } from "node:stream/consumers";
+
+export const say = (text) => ({ text });
+export const use = (tool, input, server) => ({ tool, input, server });
+export const patch = (body) => ({ patch: `*** Begin Patch\n${body}\n*** End Patch\n` });
+export const shell = (cmd, more) => use("exec_command", { cmd, login: false, ...more });
+export const escalated = (cmd) =>
+  shell(cmd, { sandbox_permissions: "require_escalated", justification: "It needs to write." });
+export const SILENCE = new Promise(() => {});
+
+/**
+ * A model on loopback that Codex and Claude Code can both talk to. It gives the scripted replies in turn, and then
+ * says "Done." A reply is one item, a list of items, or a promise of either.
+ */
+export async function startModel() {
+  const model = { requests: [], replies: [] };
+  const server = createServer(async (request, response) => {
+    const toEvents = { "/v1/responses": responsesEvents, "/v1/messages": messagesEvents }[request.url.split("?")[0]];
+    if (!toEvents || request.method !== "POST") return void response.writeHead(404).end();
+    const body = await json(request);
+    // Claude Code also asks for titles and the like, without tools.
+    const isTurn = toEvents === responsesEvents || body.tools?.length > 0;
+    const number = isTurn ? model.requests.push(body) : 0;
+    const items = [(isTurn && (await model.replies.shift())) || say("Done.")].flat();
+    response.writeHead(200, { "content-type": "text/event-stream" });
+    const events = toEvents(items, `${Date.now()}_${number}`);
+    response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(""));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+
+  return Object.assign(model, {
+    url: `http://127.0.0.1:${server.address().port}`,
+    script: (...replies) => Object.assign(model, { replies, requests: [] }),
+    /** The conversation in a request, as text with its quoting undone. */
+    heard: (index = -1) => {
+      const { input, messages } = model.requests.at(index);
+      return JSON.stringify(input ?? messages).replaceAll("\\", "");
+    },
+    stop: () => server.close().closeAllConnections(),
+  });
+}
+
+function responsesEvents(items, id) {
+  const toItem = ({ text, patch: input, tool, input: args, server }, index) => {
+    const call_id = `call_${id}_${index}`;
+    if (tool)
+      return {
+        type: "function_call",
+        call_id,
+        name: tool,
+        arguments: JSON.stringify(args),
+        ...(server && { namespace: `mcp__${server}` }),
+      };
+    if (input) return { type: "custom_tool_call", call_id, name: "apply_patch", input };
+    return { type: "message", id: `msg_${id}_${index}`, role: "assistant", content: [{ type: "output_text", text }] };
+  };
+  const usage = { input_tokens: 1, output_tokens: 1, total_tokens: 2 };
+  return [
+    { type: "response.created", response: { id } },
+    ...items.map((item, index) => ({ type: "response.output_item.done", item: toItem(item, index) })),
+    { type: "response.completed", response: { id, usage } },
+  ];
+}
+
+function messagesEvents([{ text, tool, input, server }], id) {
+  const usage = { input_tokens: 1, output_tokens: 1 };
+  const name = server ? `mcp__${server}__${tool}` : tool;
+  const [content_block, delta] = tool
+    ? [
+        { type: "tool_use", id: `toolu_${id}`, name, input: {} },
+        { type: "input_json_delta", partial_json: JSON.stringify(input) },
+      ]
+    : [
+        { type: "text", text: "" },
+        { type: "text_delta", text },
+      ];
+  return [
+    {
+      type: "message_start",
+      message: { id: `msg_${id}`, type: "message", role: "assistant", model: "scripted", content: [], usage },
+    },
+    { type: "content_block_start", index: 0, content_block },
+    { type: "content_block_delta", index: 0, delta },
+    { type: "content_block_stop", index: 0 },
+    { type: "message_delta", delta: { stop_reason: tool ? "tool_use" : "end_turn" }, usage },
+    { type: "message_stop" },
+  ];
+}
+
+export function askInCodex(question, labels, more) {
+  const options = labels.map((label) => ({ label, description: `About ${label}` }));
+  return use("request_user_input", { questions: [{ id: "choice", header: "Choice", question, options, ...more }] });
+}
