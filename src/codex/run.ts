@@ -98,6 +98,7 @@ export class CodexRun {
       },
     });
     this.#server = new AppServer(options, {
+      closedReason: "Codex exited.",
       onRequest: (request) => this.#desk.serve(request, this.#stop.signal),
       onNotification: (method, params) => this.#hear(method, params),
     });

@@ -139,6 +139,9 @@ export class Inbox {
     return this.#onOpen(key, async (decision) => {
       const { answers, problems } = readAnswers(decision.form, entries);
       if (problems[0]) throw new Error(problems[0].message);
+      const hasSecret = decision.form.questions.some(({ secret }) => secret);
+      if (hasSecret && !this.#waiters.has(key))
+        throw new Error("A secret is never stored, and nobody is waiting for it.");
       const ending: Ending = { status: "answered", answers, images: this.draftOf(decision).images };
       const stored = { ...ending, answers: answersWithoutSecrets(decision.form, answers) };
       return this.#apply(decision, { type: "end", ending: stored }, ending);

@@ -51,10 +51,12 @@ export async function resultOf(work: () => Promise<ToolResult>): Promise<ToolRes
   }
 }
 
+export type ImageBlock = { type: "image"; mimeType: string; data: string };
+
 /** Some clients show the model only the text and others only the structured content, so both carry all of it. */
-export function toCallResult(result: ToolResult) {
+export function toCallResult(result: ToolResult, images: ImageBlock[] = []) {
   return {
-    content: [{ type: "text" as const, text: JSON.stringify(result) }],
+    content: [{ type: "text" as const, text: JSON.stringify(result) }, ...images],
     structuredContent: result,
     ...(!result.ok && { isError: true }),
   };

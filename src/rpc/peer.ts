@@ -12,6 +12,8 @@ export interface Incoming {
 
 export interface PeerHandlers {
   maxBytes?: number;
+  /** Why requests being served are abandoned when the connection closes. */
+  closedReason?: string;
   onRequest?(request: Incoming): Promise<unknown>;
   onNotification?(method: string, params: Params): void;
 }
@@ -46,7 +48,7 @@ export class Peer {
     }).then(() => {
       this.#isClosed = true;
       for (const pending of this.#sent.values()) pending.reject(new ConnectionClosed());
-      for (const id of this.#serving.keys()) this.abandon(id);
+      for (const id of this.#serving.keys()) this.abandon(id, new Error(handlers.closedReason));
     });
   }
 

@@ -92,7 +92,7 @@ export class Dispatcher {
       wait_seconds: call.waitSeconds,
       decisions: merged("decisions"),
       ...(adoptable.length > 0 && { adoptable, hint: "To take over an adoptable decision, repeat its ask_user call." }),
-      ...(unreachable.length > 0 && { in_closed_windows: unreachable.map(({ id }) => id) }),
+      ...(unreachable.length > 0 && { in_closed_windows: unreachable.flatMap(({ id }) => id ?? []) }),
     };
   }
 }

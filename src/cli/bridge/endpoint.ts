@@ -6,6 +6,7 @@ import { INSTRUCTIONS, type ToolDefinition } from "../../mcp/tools";
 import { RPC, RpcError } from "../../rpc/messages";
 import { Peer, unknownMethod, type Incoming } from "../../rpc/peer";
 import type { ClientInfo } from "./clients";
+import { imageBlocksOf } from "./image-blocks";
 
 // The bridge speaks MCP without the SDK, which alone takes longer to load than the bridge may take to start.
 
@@ -105,7 +106,8 @@ export function serveAgent(input: Readable, output: Writable, tools: ToolService
       const { name, arguments: args, requestState: state, inputResponses } = call;
       const resumed = state === undefined ? undefined : { state, reply: inputResponses?.form };
       const elicit: AgentCall["elicit"] = (form, until) => peer.request("elicitation/create", form, until);
-      return toCallResult(await tools.call({ name, args, client, threadId, signal, resumed, elicit }));
+      const result = await tools.call({ name, args, client, threadId, signal, resumed, elicit });
+      return toCallResult(result, await imageBlocksOf(result));
     } catch (error) {
       if (!(error instanceof InputRequired)) throw error;
       const form = { method: "elicitation/create", params: { mode: "form", ...error.form } };

@@ -63,6 +63,13 @@ export class Forwarder {
         if (typeof outcome !== "string") return this.note(call, subject, window.workspace, outcome);
         // A call that may have been stored must not be asked anywhere else.
         if (outcome === "lost" || accepted) workspace = window.workspace;
+        if (outcome === "lost" && !accepted && (call.name === "ask_user" || subject.id !== undefined)) {
+          this.places.note(call.caller.id, subject, {
+            id: subject.id,
+            workspace: window.workspace,
+            finished: call.name !== "ask_user",
+          });
+        }
       }
 
       const closedFor = workspace ? this.#closedFor(workspace, window) : 0;

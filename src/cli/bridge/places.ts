@@ -13,7 +13,8 @@ import type { Subject } from "./subject";
 export const CLIENT_FORM = "client-form";
 
 const place = z.object({
-  id: z.string(),
+  /** Missing while a window may have taken a decision but has not yet said under which id. */
+  id: z.string().optional(),
   workspace: z.string(),
   workflow: z.string().optional(),
   contentHash: z.string().optional(),
@@ -48,18 +49,16 @@ export class Places {
       (workflow !== undefined && each.workflow === workflow) ||
       (id === undefined && contentHash !== undefined && each.contentHash === contentHash);
     const found =
-      places.find((each) => each.id === id) ??
-      places.find((each) => each.id === supersedes) ??
-      places.find((each) => !each.finished && isRelated(each));
+      withId(places, id) ?? withId(places, supersedes) ?? places.find((each) => !each.finished && isRelated(each));
     return found?.workspace;
   }
 
   note(callerId: string, subject: Subject, noted: Pick<Place, "id" | "workspace" | "finished">): void {
     const before = this.of(callerId);
-    const { workflow, contentHash } = before.find(({ id }) => id === noted.id) ?? subject;
+    const { workflow, contentHash } = withId(before, noted.id) ?? subject;
     const others = before
-      .filter(({ id }) => id !== noted.id)
-      .map((each) => (each.id === subject.supersedes ? { ...each, finished: true } : each));
+      .filter((each) => (each.id === undefined ? each.contentHash !== contentHash : each.id !== noted.id))
+      .map((each) => (each === withId(before, subject.supersedes) ? { ...each, finished: true } : each));
     const forgotten = new Set(others.filter(({ finished }) => finished).slice(0, -KEEP_FINISHED));
     this.#byCaller.set(callerId, [
       ...others.filter((each) => !forgotten.has(each)),
@@ -98,6 +97,10 @@ export class Places {
   #file(callerId: string): string {
     return join(this.#path, `${nameFor(callerId)}.json`);
   }
+}
+
+function withId(places: Place[], id: string | undefined): Place | undefined {
+  return id === undefined ? undefined : places.find((each) => each.id === id);
 }
 
 function outlivesBridge(callerId: string): boolean {
