@@ -1,3 +1,4 @@
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { hasChoice, textIsAnswer } from "../src/decisions/answer-rules";
 import type { Entry, Question } from "../src/decisions/form";
 import { readSelector, writeSelector } from "../src/decisions/selector";
@@ -5,6 +6,7 @@ import { visible } from "../src/decisions/visible-text";
 import { Problem } from "./parts";
 import { pick } from "./picking";
 import { PresetList } from "./preset-list";
+import type { TextControl } from "./toolkit";
 
 /** An entry, with the selector as it is being typed. Ticking a box drops that, and the selector follows the ticks. */
 export type EditedEntry = Entry & { selector?: string };
@@ -83,12 +85,17 @@ function Selector({ question, entry, onChange }: Props) {
 }
 
 function TextField({ question, entry, isCompact, onChange }: Props) {
+  const label = labelFor(question, entry);
+  const control = useRef<TextControl>(null);
+  // The toolkit names the control once, when it is attached, and the label changes.
+  useLayoutEffect(() => control.current?.setAttribute("aria-label", label), [label]);
   const shared = {
+    ref: control,
     class: "answer",
     value: entry.text,
     onInput: (event: { currentTarget: { value: string } }) => onChange({ ...entry, text: event.currentTarget.value }),
   };
-  const label = labelFor(question, entry);
+
   if (question.secret || question.confirmText !== undefined || question.number) {
     return (
       <vscode-text-field {...shared} type={question.secret ? "password" : "text"}>

@@ -1,4 +1,4 @@
-const CODES = {
+export const REFUSAL_CODES = {
   invalid_arguments: { nextStep: "fix_arguments" },
   limit_exceeded: { nextStep: "send_less" },
   decision_conflict: { nextStep: "use_new_decision_id" },
@@ -21,7 +21,7 @@ const CODES = {
   codex_failed: { nextStep: "ask_user_before_retrying" },
 } satisfies Record<string, { nextStep: string; retryAfterMs?: number }>;
 
-export type RefusalCode = keyof typeof CODES;
+export type RefusalCode = keyof typeof REFUSAL_CODES;
 
 export type Failure = {
   ok: false;
@@ -44,7 +44,7 @@ export class Refusal extends Error {
   }
 
   toFailure(): Failure {
-    const { nextStep, retryAfterMs }: { nextStep: string; retryAfterMs?: number } = CODES[this.code];
+    const { nextStep, retryAfterMs }: { nextStep: string; retryAfterMs?: number } = REFUSAL_CODES[this.code];
     const error = {
       code: this.code,
       message: this.message,

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
 import * as vscode from "vscode";
 import { version } from "../../package.json";
 import { A_DAY_SECONDS, launcherPath, SERVER_NAME } from "../setup/server-entry";
@@ -31,9 +32,18 @@ export function scheduleOnboarding({ globalState, extension }: vscode.ExtensionC
     if (globalState.get(WELCOMED)) return;
     await globalState.update(WELCOMED, true);
     offer("Ask User is ready. Connect an agent, and its questions will come here.", "Get Started", () =>
-      vscode.commands.executeCommand("workbench.action.openWalkthrough", `${extension.id}#start`),
+      openWalkthrough(`${extension.id}#start`),
     );
   };
   const timer = setTimeout(() => reportFailure(onboard()), AFTER_START_MS);
   return new vscode.Disposable(() => clearTimeout(timer));
+}
+
+/** The editor learns of extensions' walkthroughs only when it first opens one, and may show its own that time. */
+async function openWalkthrough(id: string): Promise<void> {
+  const isShown = () => vscode.window.tabGroups.activeTabGroup.activeTab?.label.includes("Ask User");
+  for (let attempt = 0; attempt < 3 && (attempt === 0 || !isShown()); attempt++) {
+    await vscode.commands.executeCommand("workbench.action.openWalkthrough", id);
+    await delay(700);
+  }
 }

@@ -40,7 +40,9 @@ export class Page {
   constructor(options: PageOptions) {
     const { viewType, title, extensionUri, imagesPath, takeFocus } = options;
     // In the active column, even a panel that preserves focus swallows keystrokes.
-    const where = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: !takeFocus };
+    // A reload leaves the panel's old group behind, empty.
+    const emptyGroup = vscode.window.tabGroups.all.find(({ tabs }) => tabs.length === 0);
+    const where = { viewColumn: emptyGroup?.viewColumn ?? vscode.ViewColumn.Beside, preserveFocus: !takeFocus };
     this.panel = vscode.window.createWebviewPanel(viewType, title, where, {
       enableScripts: true,
       enableForms: false,

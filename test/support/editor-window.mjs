@@ -38,13 +38,20 @@ export class EditorWindow {
   }
 
   async quickOpen(typed, label) {
-    await this.page.locator(".command-center-center").first().click();
+    await this.page.keyboard.press("F1");
+    await this.page.getByPlaceholder("Type the name of a command").waitFor();
     await this.page.locator(".quick-input-box input").fill(typed);
     await this.row(label).click();
   }
 
   command(title) {
     return this.quickOpen(`>${title}`, title);
+  }
+
+  async setTheme(name) {
+    await this.command("Preferences: Color Theme");
+    await this.page.getByPlaceholder("Select Color Theme").fill(name);
+    await this.row(name).click();
   }
 
   row(text) {

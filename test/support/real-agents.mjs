@@ -11,7 +11,7 @@ function codexBinary() {
   const vendor = join(packages, "@openai", `codex-${platform}`, "vendor");
   return join(
     vendor,
-    readdirSync(vendor, { recursive: true }).find((path) => /\/codex$/.test(path) && !path.includes("resources")),
+    readdirSync(vendor, { recursive: true }).find((path) => path.endsWith("/codex") && !path.includes("resources")),
   );
 }
 
