@@ -10,7 +10,7 @@ const ICONS = {
   close: "m4 4 8 8M12 4l-8 8",
   check: "m2.5 8.5 3.5 3.5 7.5-8",
   warning: "M8 2 1.5 13.5h13zM8 6.5v3.5m0 1v1.2",
-  shield: "M8 1.5 2.5 3.5v4c0 3.3 2.2 5.700 5.500 7 3.300-1.300 5.500-3.700 5.500-7v-4z",
+  shield: "M8 1.5 2.5 3.5v4c0 3.3 2.2 5.7 5.5 7 3.3-1.3 5.5-3.7 5.5-7v-4z",
 };
 
 export function Icon({ name }: { name: keyof typeof ICONS }) {
@@ -32,7 +32,8 @@ export function Header({ heading, children }: { heading: Heading; children?: Com
       <h1>
         <strong>{visible(heading.agent)}</strong>
         {heading.folder && ` in ${visible(heading.folder)}`}
-        <span title={new Date(heading.askedAt).toLocaleString()}> · {age(now - heading.askedAt)}</span>
+        {" · "}
+        <span title={new Date(heading.askedAt).toLocaleString()}>{age(now - heading.askedAt)}</span>
       </h1>
       {children}
     </header>
@@ -66,10 +67,13 @@ export function Unsent({ text }: { text: string }) {
 export function Problem({ text, id }: { text: string | undefined; id?: string }) {
   return text === undefined ? null : (
     <p class="problem" role="alert" id={id}>
+      <Icon name="warning" />
       {visible(text)}
     </p>
   );
 }
+
+const HUGE_HTML = 20_000;
 
 /** `html` comes from the extension's Markdown renderer, which escapes all of the agent's text. */
 export function Context({ html }: { html: string }) {
@@ -82,7 +86,7 @@ export function Context({ html }: { html: string }) {
   };
   return (
     <section
-      class="context"
+      class={html.length > HUGE_HTML ? "context huge" : "context"}
       aria-label="Context"
       tabIndex={0}
       onClick={followLink}

@@ -71,7 +71,7 @@ function Selector({ question, entry, onChange }: Props) {
     <div class="selector">
       <vscode-text-field
         value={entry.selector ?? (entry.none ? "none" : writeSelector(entry.picked))}
-        placeholder={`1,3-5 or ${group ? `${visible(group)} or ` : ""}all or none`}
+        placeholder={`e.g. 1,3-5 · ${group ? `${visible(group)} · ` : ""}all · none`}
         onInput={(event) => select(event.currentTarget.value)}
       >
         Select by number{group && " or group"}
@@ -104,7 +104,11 @@ function TextField({ question, entry, isCompact, onChange }: Props) {
     );
   }
   return (
-    <vscode-text-area {...shared} rows={question.presets.length === 0 ? 4 : isCompact ? 1 : 2} resize="vertical">
+    <vscode-text-area
+      {...shared}
+      rows={(question.presets.length === 0 ? 4 : 2) / (isCompact ? 2 : 1)}
+      resize="vertical"
+    >
       {label}
     </vscode-text-area>
   );

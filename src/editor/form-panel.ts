@@ -149,8 +149,13 @@ export class FormPanel {
     clearTimeout(this.#linger);
     this.#shown = decision;
     this.#hasMovedOn = false;
-    if (this.#page) return this.#render();
-    this.#page = new Page({
+    this.#page ??= this.#createPage();
+    // The editor holds this back until a new page has loaded, which is sooner than the page could ask for it.
+    this.#render();
+  }
+
+  #createPage(): Page {
+    return new Page({
       viewType: "askUser.form",
       title: "Ask User",
       extensionUri: this.parts.extensionUri,

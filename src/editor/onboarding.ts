@@ -41,9 +41,8 @@ export function scheduleOnboarding({ globalState, extension }: vscode.ExtensionC
 
 /** The editor learns of extensions' walkthroughs only when it first opens one, and may show its own that time. */
 async function openWalkthrough(id: string): Promise<void> {
-  const isShown = () => vscode.window.tabGroups.activeTabGroup.activeTab?.label.includes("Ask User");
-  for (let attempt = 0; attempt < 3 && (attempt === 0 || !isShown()); attempt++) {
-    await vscode.commands.executeCommand("workbench.action.openWalkthrough", id);
-    await delay(700);
-  }
+  const open = () => vscode.commands.executeCommand("workbench.action.openWalkthrough", id);
+  await open();
+  await delay(700);
+  if (!vscode.window.tabGroups.activeTabGroup.activeTab?.label.includes("Ask User")) await open();
 }

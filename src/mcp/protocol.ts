@@ -1,10 +1,8 @@
-import * as z from "zod";
 import { version } from "../../package.json";
 import type { Caller } from "../decisions/lifecycle";
 import type { Receipt } from "../decisions/receipt";
 import { Refusal } from "../decisions/refusal";
 import type { Call } from "../decisions/waiters";
-import { callerSchema } from "../storage/records";
 
 export const SERVER_INFO = { name: "ask-user", title: "Ask User", version };
 
@@ -21,13 +19,6 @@ export const FORWARDED = "ask-user/call";
 
 /** The JSON-RPC error with which a provider sends a bridge to look for another window. */
 export const NOT_SERVING = -31_000;
-
-export const forwardedSchema = z.object({
-  caller: callerSchema.omit({ transient: true }),
-  id: z.string(),
-  waitSeconds: z.number(),
-  codex: z.boolean().optional(),
-});
 
 export interface ToolCall extends Call {
   name: string;

@@ -2,11 +2,13 @@ import { randomUUID } from "node:crypto";
 import type { Socket } from "node:net";
 import { Server, type ServerContext } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import * as z from "zod";
 import type { Inbox } from "../decisions/inbox";
 import type { Caller } from "../decisions/lifecycle";
 import { RpcError } from "../rpc/messages";
+import { callerSchema } from "../storage/records";
 import { serveDecisionCall } from "./decision-calls";
-import { FORWARDED, forwardedSchema, NOT_SERVING, resultOf, SERVER_INFO, toCallResult } from "./protocol";
+import { FORWARDED, NOT_SERVING, resultOf, SERVER_INFO, toCallResult } from "./protocol";
 import type { ToolCall, ToolResult } from "./protocol";
 import { SocketTransport } from "./socket-transport";
 import { decisionTools, INSTRUCTIONS } from "./tools";
@@ -15,6 +17,13 @@ export interface ProviderParts {
   window: { inbox: Inbox; isResponsive(): Promise<boolean>; assertOwner(): void };
   serveCodexCall?(call: ToolCall): Promise<ToolResult>;
 }
+
+const forwardedSchema = z.object({
+  caller: callerSchema.omit({ transient: true }),
+  id: z.string(),
+  waitSeconds: z.number(),
+  codex: z.boolean().optional(),
+});
 
 const PING_EVERY_MS = 10_000;
 const DIRECT_WAIT_SECONDS = 50;

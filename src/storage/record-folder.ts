@@ -1,6 +1,7 @@
 import { rename, rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import type * as z from "zod";
+import { hasCode } from "../decisions/refusal";
 import { listFolder, makePrivateFolder, readIfPresent, replaceFile, TEMPORARY_SUFFIX } from "./files";
 import { encode } from "./format";
 
@@ -44,8 +45,11 @@ export class RecordFolder {
   }
 
   async write(name: string, content: object): Promise<void> {
-    await makePrivateFolder(this.path);
-    await replaceFile(this.#file(name), encode(content), { guard: this.hooks.assertOwner });
+    const replace = () => replaceFile(this.#file(name), encode(content), { guard: this.hooks.assertOwner });
+    await replace().catch((error: unknown) => {
+      if (!hasCode(error, "ENOENT")) throw error;
+      return makePrivateFolder(this.path).then(replace);
+    });
     // Still the owner after the rename means that the next owner's load will see this record.
     this.hooks.assertOwner();
   }

@@ -1,0 +1,122 @@
+import { readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import { residentMegabytes } from "./bridge.mjs";
+import { inTurn, median, now, reportRatio, reportValue } from "./figures.mjs";
+import { clickSubmit, mediansOf, ourRoundTrip } from "./latency.mjs";
+
+const total = ({ shown, answered }) => shown + answered;
+
+/** The editor's own figure: loading the code and the call to `activate`. What `activate` awaits is given apart. */
+async function activationMs(window, rounds = 5) {
+  const samples = [];
+  for (let round = 0; round < rounds; round++) {
+    await window.reload();
+    await window.command("Developer: Startup Performance");
+    await window.page.locator(".view-line", { hasText: "System" }).first().waitFor();
+    await window.page.keyboard.press("Control+A");
+    await window.page.keyboard.press("Control+C");
+    const report = await window.page.evaluate(() => navigator.clipboard.readText());
+    const [load, call, finish] = /ask-user\.ask-user *\| *\w+ *\| *(\d+) *\| *(\d+) *\| *(\d+)/
+      .exec(report)
+      .slice(1)
+      .map(Number);
+    samples.push({ blocking: load + call, finish });
+    await window.command("View: Close All Editors");
+  }
+  return {
+    blocking: median(samples.map(({ blocking }) => blocking)),
+    finish: median(samples.map(({ finish }) => finish)),
+  };
+}
+
+async function churn(agent, count) {
+  for (let index = 0; index < count; index++) {
+    const { decision_id } = await agent.ask({ question: `Filler ${index}?`, wait_seconds: 0 });
+    await agent.call("withdraw_decision", { decision_id });
+  }
+}
+
+export async function measureHistory(window, agent) {
+  const measure = async () => ({
+    activation: await activationMs(window),
+    trip: total(await mediansOf(15, () => ourRoundTrip(window, agent))),
+  });
+  const empty = await measure();
+  reportValue("Activation, with nothing pending", empty.activation.blocking, 25, "ms");
+  reportValue("  and then until its file writes are done", empty.activation.finish, undefined, "ms");
+
+  const memory = [];
+  for (let block = 0; block < 5; block++) {
+    await churn(agent, 2_000);
+    memory.push(residentMegabytes(window.entry.pid).toFixed(0));
+  }
+  console.log(`Extension host's memory after each 2,000 decisions: ${memory.join(", ")} MB`);
+
+  const full = await measure();
+  reportRatio(
+    "Activation with 5,000 in history",
+    [full, empty].map(({ activation }) => activation.blocking),
+    1.2,
+  );
+  reportRatio("Ask and answer with 5,000 in history", [full.trip, empty.trip], 1.2);
+}
+
+/** With others open, the form on screen is the oldest. So asking is timed to its receipt, and answering on that form. */
+export async function measureOpen(window, agent) {
+  const asked = [];
+  const ask = async () => {
+    const _meta = { threadId: `caller ${asked.length % 20}` };
+    const started = now();
+    const { decision_id } = await agent.ask(
+      { question: `Open ${asked.length}?`, options: ["Yes"], wait_seconds: 0 },
+      { _meta },
+    );
+    asked.push({ decision_id, _meta });
+    return now() - started;
+  };
+  let answered = 0;
+  const answer = async () => {
+    const { decision_id, _meta } = asked[answered];
+    const received = agent.call("await_decision", { decision_id }, { _meta }).then(now);
+    await window.formOf(`Open ${answered++}?`);
+    const clickedAt = await clickSubmit(await window.frame(), ".actions vscode-button");
+    return (await received) - clickedAt;
+  };
+  const review = async () => {
+    await delay(500);
+    const elapsed = await window.statusBar.locator("a").evaluate(async (item) => {
+      const started = performance.now();
+      item.click();
+      while (!document.querySelector(".quick-input-list .monaco-list-row")?.checkVisibility())
+        await new Promise(requestAnimationFrame);
+      return performance.now() - started;
+    });
+    await window.page.keyboard.press("Escape");
+    return elapsed;
+  };
+  const measureAt = async (count) => {
+    while (asked.length - answered < count) await ask();
+    const [answering, asking] = await inTurn(15, answer, () => delay(200).then(ask));
+    return { trip: asking + answering, review: (await inTurn(5, review))[0] };
+  };
+  const [few, many] = [await measureAt(10), await measureAt(1_000)];
+  reportRatio("Ask and answer with 1,000 open, against 10", [many.trip, few.trip], 1.5);
+  reportRatio("Opening the review list with 1,000, against 10", [many.review, few.review], 100);
+}
+
+export async function measureIdle(editor) {
+  await delay(5_000);
+  const files = () =>
+    [editor.home, editor.storage].flatMap((folder) =>
+      readdirSync(folder, { recursive: true }).map((name) => join(folder, name)),
+    );
+  const started = Date.now();
+  await delay(20_000);
+  reportValue(
+    "Files written in 20 idle seconds",
+    files().filter((file) => statSync(file).mtimeMs > started).length,
+    0,
+    "files",
+  );
+}
