@@ -27,18 +27,20 @@ const node = await build({
   loader: { ".md": "text" },
   sourcemap: forDebugging && "inline",
 });
+const chunks = new Map();
 for (const { path, text } of node.outputFiles) {
-  const isCli = basename(path) === "cli.js";
   const { code } = await transform(text, {
     format: "cjs",
     platform: "node",
     minify: !forDebugging,
     supported: { "dynamic-import": false },
     sourcemap: forDebugging && "inline",
-    banner: isCli ? "#!/usr/bin/env node" : "",
+    banner: basename(path) === "cli.js" ? "#!/usr/bin/env node" : "",
   });
-  await writeFile(path, code, { mode: isCli ? 0o755 : 0o644 });
+  chunks.set(basename(path), code);
 }
+if (!forDebugging) chunks.set("extension.js", withChunksInlined("extension.js"));
+for (const [name, code] of chunks) await writeFile(join(dist, name), code, { mode: name === "cli.js" ? 0o755 : 0o644 });
 
 const webview = await build({
   ...common,
@@ -62,4 +64,25 @@ async function noticesFor(builds) {
       return `${name} ${version} (${license})\n\n${file ? await read(file) : ""}`;
     });
   return (await Promise.all(notices)).join(`\n${"-".repeat(40)}\n`);
+}
+
+/**
+ * Finding and reading twenty small files would be most of the time that activation takes. So the entry carries the
+ * chunks that it needs at once, and puts them in the module cache, where the chunks that load later find them.
+ */
+function withChunksInlined(entry) {
+  const inOrder = new Set();
+  const visit = (name) => {
+    const { imports } = node.metafile.outputs[`dist/${name}`];
+    for (const { path, kind, external } of imports) if (kind === "import-statement" && !external) visit(basename(path));
+    inOrder.add(name);
+  };
+  visit(entry);
+  inOrder.delete(entry);
+  return `const path = require("node:path");
+const cached = (id) => (id.startsWith("./") && require.cache[path.join(__dirname, id)]?.exports) || require(id);
+const inline = (name, define) => define((require.cache[path.join(__dirname, name)] = { exports: {}, loaded: true }), cached);
+${Array.from(inOrder, (name) => `inline("${name}", (function (module, require) {${chunks.get(name)}}));`).join("\n")}
+(function (require) {${chunks.get(entry)}})(cached);
+`;
 }

@@ -1,8 +1,9 @@
-import * as vscode from "vscode";
+import type * as vscode from "vscode";
 import type { AskUserApi } from "./api";
 import { createAlerts } from "./editor/alerts";
 import { registerCommands } from "./editor/commands";
 import { Features } from "./editor/features";
+import { Log } from "./editor/log";
 import { registerMcpServer, scheduleOnboarding } from "./editor/onboarding";
 import { reportFailure, showError } from "./editor/report";
 import { createStatusBar } from "./editor/status-bar";
@@ -12,7 +13,7 @@ import { createWindowHost } from "./editor/window";
 let shutDown: (() => Promise<void>) | undefined;
 
 export async function activate(context: vscode.ExtensionContext): Promise<AskUserApi> {
-  const log = vscode.window.createOutputChannel("Ask User", { log: true });
+  const log = new Log();
   const host = createWindowHost(context, log, (socket) => reportFailure(features.serve(socket)));
   const features: Features = new Features(host, context);
   const views = new Views(host, context.extensionUri, features.openDiff);

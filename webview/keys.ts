@@ -1,4 +1,4 @@
-export type KeyIntent = { type: "submit" | "later" } | { type: "move"; by: 1 | -1 } | { type: "digit"; digit: number };
+type KeyIntent = { type: "submit" | "later" } | { type: "move"; by: 1 | -1 } | { type: "digit"; digit: number };
 
 /** What a key asks of the form. Plain Enter asks nothing, and keys that belong to an input method are left to it. */
 export function intentOf(event: KeyboardEvent): KeyIntent | undefined {

@@ -1,5 +1,4 @@
-export type FailureCode =
-  "not_installed" | "signed_out" | "untrusted" | "inactive" | "interrupted" | "exited" | "failed";
+type FailureCode = "not_installed" | "signed_out" | "untrusted" | "inactive" | "interrupted" | "exited" | "failed";
 
 /** From where a run can go on. */
 export interface Continuation {

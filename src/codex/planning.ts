@@ -3,7 +3,7 @@ import { LIMITS } from "../decisions/limits";
 import { excerpt, notesOf, question, type Responder } from "./prompt";
 import type { CodexRun, TurnResult } from "./run";
 
-export interface PlanningSteps {
+interface PlanningSteps {
   ask: Responder;
   /** A turn is about to start with this message. */
   onTurn(mode: "plan" | "default", message: string): void;

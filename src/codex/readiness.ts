@@ -3,9 +3,9 @@ import { messageOf } from "../decisions/refusal";
 import { AppServer, type Launch } from "./app-server";
 import { CodexFailure } from "./failure";
 
-export type RateLimitState = "available" | "limited" | "exhausted" | "blocked" | "unknown" | "unavailable";
+type RateLimitState = "available" | "limited" | "exhausted" | "blocked" | "unknown" | "unavailable";
 
-export type Readiness = {
+type Readiness = {
   ready: boolean;
   reason: string;
   message?: string;

@@ -26,7 +26,7 @@ export interface RunOptions extends Launch, InputRoutes {
   onWaiting?(isWaitingForPerson: boolean): void;
 }
 
-export interface TurnOptions {
+interface TurnOptions {
   mode: "plan" | "default";
   outputSchema?: object;
 }

@@ -70,7 +70,7 @@ export function titleOf(form: Form): string {
 
 const RECOMMENDED_SUFFIX = /\(recommended\)\s*$/i;
 
-export function isRecommended(preset: Preset): boolean {
+function isRecommended(preset: Preset): boolean {
   return preset.recommended === true || RECOMMENDED_SUFFIX.test(preset.label);
 }
 

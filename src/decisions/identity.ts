@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { sha256 } from "./digest";
 import type { Form } from "./form";
 import { isOpen, type Caller, type Decision } from "./lifecycle";
@@ -21,7 +22,27 @@ export function requestFor(form: Form, naming: Naming = {}): Request {
   return { ...naming, form, contentHash: sha256(JSON.stringify({ form, workflow: naming.workflow })) };
 }
 
-export function digestOf(request: Request): string {
+export function newDecision(caller: Caller, request: Request, replaced: Decision | undefined, now: number): Decision {
+  const key = randomBytes(12).toString("hex");
+  const { id = `d-${key.slice(0, 12)}`, form, contentHash, workflow } = request;
+  const scopeDigest = digestOf(request);
+  return {
+    key,
+    revision: 1,
+    id,
+    status: "pending",
+    caller,
+    form,
+    contentHash,
+    scopeDigest,
+    workflow,
+    replaces: replaced?.key,
+    createdAt: now,
+    dismissals: [],
+  };
+}
+
+function digestOf(request: Request): string {
   return request.scopeDigest ?? request.contentHash;
 }
 

@@ -1,8 +1,7 @@
-import { randomBytes } from "node:crypto";
 import { lengthProblem, readAnswers, typedText } from "./answer-rules";
 import { Emitter } from "./emitter";
 import { blankDraft, type Draft, type Entry } from "./form";
-import { checkRoom, digestOf, findRepeated, wasLeftTo, type Request } from "./identity";
+import { checkRoom, findRepeated, newDecision, wasLeftTo, type Request } from "./identity";
 import { advance, describeEnding, isOpen, settledAt } from "./lifecycle";
 import type { Caller, Decision, DecisionEvent, Dismissal, Ending, OpenDecision } from "./lifecycle";
 import { receiptOf, type Receipt } from "./receipt";
@@ -14,7 +13,7 @@ import { Waiters, type Call } from "./waiters";
 
 export const WINDOW_CLOSED = "The window was reloaded or closed.";
 
-export interface InboxParts {
+interface InboxParts {
   store: Store;
   now(): number;
   isGone(this: void, caller: Caller): boolean;
@@ -207,7 +206,7 @@ export class Inbox {
   }
 
   async #create(caller: Caller, request: Request): Promise<Decision> {
-    const { supersedes, form, contentHash, workflow } = request;
+    const { supersedes } = request;
     const old =
       supersedes === undefined
         ? undefined
@@ -219,26 +218,12 @@ export class Inbox {
       caller,
       request,
     );
-    const key = randomBytes(12).toString("hex");
-    const decision: Decision = {
-      key,
-      revision: 1,
-      id: request.id ?? `d-${key.slice(0, 12)}`,
-      status: "pending",
-      caller,
-      form,
-      contentHash,
-      scopeDigest: digestOf(request),
-      workflow,
-      replaces: old?.key,
-      createdAt: this.parts.now(),
-      dismissals: [],
-    };
+    const decision = newDecision(caller, request, old, this.parts.now());
     await this.parts.store.save(decision).catch(refuseUnsaved);
     try {
       if (old && isOpen(old)) await this.#endForCaller(old, { status: "superseded", by: decision.id });
     } catch (error) {
-      await this.parts.store.remove(key).catch(refuseUnsaved);
+      await this.parts.store.remove(decision.key).catch(refuseUnsaved);
       throw error;
     }
     this.#publish(decision, true);

@@ -21,7 +21,7 @@ export type Receipt = {
 
 const KEEP_WAITING = "Do work that does not depend on it, or call await_decision; do not ask again.";
 
-export const HINTS = {
+const HINTS = {
   pending: `No answer yet, so there is no consent. ${KEEP_WAITING}`,
   dismissed: `The user put this off and can still answer, so there is no consent. ${KEEP_WAITING}`,
   chat: "The user wants to answer in chat, so there is no consent yet. Ask once there, and call withdraw_decision when they have answered.",

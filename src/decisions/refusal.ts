@@ -21,7 +21,7 @@ export const REFUSAL_CODES = {
   codex_failed: { nextStep: "ask_user_before_retrying" },
 } satisfies Record<string, { nextStep: string; retryAfterMs?: number }>;
 
-export type RefusalCode = keyof typeof REFUSAL_CODES;
+type RefusalCode = keyof typeof REFUSAL_CODES;
 
 export type Failure = {
   ok: false;

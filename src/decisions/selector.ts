@@ -1,6 +1,6 @@
 import type { Preset } from "./form";
 
-export interface Selection {
+interface Selection {
   picked: number[];
   none: boolean;
   /** The parts of the text that name no preset. */

@@ -1,11 +1,13 @@
 // Joiners and variation selectors are left alone only where they shape emoji or scripts that need them.
 const SHAPING = String.raw`(?<=[\p{Extended_Pictographic}\p{Emoji_Modifier}])[\uFE0E\uFE0F]?\u200D(?=\p{Extended_Pictographic})|(?<=\p{Emoji})[\uFE0E\uFE0F]|(?<=[\u0600-\u0DFF])[\u200C\u200D]`;
 const HIDDEN = String.raw`[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}\uFFF9-\uFFFB]`;
-const PATTERN = new RegExp(String.raw`(\r?\n|\t|${SHAPING})|${HIDDEN}`, "gu");
+// Built on first use: its Unicode classes take milliseconds to compile.
+let pattern: RegExp | undefined;
 
 /** Spells out invisible and direction-changing characters, so that what is read is what was sent. */
 export function visible(text: string): string {
-  return text.replace(PATTERN, (match, kept: string | undefined) => {
+  pattern ??= new RegExp(String.raw`(\r?\n|\t|${SHAPING})|${HIDDEN}`, "gu");
+  return text.replace(pattern, (match, kept: string | undefined) => {
     return kept ?? `‹U+${match.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}›`;
   });
 }

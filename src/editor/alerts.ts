@@ -11,7 +11,7 @@ const GATHER_MS = 750;
 /** Questions closer together than this are one burst, and a burst gets one notification. */
 const BURST_GAP_MS = 10_000;
 
-export interface AlertParts {
+interface AlertParts {
   host: WindowHost;
   isPanelVisible(): Promise<boolean>;
   open(key: string): Promise<void>;

@@ -1,15 +1,16 @@
 import * as vscode from "vscode";
 import type { WindowHost } from "../windows/window-host";
 import type { Features } from "./features";
+import type { Log } from "./log";
 import { showError } from "./report";
 import type { Views } from "./views";
 
-export interface CommandParts {
+interface CommandParts {
   host: WindowHost;
   views: Views;
   features: Features;
   state: vscode.Memento;
-  log: vscode.LogOutputChannel;
+  log: Log;
 }
 
 /** No command takes an answer as its argument: only the person answers. */
@@ -29,7 +30,7 @@ export function registerCommands({ host, views, features, state, log }: CommandP
     "askUser.copyMcpConfiguration": async () => (await import("./connect")).copyConfiguration(),
     "askUser.planWithCodex": async () => (await import("./plan-command")).planWithCodex(planParts()),
     "askUser.resumeCodex": async () => (await import("./plan-command")).resumeCodex(planParts()),
-    "askUser.showLog": async () => log.show(),
+    "askUser.showLog": async () => log.channel.show(),
   };
   return Object.entries(commands).map(([id, run]) =>
     vscode.commands.registerCommand(id, async (argument) => {

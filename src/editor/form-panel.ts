@@ -55,8 +55,9 @@ export class FormPanel {
     ];
   }
 
+  /** Whether the person can see the queue, and so would see it grow. */
   get isVisible(): boolean {
-    return this.#page?.panel.visible ?? false;
+    return this.#shown?.status === "pending" && this.#page?.panel.visible === true;
   }
 
   /** Shows the queue without taking the focus, and never in place of a form that is already up. */

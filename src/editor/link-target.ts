@@ -1,4 +1,4 @@
-export type LinkTarget = { kind: "web"; url: string } | { kind: "file"; path: string; line?: number; column?: number };
+type LinkTarget = { kind: "web"; url: string } | { kind: "file"; path: string; line?: number; column?: number };
 
 const FILE = /^((?:[a-z]:[\\/])?[^:#]+)(?:(?::|#L)(\d+)(?:[:C](\d+))?(?:-L?\d+)?)?$/i;
 

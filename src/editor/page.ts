@@ -22,7 +22,7 @@ const fromPage: z.ZodType<FromPage> = z.discriminatedUnion("type", [
 // The toolkit probes for adopted style sheets with an empty style element.
 const EMPTY_STYLE_HASH = "'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='";
 
-export interface PageOptions {
+interface PageOptions {
   viewType: `askUser.${string}`;
   title: string;
   extensionUri: vscode.Uri;

@@ -12,7 +12,7 @@ import { asNotification } from "./plain-text";
 import { offer, reportFailure } from "./report";
 import { settings } from "./settings";
 
-export interface PlanParts {
+interface PlanParts {
   host: WindowHost;
   documents: Documents;
   state: vscode.Memento;

@@ -8,7 +8,7 @@ import { goToWindow } from "./alerts";
 import { asLabel, outcomeOf, whoAsks } from "./plain-text";
 import { offer, reportFailure } from "./report";
 
-export interface ReviewParts {
+interface ReviewParts {
   host: WindowHost;
   open(key: string): Promise<void>;
   showRecord(decision: FinalDecision): Promise<void>;

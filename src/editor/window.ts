@@ -4,6 +4,7 @@ import type { Caller } from "../decisions/lifecycle";
 import { askUserHome } from "../windows/home";
 import { realPathOf } from "../windows/routing";
 import { WindowHost } from "../windows/window-host";
+import type { Log } from "./log";
 import { reportFailure, warnPerson } from "./report";
 
 export const SAMPLE_CALLER = "sample";
@@ -20,7 +21,7 @@ export function localCaller(id: string, label: string): Caller {
 /** Ties a window host to this editor window. */
 export function createWindowHost(
   context: vscode.ExtensionContext,
-  log: vscode.LogOutputChannel,
+  log: Log,
   serve: (socket: Socket) => void,
 ): WindowHost {
   const { workspace, window, commands } = vscode;
@@ -44,7 +45,7 @@ export function createWindowHost(
       return { uri, folders, name: workspace.name?.replace(/ \[.*\]$/, "") ?? "a window with no folder" };
     },
     warn: (message) => {
-      log.warn(message);
+      log.channel.warn(message);
       warnPerson(message);
     },
   });
@@ -56,9 +57,9 @@ export function createWindowHost(
       wasFocused = focused;
     }),
     workspace.onDidChangeWorkspaceFolders(() => host.announceSoon()),
-    host.onOwnership((isOwner) => log.info(isOwner ? "This window owns its workspace." : "Another window took over.")),
+    host.onOwnership((isOwner) => isOwner || log.channel.info("Another window took this workspace over.")),
     // Only what we generate is logged: a question, an answer or even a caller's id could hold a secret.
-    host.inbox.onSaved(({ decision }) => log.info(`Decision ${decision.key} is ${decision.status}.`)),
+    host.inbox.onSaved(({ decision }) => log.channel.info(`Decision ${decision.key} is ${decision.status}.`)),
   );
   return host;
 }

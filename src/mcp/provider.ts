@@ -13,7 +13,7 @@ import type { ToolCall, ToolResult } from "./protocol";
 import { SocketTransport } from "./socket-transport";
 import { decisionTools, INSTRUCTIONS } from "./tools";
 
-export interface ProviderParts {
+interface ProviderParts {
   window: { inbox: Inbox; isResponsive(): Promise<boolean>; assertOwner(): void };
   serveCodexCall?(call: ToolCall): Promise<ToolResult>;
 }

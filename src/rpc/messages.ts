@@ -29,7 +29,7 @@ export class RpcError extends Error {
   }
 }
 
-export interface MessageSink {
+interface MessageSink {
   maxBytes: number;
   onMessage(message: Message): void;
   /** A line was not served. Its sender should get this error, under the id if one could be made out. */

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { getStaticTOMLValue, ParseError, parseTOML, type AST } from "toml-eslint-parser";
 import { errorAt, lineEndOf, splice } from "./config-text";
 
-export type TomlValue = string | number | string[];
+type TomlValue = string | number | string[];
 
 function parse(text: string): AST.TOMLProgram {
   try {

@@ -14,7 +14,7 @@ import { Ownership } from "./ownership";
 import { Registry, type WindowEntry } from "./registry";
 import { listenPrivately, removeSocket } from "./socket";
 
-export interface WindowParts {
+interface WindowParts {
   home: string;
   storagePath: string;
   /** What makes this the same workspace next time: its folder or workspace file. */

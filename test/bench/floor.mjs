@@ -13,5 +13,29 @@ exports.activate = () => {
     panel = vscode.window.createWebviewPanel("floor", "Floor", { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true }, { enableScripts: true });
     panel.webview.html = html;
     panel.webview.onDidReceiveMessage((message) => (message === "ready" ? panel.webview.postMessage(line) : socket.write(message)));
-  })).listen(process.env.HOME + "/floor.sock");
+  })).listen(process.env.HOME + "/floor-" + process.pid);
+};`;
+
+/**
+ * Times Ask User's loading and its call to `activate`. The editor's own figure for loading also counts every
+ * extension that starts in the same moment.
+ */
+export const STOPWATCH = `
+const Module = require("node:module");
+const { load } = Module.prototype;
+const spent = { wall: 0, cpu: 0 };
+const timed = (work) => {
+  const [wall, cpu] = [performance.now(), process.threadCpuUsage()];
+  const result = work();
+  const { user, system } = process.threadCpuUsage(cpu);
+  spent.wall += performance.now() - wall;
+  spent.cpu += (user + system) / 1000;
+  return result;
+};
+Module.prototype.load = function (file) {
+  if (!/ask-user[.]ask-user.*extension.js$/.test(file)) return load.call(this, file);
+  timed(() => load.call(this, file));
+  const { activate, deactivate } = this.exports;
+  const report = () => require("node:fs").writeFileSync(process.env.HOME + "/activation.json", JSON.stringify(spent));
+  this.exports = { deactivate, activate: (context) => timed(() => activate(context)).finally(report) };
 };`;

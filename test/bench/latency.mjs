@@ -20,7 +20,7 @@ export function notePaints() {
   };
   const follow = (outer) => {
     const inner = innerOf(outer);
-    if (!textIn(inner)) return void (outer.isConnected && requestAnimationFrame(() => follow(outer)));
+    if (!textIn(inner)) return outer.isConnected && requestAnimationFrame(() => follow(outer));
     note(inner);
     new MutationObserver(() => requestAnimationFrame(() => note(inner))).observe(inner, {
       subtree: true,
@@ -84,7 +84,7 @@ export async function mediansOf(rounds, trip) {
 }
 
 export async function measureLatency(editor, window, agent) {
-  const floor = connect(join(editor.userHome, "floor.sock"));
+  const floor = connect(join(editor.userHome, `floor-${window.entry.pid}`));
   const floorRoundTrip = (quietMs) =>
     roundTrip(window, (text) => (floor.write(text), once(floor, "data")), "button", quietMs);
   const closed = () => window.page.locator("iframe.webview").waitFor({ state: "detached" });

@@ -6,7 +6,7 @@ import { vsix } from "../../scripts/paths.mjs";
 import { Editor } from "../support/editor.mjs";
 import { packHelper } from "../support/helper-extension.mjs";
 import { measureBridgeSize, measureBridgeStart } from "./bridge.mjs";
-import { FLOOR } from "./floor.mjs";
+import { FLOOR, STOPWATCH } from "./floor.mjs";
 import { measureLatency, measureParts, measureTyping, notePaints } from "./latency.mjs";
 import { measureHistory, measureIdle, measureOpen } from "./scale.mjs";
 
@@ -17,7 +17,7 @@ await ensureCodeServer();
 ensureBrowser();
 const editor = new Editor();
 try {
-  const extensions = [vsix, await packHelper(editor.scratch.folder("floor"), "floor", FLOOR)];
+  const extensions = [vsix, await packHelper(editor.scratch.folder("floor"), "floor", FLOOR + STOPWATCH)];
   console.log(`\n${cpus().length} × ${cpus()[0].model}, Node ${process.version}. Medians.\n`);
   if (wants("bridge")) await measureBridgeStart();
 

@@ -1,50 +1,40 @@
-import { readdirSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
+import { until } from "../support/until.mjs";
 import { residentMegabytes } from "./bridge.mjs";
 import { inTurn, median, now, reportRatio, reportValue } from "./figures.mjs";
 import { clickSubmit, mediansOf, ourRoundTrip } from "./latency.mjs";
 
-const total = ({ shown, answered }) => shown + answered;
+const roundTripMs = ({ shown, answered }) => shown + answered;
 
-/** The editor's own figure: loading the code and the call to `activate`. What `activate` awaits is given apart. */
 async function activationMs(window, rounds = 5) {
+  const file = join(window.editor.userHome, "activation.json");
   const samples = [];
   for (let round = 0; round < rounds; round++) {
+    rmSync(file, { force: true });
     await window.reload();
-    await window.command("Developer: Startup Performance");
-    await window.page.locator(".view-line", { hasText: "System" }).first().waitFor();
-    await window.page.keyboard.press("Control+A");
-    await window.page.keyboard.press("Control+C");
-    const report = await window.page.evaluate(() => navigator.clipboard.readText());
-    const [load, call, finish] = /ask-user\.ask-user *\| *\w+ *\| *(\d+) *\| *(\d+) *\| *(\d+)/
-      .exec(report)
-      .slice(1)
-      .map(Number);
-    samples.push({ blocking: load + call, finish });
-    await window.command("View: Close All Editors");
+    samples.push(JSON.parse(await until(() => existsSync(file) && readFileSync(file, "utf8"), "the stopwatch")));
   }
-  return {
-    blocking: median(samples.map(({ blocking }) => blocking)),
-    finish: median(samples.map(({ finish }) => finish)),
-  };
+  return { cpu: median(samples.map(({ cpu }) => cpu)), wall: median(samples.map(({ wall }) => wall)) };
 }
 
 async function churn(agent, count) {
-  for (let index = 0; index < count; index++) {
+  const askAndWithdraw = async (_, index) => {
     const { decision_id } = await agent.ask({ question: `Filler ${index}?`, wait_seconds: 0 });
     await agent.call("withdraw_decision", { decision_id });
-  }
+  };
+  for (let done = 0; done < count; done += 50) await Promise.all(Array.from({ length: 50 }, askAndWithdraw));
 }
 
 export async function measureHistory(window, agent) {
   const measure = async () => ({
     activation: await activationMs(window),
-    trip: total(await mediansOf(15, () => ourRoundTrip(window, agent))),
+    trip: roundTripMs(await mediansOf(11, () => ourRoundTrip(window, agent))),
   });
   const empty = await measure();
-  reportValue("Activation, with nothing pending", empty.activation.blocking, 25, "ms");
-  reportValue("  and then until its file writes are done", empty.activation.finish, undefined, "ms");
+  reportValue("Activation, with nothing pending", empty.activation.cpu, 25, "ms");
+  reportValue("  by the clock, while the editor starts beside it", empty.activation.wall, undefined, "ms");
 
   const memory = [];
   for (let block = 0; block < 5; block++) {
@@ -56,7 +46,7 @@ export async function measureHistory(window, agent) {
   const full = await measure();
   reportRatio(
     "Activation with 5,000 in history",
-    [full, empty].map(({ activation }) => activation.blocking),
+    [full, empty].map(({ activation }) => activation.cpu),
     1.2,
   );
   reportRatio("Ask and answer with 5,000 in history", [full.trip, empty.trip], 1.2);

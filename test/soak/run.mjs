@@ -15,10 +15,13 @@ const [BRIDGES, DECISIONS, KILLS, LIMIT_MS] = [20, 2_000, 100, 15 * 60_000];
 await import("../../scripts/build.mjs");
 const scratch = createScratch();
 const [home, folder] = [scratch.folder("home"), scratch.folder("project")];
-const [hostScript, ledger] = [join(scratch.path, "host.cjs"), join(scratch.path, "ledger.jsonl")];
+const [hostScript, ledger] = [join(scratch.path, "host.mjs"), join(scratch.path, "ledger.jsonl")];
 await build({
   entryPoints: [join(root, "test", "soak", "host.mjs")],
-  outfile: hostScript,
+  outdir: scratch.path,
+  outExtension: { ".js": ".mjs" },
+  format: "esm",
+  splitting: true,
   bundle: true,
   platform: "node",
 });

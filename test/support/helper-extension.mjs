@@ -18,12 +18,19 @@ export async function packHelper(folder, name, source) {
     JSON.stringify({
       ...manifest,
       contributes,
-      activationEvents: ["onStartupFinished"],
+      activationEvents: ["*"],
       capabilities: { untrustedWorkspaces: { supported: true } },
     }),
   );
   writeFileSync(join(folder, "main.js"), source);
   const packagePath = join(folder, `${name}.vsix`);
-  await createVSIX({ cwd: folder, packagePath, dependencies: false, allowMissingRepository: true, skipLicense: true });
+  await createVSIX({
+    cwd: folder,
+    packagePath,
+    dependencies: false,
+    allowMissingRepository: true,
+    skipLicense: true,
+    allowStarActivation: true,
+  });
   return packagePath;
 }

@@ -10,7 +10,7 @@ import { Forwarder } from "./forwarder";
 import { CLIENT_FORM } from "./places";
 import { subjectOf } from "./subject";
 
-export interface BridgeOptions {
+interface BridgeOptions {
   home: string;
   directory: string;
   workspace?: string;

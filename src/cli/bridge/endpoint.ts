@@ -52,7 +52,7 @@ export class InputRequired extends Error {
   }
 }
 
-export interface ToolService {
+interface ToolService {
   list(): Promise<ToolDefinition[]>;
   call(call: AgentCall): Promise<ToolResult>;
 }

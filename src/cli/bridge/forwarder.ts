@@ -10,7 +10,7 @@ import { CLIENT_FORM, Places } from "./places";
 import { ProviderLink } from "./provider-link";
 import type { Subject } from "./subject";
 
-export const PATIENCE = {
+const PATIENCE = {
   /** How long a window that has just closed is taken to be reloading. */
   reloadMs: 20_000,
   /** How long a decision's own window may stay closed before its call fails. */
@@ -30,7 +30,6 @@ export class Forwarder {
   constructor(
     home: string,
     private readonly origin: Origin,
-    private readonly patience = PATIENCE,
   ) {
     this.places = new Places(home);
     this.#registry = new Registry(home);
@@ -73,12 +72,12 @@ export class Forwarder {
       }
 
       const closedFor = workspace ? this.#closedFor(workspace, window) : 0;
-      if (closedFor >= this.patience.closedMs) throw windowClosed(window);
+      if (closedFor >= PATIENCE.closedMs) throw windowClosed(window);
       if (accepted && Date.now() >= deadline) return accepted;
-      if (Date.now() >= Math.max(deadline, started + this.patience.reloadMs + this.patience.overdueMs)) {
+      if (Date.now() >= Math.max(deadline, started + PATIENCE.reloadMs + PATIENCE.overdueMs)) {
         throw windowClosed(window);
       }
-      await delay(this.patience.retryMs, undefined, { signal: call.signal });
+      await delay(PATIENCE.retryMs, undefined, { signal: call.signal });
     }
   }
 
@@ -113,7 +112,7 @@ export class Forwarder {
   }
 
   #choose(windows: WindowEntry[], directory?: string): Promise<WindowEntry | undefined> {
-    const expected = windows.filter(({ closedAt = Date.now() }) => Date.now() - closedAt < this.patience.reloadMs);
+    const expected = windows.filter(({ closedAt = Date.now() }) => Date.now() - closedAt < PATIENCE.reloadMs);
     return chooseWindow(expected, directory === undefined ? this.origin : { directory });
   }
 
@@ -135,7 +134,7 @@ export class Forwarder {
       if (isGone) await this.#registry.markClosed(window).catch(() => {});
       return "refused";
     }
-    const allowance = call.name.startsWith("codex_") ? CODEX_ALLOWANCE_SECONDS : this.patience.overdueMs / 1000;
+    const allowance = call.name.startsWith("codex_") ? CODEX_ALLOWANCE_SECONDS : PATIENCE.overdueMs / 1000;
     return withTimeLimit(call.waitSeconds + allowance, async (overdue) => {
       try {
         return await link.call({ ...call, signal: AbortSignal.any([call.signal, overdue]) });

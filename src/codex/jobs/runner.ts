@@ -10,7 +10,7 @@ import type { JobStore } from "./job-store";
 import { doWork, worktreeIn, type Work } from "./work";
 import { removeWorktree } from "./worktree";
 
-export interface RunnerParts {
+interface RunnerParts {
   store: JobStore;
   inbox: Inbox;
   deadlineSeconds: number;

@@ -17,7 +17,7 @@ import { JobRunner } from "./runner";
 import type { Work } from "./work";
 import { textAt } from "./worktree";
 
-export interface ServiceParts extends StorageHooks {
+interface ServiceParts extends StorageHooks {
   inbox: Inbox;
   /** The workspace's storage. */
   path: string;

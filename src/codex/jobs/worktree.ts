@@ -11,7 +11,7 @@ const IDENTITY = {
   GIT_COMMITTER_EMAIL: "ask-user@localhost",
 };
 
-export interface Worktree {
+interface Worktree {
   path: string;
   gitFolder: string;
   base: string;
