@@ -79,9 +79,15 @@ function withChunksInlined(entry) {
   };
   visit(entry);
   inOrder.delete(entry);
+  // Each module copies the own properties of what it imports, so the editor's large API is handed over by inheritance.
   return `const path = require("node:path");
-const cached = (id) => (id.startsWith("./") && require.cache[path.join(__dirname, id)]?.exports) || require(id);
-const inline = (name, define) => define((require.cache[path.join(__dirname, name)] = { exports: {}, loaded: true }), cached);
+const loaded = { vscode: Object.create(require("vscode")) };
+const cached = (id) => (loaded[id] ??= require(id));
+const inline = (name, define) => {
+  const module = (require.cache[path.join(__dirname, name)] = { exports: {}, loaded: true });
+  define(module, cached);
+  loaded["./" + name] = module.exports;
+};
 ${Array.from(inOrder, (name) => `inline("${name}", (function (module, require) {${chunks.get(name)}}));`).join("\n")}
 (function (require) {${chunks.get(entry)}})(cached);
 `;

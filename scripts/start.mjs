@@ -45,7 +45,7 @@ console.log(JSON.stringify(receipt, null, 2));
 await agent.close();
 
 if (!process.stdin.isTTY) process.exit(0);
-console.log("The editor stays open for you to look around. Press Ctrl+C to close it.");
+console.log("The editor stays open for you to look around. Ctrl+C ends this, and deletes its scratch profile.");
 process.stdin.resume();
 
 async function openDesktop() {

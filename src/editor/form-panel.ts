@@ -205,7 +205,7 @@ export class FormPanel {
       contextHtml: await contextHtmlOf(decision),
       entries: this.#drafts.unsaved(decision.key) ?? this.#inbox.draftOf(decision).entries,
       hasChat: isAgent,
-      takesImages: !decision.caller.transient,
+      takesImages: !decision.caller.transient && !form.change,
     };
   }
 

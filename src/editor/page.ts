@@ -22,6 +22,8 @@ const fromPage: z.ZodType<FromPage> = z.discriminatedUnion("type", [
 // The toolkit probes for adopted style sheets with an empty style element.
 const EMPTY_STYLE_HASH = "'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='";
 
+const ICON_AFTER_MS = 700;
+
 interface PageOptions {
   viewType: `askUser.${string}`;
   title: string;
@@ -51,7 +53,12 @@ export class Page {
       localResourceRoots: [vscode.Uri.file(imagesPath)],
     });
     this.panel.webview.html = htmlFor(this.panel.webview, extensionUri);
-    this.panel.iconPath = vscode.Uri.joinPath(extensionUri, "media", "icon.png");
+    // A tab icon makes the whole workbench work out its styles again, so it waits until the form is up.
+    const icon = setTimeout(
+      () => (this.panel.iconPath = vscode.Uri.joinPath(extensionUri, "media", "icon.png")),
+      ICON_AFTER_MS,
+    );
+    this.panel.onDidDispose(() => clearTimeout(icon));
     this.panel.webview.onDidReceiveMessage((message) => options.onMessage(fromPage.parse(message)));
     this.panel.onDidDispose(() => this.#isClosing || options.onClosedByPerson());
   }

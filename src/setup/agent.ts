@@ -34,16 +34,20 @@ export function codexFlag(chosen: Set<Choice>): string[] {
   return chosen.has("codex") ? ["--codex"] : [];
 }
 
+/** A skill of the same name without this mark is the user's own, and is left alone. */
+const OUR_MARK = "<!-- Installed by Ask User.";
+
 export function skillEdits(folder: string, chosen: Set<Choice> | undefined): Edit[] {
-  const hasSkill = chosen?.has("skill");
-  return [
-    { path: skillPath(folder, "ask-user"), change: () => (hasSkill ? askSkill : ""), isOurs: true },
-    {
-      path: skillPath(folder, "ask-user-codex"),
-      change: () => (hasSkill && chosen?.has("codex") ? codexSkill : ""),
-      isOurs: true,
+  const edit = (name: string, skill: string, isWanted = false): Edit => ({
+    path: skillPath(folder, name),
+    isOurs: true,
+    change: (text) => {
+      if (text !== "" && !text.includes(OUR_MARK)) return text;
+      return isWanted ? skill : "";
     },
-  ];
+  });
+  const hasSkill = chosen?.has("skill");
+  return [edit("ask-user", askSkill, hasSkill), edit("ask-user-codex", codexSkill, hasSkill && chosen?.has("codex"))];
 }
 
 /** What an agent's entry for our server, and its skills folder, say has been chosen. */

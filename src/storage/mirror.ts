@@ -13,12 +13,15 @@ export interface Memento {
 const KEY = `askUser.open.v${FORMAT}`;
 const MAX_BYTES = 400_000;
 // The editor rewrites the whole state on each update, and never flushes it under a steady stream of them.
-const BATCH_MS = 500;
+// So it is written in a pause, where it delays no question or answer, or else after a while.
+const PAUSE_MS = 500;
+const LONGEST_WAIT_MS = 5_000;
 
 /** The copy of the open decisions and their drafts in workspace state. */
 export class Mirror {
   #open = new Map<string, Stored>();
   #timer: NodeJS.Timeout | undefined;
+  #dueAt = 0;
 
   constructor(private readonly state: Memento) {}
 
@@ -56,11 +59,16 @@ export class Mirror {
   }
 
   #schedule(): void {
-    this.#timer ??= setTimeout(() => {
+    if (this.#timer) {
+      if (Date.now() < this.#dueAt) this.#timer.refresh();
+      return;
+    }
+    this.#dueAt = Date.now() + LONGEST_WAIT_MS;
+    this.#timer = setTimeout(() => {
       this.#timer = undefined;
       // The journal already has all of this, and the next change tries again.
       this.state.update(KEY, this.#whatFits()).then(undefined, () => {});
-    }, BATCH_MS);
+    }, PAUSE_MS);
   }
 
   #whatFits(): string[] {

@@ -81,6 +81,12 @@ test("Claude Code's extras are separate choices, and removal puts back what they
   expect(readdirSync(join(env.CLAUDE_CONFIG_DIR, "skills"))).toEqual([]);
 });
 
+test("a skill of the same name that the user wrote is neither replaced nor removed", async () => {
+  write(".codex/skills/ask-user/SKILL.md", "My own.");
+  for (const flag of ["--skill", "--remove"]) expect((await run(["setup", "codex", "--yes", flag])).code).toBe(0);
+  expect(read(".codex/skills/ask-user/SKILL.md")).toBe("My own.");
+});
+
 test("Cursor's allowlist is joined if it exists, and never started", async () => {
   await run(["setup", "cursor", "--yes"]);
   expect(JSON.parse(read(".cursor/mcp.json")).mcpServers.ask_user.args).toEqual([

@@ -87,7 +87,7 @@ export async function measureOpen(window, agent) {
   };
   const measureAt = async (count) => {
     while (asked.length - answered < count) await ask();
-    const [answering, asking] = await inTurn(15, answer, () => delay(200).then(ask));
+    const [answering, asking] = await inTurn(11, answer, () => delay(200).then(ask));
     return { trip: asking + answering, review: (await inTurn(5, review))[0] };
   };
   const [few, many] = [await measureAt(10), await measureAt(1_000)];

@@ -64,6 +64,8 @@ test("a preset with a note, a custom answer and a decline each reach the agent",
   await window.pick("Beta");
   expect(await window.form.locator(".answer").textContent()).toBe("Note (optional)");
   await window.text.fill("only for private tests");
+  // Looked for from before the click, because it is shown only for a moment.
+  const shownAsSent = window.form.locator(".record .given").textContent();
   await window.press("Submit");
   expect(await picked).toEqual({
     ok: true,
@@ -73,7 +75,7 @@ test("a preset with a note, a custom answer and a decline each reach the agent",
     answer: "Beta",
     note: "only for private tests",
   });
-  expect(await window.form.locator(".record .given").textContent()).toBe("Beta");
+  expect(await shownAsSent).toBe("Beta");
   await window.tabs.waitFor({ state: "detached" });
 
   const custom = agent.ask(choice("Or your own?", { decision_id: "custom" }));
