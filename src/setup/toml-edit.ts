@@ -76,10 +76,11 @@ export function setTomlTable(text: string, path: string[], values: Record<string
 export function removeTomlTable(text: string, path: string[]): string {
   if (getToml(text, path) === undefined) return text;
   return tablesAt(text, path).reduceRight((result, { range: [start, end] }) => {
-    // With the line break before the table, and the blank line that set it off.
-    const before = result.slice(0, start).replace(/(\r?\n){0,2}[ \t]*$/, "");
+    const before = result.slice(0, start).replace(/[ \t]*$/, "");
     const after = result.slice(endOfLine(result, end));
-    return before + (start === 0 ? after.replace(/^\r?\n/, "") : after);
+    // Its lines go, and the blank line that set it off. A file that ended without a line break does so again.
+    if (after === "") return before.replace(/(\r?\n){0,2}$/, "");
+    return before.replace(/(?<=\n)\r?\n$/, "") + after.replace(/^\r?\n/, "");
   }, text);
 }
 

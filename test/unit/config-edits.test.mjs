@@ -52,6 +52,7 @@ test.each([
 test.each([
   "",
   "# only a comment",
+  "a = 1\r\nb = 2\n",
   'model = "m" # why\n',
   'a = """\n[servers.ours]\n"""\r\n\r\n[servers.x]\r\nk = 1\r\n',
   "servers.x.k = 1\n\n\n",
