@@ -51,7 +51,12 @@ function announce(screen: Screen, notice: Notice | undefined): void {
   setTimeout(() => (announcer.textContent = visible(`${notice?.text ?? ""} ${question}`.trim())), 100);
 }
 
-window.addEventListener("focus", () => setTimeout(focusForm));
+const reportFocus = () => send({ type: "focus", hasFocus: document.hasFocus() });
+window.addEventListener("blur", reportFocus);
+window.addEventListener("focus", () => {
+  reportFocus();
+  setTimeout(focusForm);
+});
 window.addEventListener("message", ({ data: message }: MessageEvent<ToPage>) => {
   switch (message.type) {
     case "show":
@@ -67,3 +72,4 @@ window.addEventListener("message", ({ data: message }: MessageEvent<ToPage>) => 
   }
 });
 send({ type: "ready" });
+reportFocus();

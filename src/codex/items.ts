@@ -37,7 +37,7 @@ export function describeItem(item: Item): string {
     case "agentMessage":
       return item.text;
     case "plan":
-      return `## Plan\n\n${item.text}`;
+      return `### Plan\n\n${item.text}`;
     case "commandExecution":
       return `Command ${item.status}${item.exitCode ? ` with exit code ${item.exitCode}` : ""}:\n\n${fenced(item.command, "sh")}`;
     case "fileChange":

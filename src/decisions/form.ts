@@ -68,6 +68,12 @@ export function titleOf(form: Form): string {
   return form.questions[0]?.text ?? "";
 }
 
+/** An answer as the person saw it: the presets' labels in place of their values. */
+export function labelsOf(form: Form, { id, answer, custom }: Answer): string[] {
+  const presets = custom ? [] : (form.questions.find((question) => question.id === id)?.presets ?? []);
+  return [answer].flat().map((value) => presets.find((preset) => preset.value === value)?.label ?? value);
+}
+
 const RECOMMENDED_SUFFIX = /\(recommended\)\s*$/i;
 
 function isRecommended(preset: Preset): boolean {

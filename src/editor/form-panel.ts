@@ -40,6 +40,8 @@ export class FormPanel {
   #notice: Notice | undefined;
   #hasMovedOn = false;
   #wantsFocus = false;
+  /** As the page reports it. A panel stays "active" while the person types in the terminal or the palette. */
+  #hasFocus = false;
   #sentStatus = "";
   #update: NodeJS.Immediate | undefined;
   #linger: NodeJS.Timeout | undefined;
@@ -70,7 +72,7 @@ export class FormPanel {
   /** The person asked for this decision, so the panel takes the focus. */
   async open(key: string, origin = { terminal: false }): Promise<void> {
     const decision = await this.#inbox.reopen(key);
-    if (!this.#page?.panel.active || origin.terminal) this.#focus.cameFrom(origin);
+    if (!this.#hasFocus) this.#focus.cameFrom(origin);
     this.#wantsFocus = true;
     this.#page?.panel.reveal();
     if (key === this.#shown?.key) return this.#passFocus();
@@ -79,9 +81,8 @@ export class FormPanel {
   }
 
   /** The form on screen, or the one after it if the person is already there. */
-  nextKey(origin: { terminal: boolean }): string | undefined {
-    const isThere = this.#page?.panel.active && !origin.terminal;
-    return (this.#neighbour(isThere ? 1 : 0) ?? this.#inbox.open()[0])?.key;
+  nextKey(): string | undefined {
+    return (this.#neighbour(this.#hasFocus ? 1 : 0) ?? this.#inbox.open()[0])?.key;
   }
 
   async dispose(): Promise<void> {
@@ -133,7 +134,7 @@ export class FormPanel {
     const queue = this.#queue();
     const next = queue.find(({ replaces }) => replaces === shown.key) ?? queue[0];
     if (isOpen(shown)) {
-      if (this.#page?.panel.active) reportFailure(this.#focus.restore());
+      if (this.#hasFocus) reportFailure(this.#focus.restore());
       return next ? this.#show(next) : this.#close();
     }
     this.#show(next ?? shown);
@@ -141,7 +142,7 @@ export class FormPanel {
     if (next || settings.keepPanelOpen || this.#notice?.unsent) return;
     const readingTime = this.#notice?.tone === "warning" || !shown.collected ? LINGER_MS * 3 : LINGER_MS;
     this.#linger = setTimeout(() => {
-      if (this.#page?.panel.active) reportFailure(this.#focus.restore());
+      if (this.#hasFocus) reportFailure(this.#focus.restore());
       this.#close();
     }, readingTime);
   }
@@ -175,6 +176,7 @@ export class FormPanel {
     clearTimeout(this.#linger);
     this.#page?.close();
     this.#page = this.#shown = this.#notice = undefined;
+    this.#hasFocus = false;
   }
 
   #render(): void {
@@ -247,6 +249,8 @@ export class FormPanel {
     switch (message.type) {
       case "ready":
         return this.#render();
+      case "focus":
+        return (this.#hasFocus = message.hasFocus);
       case "draft":
         return undefined;
       case "submit":

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import * as vscode from "vscode";
 import { oneLine } from "../decisions/visible-text";
+import { isOurTab } from "./focus-return";
 import { linkTarget } from "./link-target";
 
 /** Opens a link from a context. A relative path is looked for from the caller's folder, then the workspace's. */
@@ -21,7 +22,9 @@ export async function openLink(href: string, callerFolder: string): Promise<unkn
   throw new Error(`There is no file ${oneLine(target.path, 200)}.`);
 }
 
-/** Where to open a file so that the form, which has the focus, stays in view. */
+/** Where to open a file so that the form stays in view. */
 export function columnBesidePanel(): vscode.ViewColumn {
-  return vscode.window.tabGroups.all.find((group) => !group.isActive)?.viewColumn ?? vscode.ViewColumn.Beside;
+  return (
+    vscode.window.tabGroups.all.find(({ activeTab }) => !isOurTab(activeTab))?.viewColumn ?? vscode.ViewColumn.Beside
+  );
 }

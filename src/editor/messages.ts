@@ -57,6 +57,7 @@ export type ToPage =
 /** An intent names its decision, so it can never apply to one that has since taken its place. */
 export type FromPage =
   | { type: "ready" }
+  | { type: "focus"; hasFocus: boolean }
   | { type: "draft" | "submit" | "decline" | "later" | "chat" | "discard"; key: string; entries: Entry[] }
   | { type: "move"; by: 1 | -1 }
   | { type: "attach"; key: string; base64: string }

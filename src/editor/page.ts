@@ -11,6 +11,7 @@ import type { FromPage, Heading, ShownImage, ToPage } from "./messages";
 const key = z.string();
 const fromPage: z.ZodType<FromPage> = z.discriminatedUnion("type", [
   z.object({ type: z.literal("ready") }),
+  z.object({ type: z.literal("focus"), hasFocus: z.boolean() }),
   z.object({ type: z.enum(["draft", "submit", "decline", "later", "chat", "discard"]), key, entries: entriesSchema }),
   z.object({ type: z.literal("move"), by: z.literal([1, -1]) }),
   z.object({ type: z.literal("attach"), key, base64: z.string() }),

@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { labelsOf } from "../decisions/form";
 import type { Decision } from "../decisions/lifecycle";
 import { oneLine } from "../decisions/visible-text";
 
@@ -18,5 +19,5 @@ export function whoAsks({ caller }: Decision): string {
 
 export function outcomeOf(decision: Decision): string {
   if (decision.status !== "answered") return decision.status;
-  return decision.answers.map(({ answer }) => [answer].flat().join(", ") || "none").join("; ");
+  return decision.answers.map((answer) => labelsOf(decision.form, answer).join(", ") || "none").join("; ");
 }

@@ -102,7 +102,7 @@ async function runWithProgress(
         });
       },
     );
-    write(ending === "implemented" ? "---\n\nDone." : "---\n\nStopped. The thread can be resumed.");
+    write(ending === "implemented" ? "---\n\nThe run has finished." : "---\n\nStopped. The thread can be resumed.");
     if (ending === "implemented") void vscode.window.showInformationMessage("Codex has finished.");
   } catch (error) {
     if (!(error instanceof CodexFailure)) throw error;

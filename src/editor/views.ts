@@ -37,7 +37,7 @@ export class Views {
   /** Resolves with whether there was a decision to go to. */
   async openNext(origin: { terminal: boolean }): Promise<boolean> {
     const panel = await this.#formPanel();
-    const key = panel.nextKey(origin);
+    const key = panel.nextKey();
     if (key !== undefined) await panel.open(key, origin);
     return key !== undefined;
   }

@@ -27,6 +27,13 @@ test("F3: keys typed in the terminal stay there when the panel opens in an empty
   await keyboard.press("Escape");
   await window.page.locator(".terminal-wrapper.active textarea:focus").waitFor({ state: "attached" });
   expect(await statusOf(agent, "d")).toBe("dismissed");
+  await keyboard.press("Shift+Alt+Q");
+  await window.answer("Arrives over the terminal?", "Alpha");
+  await window.page.locator(".part.sidebar .pane-body:visible").first().click();
+  await window.tabs.waitFor({ state: "detached" });
+  expect(await window.page.locator(".part.sidebar :focus").count(), "a panel that closes leaves the focus alone").toBe(
+    1,
+  );
   await window.command("Terminal: Kill All Terminals");
 });
 
@@ -259,7 +266,7 @@ test("a simple choice is answered, declined or discarded in the palette, where a
   };
   for (const id of ["a", "b", "c"]) await agent.ask(choice(`Quick ${id}?`, { decision_id: id, wait_seconds: 0 }));
   await answerHere("Quick b?");
-  await window.page.keyboard.press("Enter");
+  await window.input.press("Enter");
   await window.formOf("Quick b?");
   expect(await statusOf(agent, "b")).toBe("pending");
 
@@ -296,7 +303,7 @@ test("history finds a past decision by its note, shows it whole, exports it and 
 
   await window.command("Ask User: Show History");
   await window.row("For the record?").waitFor();
-  await window.page.keyboard.type("needle");
+  await window.input.fill("needle");
   await expect.poll(() => window.rows.count()).toBe(1);
   await window.row("For the record?").click();
   const record = await window.form.locator(".record").innerText();

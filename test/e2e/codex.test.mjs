@@ -14,10 +14,10 @@ const plan = (text) => say(`<proposed_plan>\n${text}\n</proposed_plan>`);
 const noCodexIsLeft = () => expect.poll(() => runningCodexes(rig.editor.userHome)).toEqual([]);
 
 async function sendPrompt(title, text) {
-  const { page } = rig.window;
+  const { page, input } = rig.window;
   await page.locator(".quick-input-title", { hasText: title }).waitFor();
-  if (text) await page.keyboard.type(text);
-  await page.keyboard.press("Enter");
+  if (text) await input.fill(text);
+  await input.press("Enter");
 }
 
 async function startPlanning() {

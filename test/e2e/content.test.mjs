@@ -203,7 +203,7 @@ test("C3: markup, commands, images, icons and overrides stay text in the panel, 
   await window.command("Ask User: Review Pending Decisions");
   expect(await window.row("onerror").textContent()).toContain(shown);
   expect(await window.row("onerror").locator(".codicon-alert").count()).toBe(0);
-  await window.page.keyboard.press("Escape");
+  await window.input.press("Escape");
 });
 
 test("a file link opens that line beside the form", async () => {

@@ -19,7 +19,7 @@ test("Codex, connected from the palette, holds one call across a 40 s wait and a
   await window.command("Ask User: Connect an Agent");
   await window.row("Codex").click();
   await window.row("Install the skill").waitFor();
-  await window.page.keyboard.press("Enter");
+  await window.input.press("Enter");
   await window.page.locator(".view-line", { hasText: "+[mcp_servers.ask_user]" }).waitFor();
   expect(config()).not.toContain("ask_user");
   await window.toast("Make the changes").getByRole("button", { name: "Apply" }).click();

@@ -15,6 +15,7 @@ export class EditorWindow {
     this.tabs = page.locator(".tab", { hasText: "Ask User" });
     this.statusBar = page.locator('[id="ask-user.ask-user.decisions"]');
     this.rows = page.locator(".quick-input-widget:visible .monaco-list-row");
+    this.input = page.locator(".quick-input-box input");
     this.toasts = page.locator(".notifications-toasts .notification-list-item");
   }
 
@@ -38,9 +39,15 @@ export class EditorWindow {
   }
 
   async quickOpen(typed, label) {
-    await this.page.keyboard.press("F1");
-    await this.page.getByPlaceholder("Type the name of a command").waitFor();
-    await this.page.locator(".quick-input-box input").fill(typed);
+    // A key pressed while a webview loads or closes goes nowhere.
+    const palette = this.page.getByPlaceholder("Type the name of a command");
+    const opens = () =>
+      palette.waitFor({ timeout: 3_000 }).then(
+        () => true,
+        () => false,
+      );
+    await until(() => this.page.keyboard.press("F1").then(opens), "the palette");
+    await this.input.fill(typed);
     await this.row(label).click();
   }
 

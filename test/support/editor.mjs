@@ -18,6 +18,8 @@ const SETTINGS = {
   "editor.minimap.enabled": false,
   "editor.cursorBlinking": "solid",
   "terminal.integrated.gpuAcceleration": "off",
+  // The editor refocuses a webview some time after a palette closes, which would shut one opened at a test's speed.
+  "workbench.quickOpen.closeOnFocusLost": false,
   "git.enabled": false,
   "chat.disableAIFeatures": true,
   "extensions.autoCheckUpdates": false,
