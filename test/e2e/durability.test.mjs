@@ -45,14 +45,14 @@ test("W2: when the wait ends, the agent gets pending and the half-typed draft st
   await window.text.pressSequentially("yes but only");
   const abort = new AbortController();
   void agent.call("await_decision", { decision_id: "d" }, { signal: abort.signal });
-  await window.form.getByText("Agent is waiting").waitFor();
+  await window.form.locator(".waiting", { hasText: "Agent is waiting" }).waitFor();
   await expect.poll(() => window.statusBar.getAttribute("class")).toContain("warning-kind");
   abort.abort();
 
   const receipt = await agent.call("await_decision", { decision_id: "d", wait_seconds: 0.3 });
   expect(receipt.status).toBe("pending");
   expect(JSON.stringify(receipt)).not.toContain("yes but");
-  await window.form.getByText("Not waiting").waitFor();
+  await window.form.locator(".waiting", { hasText: "Not waiting" }).waitFor();
   expect(await window.text.inputValue()).toBe("yes but only");
 });
 
@@ -77,10 +77,10 @@ test("W6: a killed extension host leaves no dead tab, and loses neither an open 
   const call = agent.ask(choice("Through a crash?"));
   await window.form.getByText("1 of 2").waitFor();
   await window.answer("Answered just before?", "Yes");
-  await window.form.getByText("Saved for Test Agent").waitFor();
+  await window.form.locator(".notice", { hasText: "Saved for Test Agent" }).waitFor();
   await window.killHost();
 
-  await window.form.getByText("Saved for Test Agent").waitFor({ state: "detached" });
+  await window.form.locator(".notice", { hasText: "Saved for Test Agent" }).waitFor({ state: "detached" });
   await window.formOf("Through a crash?");
   expect(await window.tabs.count()).toBe(1);
   await window.answer("Through a crash?", "No");
@@ -153,9 +153,9 @@ test("W7: an answer for a killed agent shows as not collected", async () => {
   const { window, editor } = rig;
   const doomed = await editor.agent(window.folder);
   void doomed.ask(choice("Anyone there?"));
-  await window.form.getByText("Agent is waiting").waitFor();
+  await window.form.locator(".waiting", { hasText: "Agent is waiting" }).waitFor();
   process.kill(doomed.pid, "SIGKILL");
-  await window.form.getByText("Not waiting").waitFor();
+  await window.form.locator(".waiting", { hasText: "Not waiting" }).waitFor();
   await window.answer("Anyone there?", "Yes");
   expect(await window.form.locator(".outcome").textContent()).toContain("Answered, not collected");
   await expect.poll(() => window.statusBar.textContent()).toContain("1 not collected");
