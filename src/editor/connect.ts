@@ -7,6 +7,7 @@ import { applyChanges, planChanges, previewOf } from "../setup/config-files";
 import { installLauncher } from "../setup/launcher";
 import { SERVER_NAME, serverCommand } from "../setup/server-entry";
 import { askUserHome } from "../windows/home";
+import { showBesidePanel } from "./columns";
 import type { Documents } from "./documents";
 
 const title = "Connect an Agent";
@@ -71,7 +72,7 @@ async function change(agent: Agent, chosen: Set<Choice> | undefined, documents: 
   const changes = await planChanges(await agent.edits(chosen));
   if (changes.length > 0) {
     const preview = documents.put(`Changes for ${agent.label}.diff`, previewOf(changes));
-    await vscode.window.showTextDocument(preview, { preview: true });
+    await showBesidePanel(preview, { preview: true });
     const question = `Make the changes shown to ${plural(changes.length, "file")}? Each existing file is backed up first.`;
     // A warning, because an information message hides itself while the person is still reading.
     const pressed = await vscode.window.showWarningMessage(question, "Apply", "Cancel");

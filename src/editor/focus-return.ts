@@ -1,10 +1,7 @@
 import * as vscode from "vscode";
+import { isOurTab } from "./columns";
 
 const ORDINALS = ["First", "Second", "Third", "Fourth", "Fifth", "Sixth", "Seventh", "Eighth"];
-
-export function isOurTab(tab: vscode.Tab | undefined): boolean {
-  return tab?.input instanceof vscode.TabInputWebview && /\baskUser\./.test(tab.input.viewType);
-}
 
 /** Remembers where the person was working before they came to the form. */
 export class FocusReturn {

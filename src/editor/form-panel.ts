@@ -7,6 +7,7 @@ import { messageOf } from "../decisions/refusal";
 import { serial } from "../decisions/serial";
 import { oneLine } from "../decisions/visible-text";
 import type { Images } from "../storage/images";
+import { columnForForm } from "./columns";
 import { Drafts } from "./drafts";
 import { FocusReturn } from "./focus-return";
 import { openLink } from "./links";
@@ -66,7 +67,10 @@ export class FormPanel {
   present(key?: string): void {
     if (this.#shown && isOpen(this.#shown)) return;
     const decision = this.#queue().find((each) => key === undefined || each.key === key);
-    if (decision) this.#show(decision);
+    if (!decision) return;
+    // A panel that was about to close may have been covered since. The question gets a new one, as it would a moment later.
+    if (this.#linger && !this.#page?.panel.visible) this.#close();
+    this.#show(decision);
   }
 
   /** The person asked for this decision, so the panel takes the focus. */
@@ -149,6 +153,7 @@ export class FormPanel {
 
   #show(decision: Decision): void {
     clearTimeout(this.#linger);
+    this.#linger = undefined;
     this.#shown = decision;
     this.#hasMovedOn = false;
     this.#page ??= this.#createPage();
@@ -162,6 +167,7 @@ export class FormPanel {
       title: "Ask User",
       extensionUri: this.parts.extensionUri,
       imagesPath: this.parts.images.path,
+      column: columnForForm(),
       takeFocus: this.#wantsFocus,
       onMessage: (message) => this.#receive(message),
       onClosedByPerson: () => {
@@ -174,6 +180,7 @@ export class FormPanel {
 
   #close(): void {
     clearTimeout(this.#linger);
+    this.#linger = undefined;
     this.#page?.close();
     this.#page = this.#shown = this.#notice = undefined;
     this.#hasFocus = false;

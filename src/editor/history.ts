@@ -6,6 +6,7 @@ import { isOpen, type FinalDecision } from "../decisions/lifecycle";
 import { age, plural } from "../decisions/visible-text";
 import { encode } from "../storage/format";
 import type { WindowHost } from "../windows/window-host";
+import { showBesidePanel } from "./columns";
 import { asLabel, outcomeOf, whoAsks } from "./plain-text";
 import { offer, reportFailure } from "./report";
 
@@ -82,7 +83,7 @@ export async function exportHistory(host: WindowHost): Promise<void> {
   const lines: Buffer[] = [];
   for await (const decision of pastDecisions(host)) lines.push(Buffer.from(`${encode({ decision })}\n`));
   await vscode.workspace.fs.writeFile(uri, Buffer.concat(lines.reverse()));
-  offer(`Exported ${plural(lines.length, "decision")}.`, "Open", () => vscode.window.showTextDocument(uri));
+  offer(`Exported ${plural(lines.length, "decision")}.`, "Open", () => showBesidePanel(uri));
 }
 
 /** Resolves with whether the person went ahead. */

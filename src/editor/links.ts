@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import * as vscode from "vscode";
 import { oneLine } from "../decisions/visible-text";
-import { isOurTab } from "./focus-return";
+import { columnBesidePanel } from "./columns";
 import { linkTarget } from "./link-target";
 
 /** Opens a link from a context. A relative path is looked for from the caller's folder, then the workspace's. */
@@ -20,11 +20,4 @@ export async function openLink(href: string, callerFolder: string): Promise<unkn
     return vscode.commands.executeCommand("vscode.open", uri, options);
   }
   throw new Error(`There is no file ${oneLine(target.path, 200)}.`);
-}
-
-/** Where to open a file so that the form stays in view. */
-export function columnBesidePanel(): vscode.ViewColumn {
-  return (
-    vscode.window.tabGroups.all.find(({ activeTab }) => !isOurTab(activeTab))?.viewColumn ?? vscode.ViewColumn.Beside
-  );
 }

@@ -30,6 +30,7 @@ interface PageOptions {
   title: string;
   extensionUri: vscode.Uri;
   imagesPath: string;
+  column: vscode.ViewColumn;
   takeFocus: boolean;
   onMessage(message: FromPage): void;
   onClosedByPerson(): void;
@@ -41,11 +42,8 @@ export class Page {
   #isClosing = false;
 
   constructor(options: PageOptions) {
-    const { viewType, title, extensionUri, imagesPath, takeFocus } = options;
-    // In the active column, even a panel that preserves focus swallows keystrokes.
-    // A reload leaves the panel's old group behind, empty.
-    const emptyGroup = vscode.window.tabGroups.all.find(({ tabs }) => tabs.length === 0);
-    const where = { viewColumn: emptyGroup?.viewColumn ?? vscode.ViewColumn.Beside, preserveFocus: !takeFocus };
+    const { viewType, title, extensionUri, imagesPath, column, takeFocus } = options;
+    const where = { viewColumn: column, preserveFocus: !takeFocus };
     this.panel = vscode.window.createWebviewPanel(viewType, title, where, {
       enableScripts: true,
       enableForms: false,

@@ -6,6 +6,7 @@ import { CodexRun } from "../codex/run";
 import { oneLine, visible } from "../decisions/visible-text";
 import type { WindowHost } from "../windows/window-host";
 import { trustedCodex } from "./codex";
+import { showBesidePanel } from "./columns";
 import type { Documents } from "./documents";
 import { readLastThread, writeLastThread, type LastThread } from "./last-thread";
 import { asNotification } from "./plain-text";
@@ -57,7 +58,7 @@ async function runWithProgress(
   const name = `${Date.now()}/Codex transcript.md`;
   let transcript = `# Codex: ${oneLine(prompt, 60)}\n`;
   const write = (markdown: string) => documents.put(name, (transcript += `\n${visible(markdown)}\n`));
-  await vscode.window.showTextDocument(documents.put(name, transcript), { preview: false, preserveFocus: true });
+  await showBesidePanel(documents.put(name, transcript), { preview: false, preserveFocus: true });
 
   const owned = host.ownedUntil;
   const respond = inboxResponder(host.inbox, "Codex", start.cwd);

@@ -1,5 +1,6 @@
 import type * as vscode from "vscode";
 import type { FinalDecision } from "../decisions/lifecycle";
+import { columnBesidePanel } from "./columns";
 import { openLink } from "./links";
 import type { RecordScreen } from "./messages";
 import { contextHtmlOf, headingOf, Page } from "./page";
@@ -35,6 +36,7 @@ export class RecordPanel {
       title: "Past Decision",
       extensionUri: this.extensionUri,
       imagesPath: this.imagesPath,
+      column: columnBesidePanel(),
       takeFocus: true,
       onClosedByPerson: () => (this.#page = undefined),
       onMessage: (message) => {

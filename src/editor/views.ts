@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { FinalDecision } from "../decisions/lifecycle";
 import type { WindowHost } from "../windows/window-host";
-import { isOurTab } from "./focus-return";
+import { isOurTab } from "./columns";
 import type { FormPanel, FormPanelParts } from "./form-panel";
 import type { RecordPanel } from "./record-panel";
 import { reportFailure } from "./report";

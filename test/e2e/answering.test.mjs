@@ -281,6 +281,18 @@ test("a simple choice is answered, declined or discarded in the palette, where a
   }
 });
 
+test("a question is not put into a closing panel that a file has covered", async () => {
+  const { window, agent } = rig;
+  await agent.ask(choice("Before the file?", { decision_id: "before", wait_seconds: 0 }));
+  await window.answer("Before the file?", "Alpha");
+  await window.command("File: New Untitled Text File");
+  await window.page.locator(".monaco-editor.focused[data-uri^='untitled']").waitFor();
+  const call = agent.ask(choice("After the file?"));
+  await window.answer("After the file?", "Beta");
+  expect(await call).toMatchObject({ answer: "Beta" });
+  await window.command("View: Close All Editors");
+});
+
 test("the sample decision needs no agent", async () => {
   const { window } = rig;
   await window.command("Ask User: Try a Sample Decision");

@@ -58,6 +58,20 @@ test("a question, a revised plan and an approval lead to the file", async () => 
   await noCodexIsLeft();
 });
 
+test("the transcript opens beside a form, also when the form's group is the active one", async () => {
+  const { window, agent } = rig;
+  model.script(plan("Nothing to do."));
+  await agent.ask({ question: "Still in view?", options: ["Yes", "No"], wait_seconds: 0 });
+  await window.formOf("Still in view?");
+  await window.pick("No");
+  await startPlanning();
+  await window.form.getByText("1 of 2").waitFor();
+  await window.page.locator(".view-line", { hasText: /Nothing.to.do/ }).waitFor();
+  await window.answer("Still in view?", "Yes");
+  await window.answer("this plan?", "Stop");
+  await noCodexIsLeft();
+});
+
 test("cancelling or reloading takes the form down with its reason, and the thread resumes", async () => {
   const { window } = rig;
   model.script(

@@ -1,0 +1,22 @@
+import * as vscode from "vscode";
+
+export function isOurTab(tab: vscode.Tab | undefined): boolean {
+  return tab?.input instanceof vscode.TabInputWebview && /\baskUser\./.test(tab.input.viewType);
+}
+
+/** Where a new form opens. In the active column, even a panel that preserves focus swallows keystrokes. */
+export function columnForForm(): vscode.ViewColumn {
+  // A reload leaves the panel's old group behind, empty.
+  return vscode.window.tabGroups.all.find(({ tabs }) => tabs.length === 0)?.viewColumn ?? vscode.ViewColumn.Beside;
+}
+
+/** Where everything else of ours opens, so that it never covers a form. After an answer, the form's group is the active one. */
+export function columnBesidePanel(): vscode.ViewColumn {
+  const { activeTabGroup, all } = vscode.window.tabGroups;
+  const free = [activeTabGroup, ...all].find(({ activeTab }) => !isOurTab(activeTab));
+  return free?.viewColumn ?? vscode.ViewColumn.Beside;
+}
+
+export async function showBesidePanel(uri: vscode.Uri, options: vscode.TextDocumentShowOptions = {}): Promise<void> {
+  await vscode.window.showTextDocument(uri, { ...options, viewColumn: columnBesidePanel() });
+}
