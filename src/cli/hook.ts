@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { json } from "node:stream/consumers";
 import * as z from "zod";
+import { isOpenStatus } from "../decisions/lifecycle";
 import { fenced } from "../decisions/visible-text";
 import { A_DAY_SECONDS } from "../setup/server-entry";
 import { callerOf, CLAUDE_CODE } from "./bridge/clients";
@@ -52,8 +53,7 @@ async function answer(input: HookInput): Promise<object | undefined> {
 
   let outcome = outcomeSchema.parse(await editor.call("ask_user", { ...requestFor(input), ...named }, A_DAY_SECONDS));
   // The terminal is about to ask, and one question must not stand in two places. A last-moment answer still counts.
-  if ("status" in outcome && ["pending", "dismissed"].includes(outcome.status))
-    outcome = outcomeSchema.parse(await withdraw());
+  if ("status" in outcome && isOpenStatus(outcome.status)) outcome = outcomeSchema.parse(await withdraw());
   if ("error" in outcome) return undefined;
 
   if (outcome.status === "declined") {

@@ -1,16 +1,10 @@
-type FailureCode = "not_installed" | "signed_out" | "untrusted" | "inactive" | "interrupted" | "exited" | "failed";
+import type { CodexContinuation, CodexRunError } from "../api";
 
-/** From where a run can go on. */
-export interface Continuation {
-  threadId: string;
-  cwd: string;
-}
-
-export class CodexFailure extends Error {
-  continuation?: Continuation;
+export class CodexFailure extends Error implements CodexRunError {
+  continuation?: CodexContinuation;
 
   constructor(
-    readonly code: FailureCode,
+    readonly code: CodexRunError["code"],
     message: string,
   ) {
     super(message);

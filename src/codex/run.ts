@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { CodexContinuation } from "../api";
 import type { Form } from "../decisions/form";
 import { messageOf } from "../decisions/refusal";
 import { unlessAborted } from "../decisions/time-limit";
@@ -6,7 +7,7 @@ import type { Params } from "../rpc/messages";
 import { SERVER_NAME } from "../setup/server-entry";
 import { AppServer, type Launch } from "./app-server";
 import { Countdown } from "./countdown";
-import { CodexFailure, type Continuation } from "./failure";
+import { CodexFailure } from "./failure";
 import { InputDesk, type InputRoutes } from "./input-desk";
 import { describeItem, itemEvent, type Item } from "./items";
 import { notesOf } from "./prompt";
@@ -105,7 +106,7 @@ export class CodexRun {
     void this.#server.ended.then((failure) => this.#stop.abort(failure));
   }
 
-  get continuation(): Continuation {
+  get continuation(): CodexContinuation {
     return { threadId: this.#thread?.thread.id ?? "", cwd: this.options.cwd };
   }
 

@@ -1,14 +1,14 @@
 import * as z from "zod";
 import { toDotPath } from "zod/v4/core";
 import { oneLine } from "./visible-text";
-import { Refusal } from "./refusal";
+import { invalid } from "./refusal";
 
 /** Parses a tool's arguments, or refuses them with the field and the fix. */
 export function parseArguments<Schema extends z.ZodObject>(schema: Schema, sent: unknown): z.infer<Schema> {
   const result = schema.safeParse(tolerate(schema, sent ?? {}), { reportInput: true });
   if (result.success) return result.data;
   const sentences = result.error.issues.slice(0, 5).map((issue) => explain(issue, []));
-  throw new Refusal("invalid_arguments", sentences.join(" "));
+  throw invalid(sentences.join(" "));
 }
 
 /** An object that refuses unknown fields by listing the valid ones. */

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { Form } from "./form";
 import { requestFor } from "./identity";
 import type { Inbox } from "./inbox";
-import type { Caller, Decision } from "./lifecycle";
+import { isOpenStatus, type Caller, type Decision } from "./lifecycle";
 import type { Receipt } from "./receipt";
 import { messageOf } from "./refusal";
 
@@ -20,7 +20,7 @@ export async function waitInProcess(
   try {
     for (const call = { id: randomUUID(), signal: gone.signal }; ;) {
       const receipt = await inbox.wait(decision, call, timeUp);
-      if (timeUp?.aborted || (receipt.status !== "pending" && receipt.status !== "dismissed")) return receipt;
+      if (timeUp?.aborted || !isOpenStatus(receipt.status)) return receipt;
     }
   } finally {
     signal?.removeEventListener("abort", cancel);

@@ -61,8 +61,12 @@ export type DecisionEvent =
   | { type: "collect"; calls: string[] }
   | { type: "archive" };
 
+export function isOpenStatus(status: unknown): boolean {
+  return status === "pending" || status === "dismissed";
+}
+
 export function isOpen(decision: Decision): decision is OpenDecision {
-  return decision.status === "pending" || decision.status === "dismissed";
+  return isOpenStatus(decision.status);
 }
 
 /** When the decision went to history, if it did. */

@@ -56,6 +56,10 @@ export class Refusal extends Error {
   }
 }
 
+export function invalid(message: string): Refusal {
+  return new Refusal("invalid_arguments", message);
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -3,7 +3,7 @@ import { parseArguments } from "./arguments";
 import type { Form, Preset, Question } from "./form";
 import { requestFor, type Request } from "./identity";
 import { formatCount, isLongerThan, LIMITS } from "./limits";
-import { Refusal } from "./refusal";
+import { invalid, Refusal } from "./refusal";
 import { askArguments, type questionArguments } from "./request-schema";
 import { oneLine, visible } from "./visible-text";
 
@@ -117,8 +117,4 @@ export function checkLength(path: string, text: string | undefined, limit: numbe
 
 function checkCount(path: string, count: number, limit: number): void {
   if (count > limit) throw new Refusal("limit_exceeded", `${path} has ${count} entries: send at most ${limit}.`);
-}
-
-function invalid(message: string): Refusal {
-  return new Refusal("invalid_arguments", message);
 }

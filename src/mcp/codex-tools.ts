@@ -3,7 +3,7 @@ import { fields, parseArguments } from "../decisions/arguments";
 import { nameFor } from "../decisions/digest";
 import type { Caller } from "../decisions/lifecycle";
 import { LIMITS } from "../decisions/limits";
-import { Refusal } from "../decisions/refusal";
+import { invalid } from "../decisions/refusal";
 import { checkLength } from "../decisions/request";
 import { noArguments } from "../decisions/request-schema";
 import { unknownTool } from "./decision-calls";
@@ -96,8 +96,7 @@ export function parseCodexCall({ name, args: sent, caller, id }: ToolCall): Code
       return { tool: name };
     case "codex_job": {
       const args = parseArguments(jobArguments, sent);
-      if (args.action !== "list" && args.job_id === undefined)
-        throw new Refusal("invalid_arguments", `job_id is required for ${args.action}.`);
+      if (args.action !== "list" && args.job_id === undefined) throw invalid(`job_id is required for ${args.action}.`);
       return { tool: name, args };
     }
     case "codex_consult":

@@ -1,4 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
+import { isOpenStatus } from "../../decisions/lifecycle";
 import { hasCode, Refusal } from "../../decisions/refusal";
 import { withTimeLimit } from "../../decisions/time-limit";
 import { NOT_SERVING, type ToolCall, type ToolResult } from "../../mcp/protocol";
@@ -17,6 +18,8 @@ const PATIENCE = {
   closedMs: 60_000,
   /** How long past its wait a provider may take. It covers the provider's own check that its window is alive. */
   overdueMs: 4_000,
+  /** The same for the Codex tools, which start Codex to check on it before their wait begins. */
+  codexOverdueMs: 45_000,
   retryMs: 100,
 };
 
@@ -105,7 +108,7 @@ export class Forwarder {
   /** Remembers where the decision or job of a result is. */
   note(call: ToolCall, subject: Subject, workspace: string, result: ToolResult): ToolResult {
     const id = "job_id" in result ? result.job_id : result.decision_id;
-    const finished = result.status !== "pending" && result.status !== "dismissed";
+    const finished = !isOpenStatus(result.status);
     if (typeof id === "string") this.places.note(call.caller.id, subject, { id, workspace, finished });
     this.#closedSince.delete(workspace);
     return result;
@@ -134,8 +137,8 @@ export class Forwarder {
       if (isGone) await this.#registry.markClosed(window).catch(() => {});
       return "refused";
     }
-    const allowance = call.name.startsWith("codex_") ? CODEX_ALLOWANCE_SECONDS : PATIENCE.overdueMs / 1000;
-    return withTimeLimit(call.waitSeconds + allowance, async (overdue) => {
+    const overdueMs = call.name.startsWith("codex_") ? PATIENCE.codexOverdueMs : PATIENCE.overdueMs;
+    return withTimeLimit(call.waitSeconds + overdueMs / 1000, async (overdue) => {
       try {
         return await link.call({ ...call, signal: AbortSignal.any([call.signal, overdue]) });
       } catch (error) {
@@ -146,9 +149,6 @@ export class Forwarder {
     });
   }
 }
-
-/** Codex tools start Codex to check on it before their wait begins. */
-const CODEX_ALLOWANCE_SECONDS = 45;
 
 function asAwait(call: ToolCall, accepted: ToolResult): ToolCall {
   return { ...call, name: "await_decision", args: { decision_id: accepted.decision_id } };

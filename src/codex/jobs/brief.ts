@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { formatCount } from "../../decisions/limits";
-import { Refusal } from "../../decisions/refusal";
+import { invalid, Refusal } from "../../decisions/refusal";
 import { fenced } from "../../decisions/visible-text";
 import type { WorkArguments, WorkTool } from "../../mcp/codex-tools";
 import { commitOf, git, repositoryOf, withSpareIndex } from "./git";
@@ -95,8 +95,4 @@ async function reviewTarget(
   if (scope === "branch")
     return { what: `the commits on this branch since it left ${name}`, command: ["diff", `${sha}...HEAD`] };
   return { what: `the commit ${sha}`, command: ["show", "--diff-merges=first-parent", sha] };
-}
-
-function invalid(message: string): Refusal {
-  return new Refusal("invalid_arguments", message);
 }

@@ -2,7 +2,7 @@ import { stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { sha256 } from "../../decisions/digest";
 import type { Inbox } from "../../decisions/inbox";
-import { Refusal } from "../../decisions/refusal";
+import { invalid, Refusal } from "../../decisions/refusal";
 import { serial } from "../../decisions/serial";
 import { unlessAborted, withTimeLimit } from "../../decisions/time-limit";
 import { jobOwnerOf, parseCodexCall, type CodexCall, type WorkTool } from "../../mcp/codex-tools";
@@ -124,7 +124,7 @@ export class CodexService {
     });
     const root = await realPathOf(resolve(caller.folder, args.workspace_root ?? "."));
     if (!(await stat(root).catch(() => undefined))?.isDirectory())
-      throw new Refusal("invalid_arguments", "workspace_root must be a folder that exists.");
+      throw invalid("workspace_root must be a folder that exists.");
     if (!(await belongsTo(folders, root))) {
       throw new Refusal(
         "workspace_untrusted",
