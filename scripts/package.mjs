@@ -10,5 +10,6 @@ await createVSIX({
   packagePath: vsix,
   dependencies: false,
   allowMissingRepository: true,
-  rewriteRelativeLinks: false,
+  // The README is for a clone, and its image and links would lead nowhere in the editor.
+  readmePath: "media/extension-page.md",
 });
