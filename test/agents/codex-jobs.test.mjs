@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { CodexService } from "../../src/codex/jobs/service";
 import { sha256 } from "../../src/decisions/digest";
 import { askInCodex, escalated, patch, say, shell, SILENCE } from "../support/model.mjs";
-import { runCli } from "../support/real-agents.mjs";
+import { runCli, signCodexIn } from "../support/real-agents.mjs";
 import { createRepository } from "../support/repository.mjs";
 import { arrival, picks, types } from "../support/window.mjs";
 import { runningCodexes, withCodex } from "../support/with-codex.mjs";
@@ -78,6 +78,28 @@ test("status, a dry run, a refusal and a declined consent make no model request"
   expect(await agent.call("codex_status")).toMatchObject({ ready: false, reason: "signed_out" });
   expect((await agent.call("codex_consult", { prompt: "x" })).error.code).toBe("codex_not_ready");
   expect(rig.model.requests).toHaveLength(0);
+});
+
+test("an account's limit is reported, and one that has reached its spending cap is refused before any form", async () => {
+  rig.configure({ provider: "openai" });
+  signCodexIn(rig.userHome);
+  const { inbox } = await openWindow();
+  const agent = await delegator();
+  const primary_window = {
+    used_percent: 85,
+    limit_window_seconds: 18_000,
+    reset_after_seconds: 60,
+    reset_at: 2_000_000_000,
+  };
+  rig.model.usage = { plan_type: "plus", rate_limit: { allowed: true, limit_reached: false, primary_window } };
+  expect(await agent.call("codex_status")).toMatchObject({
+    ready: true,
+    rate_limit: { state: "limited", used_percent: 85, resets_at: "2033-05-18T03:33:20.000Z" },
+  });
+
+  rig.model.usage.spend_control = { reached: true };
+  expect((await agent.call("codex_consult", { prompt: "x" })).error.code).toBe("rate_limit_blocked");
+  expect([inbox.all(), rig.model.requests]).toEqual([[], []]);
 });
 
 test("a key rejoins and replays, through a reload and a restart, and never pays twice", async () => {

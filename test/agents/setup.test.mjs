@@ -1,3 +1,5 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import {
   copyFileSync,
   cpSync,
@@ -79,6 +81,28 @@ test("Claude Code's extras are separate choices, and removal puts back what they
   await run(["setup", "claude", "--yes", "--remove"], env);
   expect([read("cc/settings.json"), read("cc/.claude.json")]).toEqual([settings, '{"numStartups":3}']);
   expect(readdirSync(join(env.CLAUDE_CONFIG_DIR, "skills"))).toEqual([]);
+});
+
+test("at a terminal, set-up asks about each extra and then about the changes, and Enter means no", async () => {
+  const converse = async (...replies) => {
+    const command = `'${process.execPath}' '${cli}' setup codex`;
+    const flags =
+      process.platform === "linux" ? ["-qec", command, "/dev/null"] : ["-q", "/dev/null", "sh", "-c", command];
+    const terminal = spawn("script", flags, { env: { PATH: "/usr/bin:/bin", HOME: rig.userHome } });
+    let [shown, answered] = ["", 0];
+    terminal.stdout.on("data", (text) => {
+      shown += text;
+      if (shown.split("[y/N]").length - 1 > answered) terminal.stdin.write(`${replies[answered++]}\r`);
+    });
+    const [code] = await once(terminal, "close");
+    return { code, shown };
+  };
+  expect(await converse("y", "y", "")).toEqual({ code: 1, shown: expect.stringContaining("Nothing was changed") });
+  expect(existsSync(join(rig.userHome, ".codex"))).toBe(false);
+
+  expect((await converse(" Yes", "", "y")).code).toBe(0);
+  expect(read(".codex", "config.toml")).toContain('args = ["mcp", "--wait", "86400"]');
+  expect(read(".codex", "skills", "ask-user", "SKILL.md")).toContain("ask_user");
 });
 
 test("a skill of the same name that the user wrote is neither replaced nor removed", async () => {

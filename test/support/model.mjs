@@ -12,11 +12,16 @@ export const SILENCE = new Promise(() => {});
 
 /**
  * A model on loopback that Codex and Claude Code can both talk to. It gives the scripted replies in turn, and then
- * says "Done." A reply is one item, a list of items, or a promise of either.
+ * says "Done." A reply is one item, a list of items, or a promise of either. Set `usage` to serve an account's limits.
  */
 export async function startModel() {
   const model = { requests: [], replies: [] };
   const server = createServer(async (request, response) => {
+    const aboutAccount = {
+      "/backend-api/wham/accounts/check": accountsAt(request.headers.host),
+      "/backend-api/wham/usage": model.usage,
+    }[request.url];
+    if (aboutAccount) return void response.end(JSON.stringify(aboutAccount));
     const toEvents = { "/v1/responses": responsesEvents, "/v1/messages": messagesEvents }[request.url.split("?")[0]];
     if (!toEvents || request.method !== "POST") return void response.writeHead(404).end();
     const body = await json(request);
@@ -40,6 +45,15 @@ export async function startModel() {
     },
     stop: () => server.close().closeAllConnections(),
   });
+}
+
+/** Codex insists that an account's backend has an https address, but reads its limits from the configured one. */
+function accountsAt(host) {
+  return {
+    accounts: [
+      { id: "made-up", workspace_backend_origin: `https://${host}`, account_routing_override: "NO_CONSTRAINT" },
+    ],
+  };
 }
 
 function responsesEvents(items, id) {

@@ -49,6 +49,8 @@ export function prepareCodex(userHome, model, { modelName = "gpt-5.5", provider 
   ];
   const config = `model = "${modelName}"
 model_provider = "${provider}"
+chatgpt_base_url = "${model.url}/backend-api/"
+openai_base_url = "${model.url}/v1"
 check_for_update_on_startup = false
 cli_auth_credentials_store = "file"
 mcp_oauth_credentials_store = "file"
@@ -70,6 +72,20 @@ ${more}
     { mode: 0o755 },
   );
   return script;
+}
+
+/** Signs Codex in to a made-up account, which only the scripted model ever hears of. */
+export function signCodexIn(userHome) {
+  const account = { chatgpt_plan_type: "plus", chatgpt_account_id: "made-up", chatgpt_user_id: "made-up" };
+  const claims = { email: "test@example.com", exp: 4_000_000_000, "https://api.openai.com/auth": account };
+  const token = [{ alg: "none" }, claims, "made-up"]
+    .map((part) => Buffer.from(JSON.stringify(part)).toString("base64url"))
+    .join(".");
+  const tokens = { id_token: token, access_token: token, refresh_token: "made-up", account_id: "made-up" };
+  writeFileSync(
+    join(userHome, ".codex", "auth.json"),
+    JSON.stringify({ auth_mode: "chatgpt", tokens, last_refresh: new Date() }),
+  );
 }
 
 export function runClaude(userHome, model, cwd, args) {
