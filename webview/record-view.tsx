@@ -1,4 +1,4 @@
-import { markedLabel, type Answer, type Question } from "../src/decisions/form";
+import { labelsOf, markedLabel, type Answer, type Question } from "../src/decisions/form";
 import { describeEnding, type FinalDecision } from "../src/decisions/lifecycle";
 import { visible } from "../src/decisions/visible-text";
 import type { Notice, RecordScreen } from "../src/editor/messages";
@@ -49,16 +49,15 @@ function outcomeOf(decision: FinalDecision): string {
     : `${verb}, not collected. It is kept until ${label} asks for it.`;
 }
 
-function Answered({
-  question,
-  answer,
-  detailed,
-}: {
+interface AnsweredProps {
   question: Question;
   answer: Answer | undefined;
   detailed: boolean;
-}) {
-  const given = answer && ([answer.answer].flat().join("\n") || "None");
+}
+
+function Answered({ question, answer, detailed }: AnsweredProps) {
+  const given = answer && labelsOf([question], answer).join("\n");
+  const sent = answer && [answer.answer].flat().join("\n");
   return (
     <div class="answered">
       <h2 class="text">{visible(question.text)}</h2>
@@ -72,16 +71,17 @@ function Answered({
           ))}
         </ol>
       )}
-      {given !== undefined && <blockquote class="given">{visible(given)}</blockquote>}
+      {given !== undefined && <blockquote class="given">{visible(given) || "None"}</blockquote>}
+      {detailed && sent !== given && <Note name="Sent as" text={sent} />}
       <Note text={answer?.note} />
     </div>
   );
 }
 
-function Note({ text }: { text: string | undefined }) {
+function Note({ name = "Note", text }: { name?: string; text: string | undefined }) {
   return text === undefined ? null : (
     <p class="note">
-      <span class="hint">Note: </span>
+      <span class="hint">{name}: </span>
       {visible(text)}
     </p>
   );

@@ -5,7 +5,7 @@ import { choiceForm, chosenValue, excerpt, literal, type Prompt } from "./prompt
 
 const text = z.string().nullish();
 
-export interface Offer extends Preset {
+interface Offer extends Preset {
   reply: object;
 }
 

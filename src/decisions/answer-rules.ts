@@ -1,7 +1,7 @@
 import { BLANK_ENTRY, type Answer, type Entry, type Form, type Question } from "./form";
 import { formatCount, isLongerThan, LIMITS } from "./limits";
 
-export interface Problem {
+interface Problem {
   /** Index of the question. */
   question: number;
   message: string;

@@ -69,8 +69,8 @@ export function titleOf(form: Form): string {
 }
 
 /** An answer as the person saw it: the presets' labels in place of their values. */
-export function labelsOf(form: Form, { id, answer, custom }: Answer): string[] {
-  const presets = custom ? [] : (form.questions.find((question) => question.id === id)?.presets ?? []);
+export function labelsOf(questions: Question[], { id, answer, custom }: Answer): string[] {
+  const presets = custom ? [] : (questions.find((question) => question.id === id)?.presets ?? []);
   return [answer].flat().map((value) => presets.find((preset) => preset.value === value)?.label ?? value);
 }
 

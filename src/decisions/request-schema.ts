@@ -23,7 +23,7 @@ export const questionArguments = fields({
   allow_custom: z.boolean().optional(),
 });
 
-export const waitSeconds = z.number().optional().describe("Limits this call, never the decision. 0 returns at once.");
+const waitSeconds = z.number().optional().describe("Limits this call, never the decision. 0 returns at once.");
 
 export const askArguments = fields({
   question: z.string().optional().describe("Plain text. Required unless questions is given."),

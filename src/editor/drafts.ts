@@ -1,5 +1,6 @@
 import type { Entry } from "../decisions/form";
 import type { Inbox } from "../decisions/inbox";
+import type { Decision } from "../decisions/lifecycle";
 import { LIMITS } from "../decisions/limits";
 import type { Images } from "../storage/images";
 
@@ -21,8 +22,9 @@ export class Drafts {
     this.#timer ??= setTimeout(() => void this.flush(), SAVE_EVERY_MS);
   }
 
-  unsaved(key: string): Entry[] | undefined {
-    return this.#unsaved.get(key);
+  /** The latest entries, whether or not they are saved yet. */
+  entriesOf(decision: Decision): Entry[] {
+    return this.#unsaved.get(decision.key) ?? this.inbox.draftOf(decision).entries;
   }
 
   async flush(): Promise<void> {

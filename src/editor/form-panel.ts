@@ -1,19 +1,18 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type * as vscode from "vscode";
-import { typedText } from "../decisions/answer-rules";
 import type { Subscription } from "../decisions/emitter";
 import type { Inbox } from "../decisions/inbox";
-import { describeEnding, isOpen, type Decision, type FinalDecision } from "../decisions/lifecycle";
+import { isOpen, type Decision } from "../decisions/lifecycle";
 import { messageOf } from "../decisions/refusal";
 import { serial } from "../decisions/serial";
-import { oneLine } from "../decisions/visible-text";
 import type { Images } from "../storage/images";
 import { columnForForm } from "./columns";
 import { Drafts } from "./drafts";
 import { FocusReturn } from "./focus-return";
 import { openLink } from "./links";
 import type { FromPage, Notice, Screen, Status } from "./messages";
+import { noticeOf } from "./notice";
 import { contextHtmlOf, headingOf, Page } from "./page";
-import { outcomeOf } from "./plain-text";
 import { recordScreen } from "./record-panel";
 import { reportFailure } from "./report";
 import { settings } from "./settings";
@@ -44,6 +43,7 @@ export class FormPanel {
   /** As the page reports it. A panel stays "active" while the person types in the terminal or the palette. */
   #hasFocus = false;
   #sentStatus = "";
+  #rendersDue = 0;
   #update: NodeJS.Immediate | undefined;
   #linger: NodeJS.Timeout | undefined;
 
@@ -112,19 +112,8 @@ export class FormPanel {
     this.#shown = decision;
     if (!wasOpen) return;
     this.#hasMovedOn = decision.status !== "pending";
-    if (this.#hasMovedOn) this.#notice = isOpen(decision) ? undefined : this.#noticeOf(decision);
-  }
-
-  #noticeOf(decision: FinalDecision): Notice {
-    const { label } = decision.caller;
-    if (decision.status === "declined") return { tone: "info", text: `Declined the last question from ${label}.` };
-    if (decision.status === "answered") {
-      const text = decision.collected ? `Sent to ${label}` : `Saved for ${label}, which is not waiting`;
-      return { tone: "info", text: `${text}: ${oneLine(outcomeOf(decision), 80)}` };
-    }
-    const entries = this.#drafts.unsaved(decision.key) ?? this.#inbox.draftOf(decision).entries;
-    const text = `The question that was here is closed. ${describeEnding(decision)}`;
-    return { tone: "warning", text, unsent: typedText(decision.form, entries) };
+    if (this.#hasMovedOn)
+      this.#notice = isOpen(decision) ? undefined : noticeOf(decision, this.#drafts.entriesOf(decision));
   }
 
   #catchUp(): void {
@@ -187,7 +176,10 @@ export class FormPanel {
   }
 
   #render(): void {
+    this.#rendersDue++;
     const rendered = this.#renderInTurn(async () => {
+      // A new question's call begins to wait in this turn, and the form should say so from its first frame.
+      await nextTurn();
       const [page, shown] = [this.#page, this.#shown];
       if (!page || !shown) return;
       const screen = isOpen(shown) ? await this.#formScreen(shown) : await recordScreen(shown, page, false);
@@ -196,7 +188,7 @@ export class FormPanel {
       page.post({ type: "show", screen, status, notice: this.#notice });
       this.#passFocus();
     });
-    reportFailure(rendered);
+    reportFailure(rendered.finally(() => this.#rendersDue--));
   }
 
   #passFocus(): void {
@@ -212,7 +204,7 @@ export class FormPanel {
       ...headingOf(decision),
       form,
       contextHtml: await contextHtmlOf(decision),
-      entries: this.#drafts.unsaved(decision.key) ?? this.#inbox.draftOf(decision).entries,
+      entries: this.#drafts.entriesOf(decision),
       hasChat: isAgent,
       takesImages: !decision.caller.transient && !form.change,
     };
@@ -232,7 +224,7 @@ export class FormPanel {
 
   #sendStatus(): void {
     const status = this.#status();
-    if (!status || JSON.stringify(status) === this.#sentStatus) return;
+    if (!status || this.#rendersDue > 0 || JSON.stringify(status) === this.#sentStatus) return;
     this.#sentStatus = JSON.stringify(status);
     this.#page?.post({ type: "status", status });
   }

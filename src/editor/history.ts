@@ -64,9 +64,11 @@ export async function showHistory(host: WindowHost, show: (decision: FinalDecisi
 
 function itemFor(decision: FinalDecision): Item {
   const { form, id, scopeDigest, status } = decision;
-  const notes =
-    status === "answered" ? decision.answers.map(({ note }) => note) : [status === "declined" && decision.note];
-  const texts = [...form.questions.map(({ text }) => text), outcomeOf(decision), ...notes, form.context];
+  const given =
+    status === "answered"
+      ? decision.answers.flatMap(({ answer, note }) => [answer, note].flat())
+      : [status === "declined" && decision.note];
+  const texts = [...form.questions.map(({ text }) => text), outcomeOf(decision), ...given, form.context];
   return {
     decision,
     label: `$(${ICONS[status]}) ${asLabel(titleOf(form))}`,

@@ -19,5 +19,5 @@ export function whoAsks({ caller }: Decision): string {
 
 export function outcomeOf(decision: Decision): string {
   if (decision.status !== "answered") return decision.status;
-  return decision.answers.map((answer) => labelsOf(decision.form, answer).join(", ") || "none").join("; ");
+  return decision.answers.map((answer) => labelsOf(decision.form.questions, answer).join(", ") || "none").join("; ");
 }

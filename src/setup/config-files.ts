@@ -14,7 +14,7 @@ export interface Edit {
   isOurs?: boolean;
 }
 
-export interface Change {
+interface Change {
   edit: Edit;
   before: string;
   after: string;

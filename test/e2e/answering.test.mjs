@@ -302,7 +302,7 @@ test("the sample decision needs no agent", async () => {
 
 test("history finds a past decision by its note, shows it whole, exports it and clears it", async () => {
   const { window, agent, editor } = rig;
-  await agent.ask(choice("For the record?", { wait_seconds: 0 }));
+  await agent.ask(choice("For the record?", { options: ["Alpha", { label: "Beta", value: "b-2" }], wait_seconds: 0 }));
   await window.formOf("For the record?");
   await window.press("Later");
   await window.tabs.waitFor({ state: "detached" });
@@ -319,8 +319,16 @@ test("history finds a past decision by its note, shows it whole, exports it and 
   await expect.poll(() => window.rows.count()).toBe(1);
   await window.row("For the record?").click();
   const record = await window.form.locator(".record").innerText();
-  for (const text of ["For the record?", "Beta", "needle in a note", receipt.scope_digest, "(Later)", "Collected"])
+  for (const text of [
+    "For the record?",
+    "Sent as: b-2",
+    "needle in a note",
+    receipt.scope_digest,
+    "(Later)",
+    "Collected",
+  ])
     expect(record).toContain(text);
+  expect(await window.form.locator(".given").textContent()).toBe("Beta");
   expect(await window.form.locator("input, textarea").count()).toBe(0);
 
   await window.command("Ask User: Export History");
@@ -330,7 +338,7 @@ test("history finds a past decision by its note, shows it whole, exports it and 
     .trimEnd()
     .split("\n")
     .map(JSON.parse);
-  expect(lines.at(-1)).toMatchObject({ format: 1, decision: { id: "d", answers: [{ answer: "Beta" }] } });
+  expect(lines.at(-1)).toMatchObject({ format: 1, decision: { id: "d", answers: [{ answer: "b-2" }] } });
 
   await window.command("Ask User: Clear History");
   await window.page.getByRole("button", { name: "Delete" }).click();

@@ -51,6 +51,26 @@ test("C4: a form is announced, labelled and answered by keyboard alone, and its 
   expect(await receipt()).toMatchObject({ answer: "Redis", note: "1 replica" });
 });
 
+test("a waiting agent is shown as waiting from the form's first frame", async () => {
+  const { window, agent } = rig;
+  await show(FORMS.text);
+  await agent.call("withdraw_decision", { decision_id: "d" });
+  await window.form.locator(".record").waitFor();
+  const frame = await window.frame();
+  await frame.evaluate(() => {
+    globalThis.states = new Set();
+    const note = () => globalThis.states.add(document.querySelector(".waiting")?.textContent);
+    new MutationObserver(note).observe(document.querySelector("main"), {
+      subtree: true,
+      childList: true,
+      characterData: true,
+    });
+  });
+  void agent.ask({ question: "Waited for?" });
+  await window.formOf("Waited for?");
+  expect(await frame.evaluate(() => [...globalThis.states])).toEqual(["Agent is waiting"]);
+});
+
 test("C5: an empty question is pointed out, and the other answers stay", async () => {
   const { window } = rig;
   const receipt = await show(FORMS.several);
@@ -214,6 +234,15 @@ test("a file link opens that line beside the form", async () => {
   await window.form.getByRole("link", { name: "src/sessions.ts:3" }).click();
   await window.page.locator(".statusbar").getByText("Ln 3, Col 1").waitFor();
   expect(await window.form.locator(".actions").isVisible()).toBe(true);
+});
+
+test("a web link opens through the editor, which asks first", async () => {
+  const { window } = rig;
+  await show({ question: "Seen the report?", context: "It is [on the web](https://example.com/report?id=7)." });
+  await window.form.getByRole("link", { name: "on the web" }).click();
+  const dialog = window.page.getByRole("dialog").filter({ hasText: "open the external website" });
+  expect(await dialog.textContent()).toContain("https://example.com/report?id=7");
+  await dialog.getByRole("button", { name: "Cancel" }).click();
 });
 
 test.each([

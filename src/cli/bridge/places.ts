@@ -21,7 +21,7 @@ const place = z.object({
   finished: z.boolean(),
 });
 const placesRecord = z.object({ places: z.array(place) });
-export type Place = z.infer<typeof place>;
+type Place = z.infer<typeof place>;
 
 const KEEP_FINISHED = 200;
 const KEEP_FILE_MS = 90 * 24 * 3_600_000;
