@@ -1,10 +1,11 @@
 import { text } from "node:stream/consumers";
-import { parseArgs } from "node:util";
 import { isRecord } from "../decisions/arguments";
+import { isOpenStatus, SCRIPT_CLIENT } from "../decisions/lifecycle";
 import { LIMITS } from "../decisions/limits";
 import { messageOf } from "../decisions/refusal";
 import { callerOf } from "./bridge/clients";
 import { EditorCaller } from "./editor-caller";
+import { parseFlags } from "./flags";
 import { outcomeSchema } from "./outcome";
 import { EXIT, secondsFrom, UsageError } from "./usage";
 
@@ -21,7 +22,7 @@ const EXIT_FOR = {
 
 export async function run(args: string[]): Promise<number> {
   const [string, boolean] = [{ type: "string" }, { type: "boolean" }] as const;
-  const { values, positionals } = parseArgs({
+  const { values, positionals } = parseFlags({
     args,
     allowPositionals: true,
     options: {
@@ -52,7 +53,7 @@ export async function run(args: string[]): Promise<number> {
     ...Object.fromEntries(Object.entries(flagged).filter(([, value]) => value !== undefined)),
   };
 
-  const caller = callerOf({ name: "script", title: values.caller ?? "A script" }, process.cwd(), values.caller);
+  const caller = callerOf({ name: SCRIPT_CLIENT, title: values.caller ?? "Script" }, process.cwd(), values.caller);
   const result = await new EditorCaller(caller, values.workspace).call("ask_user", request, waitSeconds);
   const outcome = outcomeSchema.parse(result);
   if (values.json) console.log(JSON.stringify(result));
@@ -66,9 +67,15 @@ export async function run(args: string[]): Promise<number> {
     for (const line of lines ?? [outcome.answer ?? []].flat()) console.log(line);
     const notes = [outcome, ...(outcome.answers ?? [])].flatMap(({ note }) => note ?? []);
     for (const note of notes) console.error(`Note: ${note}`);
-    if (outcome.status !== "answered") console.error(`ask-user: ${outcome.status}. ${outcome.reason ?? ""}`.trim());
+    const more = isOpenStatus(outcome.status) ? howToGoOn(values.caller) : (outcome.reason ?? "");
+    if (outcome.status !== "answered") console.error(`ask-user: ${outcome.status}. ${more}`.trim());
   }
   return EXIT_FOR[outcome.status];
+}
+
+function howToGoOn(caller: string | undefined): string {
+  const again = "Run the same command again to go on waiting.";
+  return caller ? again : `${again} To collect an answer given between two runs, give both the same --caller NAME.`;
 }
 
 async function requestFromStdin(): Promise<Record<string, unknown>> {

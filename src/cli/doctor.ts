@@ -1,5 +1,4 @@
 import { existsSync } from "node:fs";
-import { parseArgs } from "node:util";
 import spawn from "cross-spawn";
 import { messageOf } from "../decisions/refusal";
 import { oneLine, plural } from "../decisions/visible-text";
@@ -11,12 +10,13 @@ import { askUserHome } from "../windows/home";
 import { Registry } from "../windows/registry";
 import { callerOf } from "./bridge/clients";
 import { EditorCaller } from "./editor-caller";
+import { parseFlags } from "./flags";
 import { EXIT } from "./usage";
 
 type Finding = [verdict: "ok" | "note" | "FAIL", text: string];
 
 export async function run(args: string[]): Promise<number> {
-  parseArgs({ args });
+  parseFlags({ args });
   const agents = knownAgents();
   const states = await Promise.all(agents.map((agent) => agent.inspect().catch(() => undefined)));
   const checks: [string, () => Promise<Finding>][] = [

@@ -21,7 +21,7 @@ async function main([name = "", ...args]: string[]): Promise<number> {
     if (!load) throw new UsageError(name ? `Unknown command "${name}".` : "Name a command.");
     return await (await load()).run(args);
   } catch (error) {
-    const isUsage = error instanceof UsageError || String(Object(error).code).startsWith("ERR_PARSE_ARGS");
+    const isUsage = error instanceof UsageError;
     console.error(`ask-user: ${messageOf(error)}${isUsage ? ' See "ask-user --help".' : ""}`);
     return isUsage ? EXIT.usage : EXIT.failure;
   }

@@ -1,14 +1,14 @@
-import { parseArgs } from "node:util";
 import { decisionTools } from "../mcp/tools";
 import { askUserHome, isRunning } from "../windows/home";
 import type { Dispatcher } from "./bridge/dispatcher";
 import { serveAgent } from "./bridge/endpoint";
+import { parseFlags } from "./flags";
 import { EXIT, secondsFrom } from "./usage";
 
 const PARENT_CHECK_MS = 2_000;
 
 export async function run(args: string[]): Promise<number> {
-  const { values } = parseArgs({
+  const { values } = parseFlags({
     args,
     options: { wait: { type: "string" }, workspace: { type: "string" }, codex: { type: "boolean" } },
   });

@@ -1,7 +1,6 @@
 import { readdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline/promises";
-import { parseArgs } from "node:util";
 import spawn from "cross-spawn";
 import { version } from "../../package.json";
 import type { Agent } from "../setup/agent";
@@ -10,11 +9,12 @@ import { CHOICES, type Choice } from "../setup/choices";
 import { applyChanges, planChanges, previewOf } from "../setup/config-files";
 import { installLauncher } from "../setup/launcher";
 import { askUserHome } from "../windows/home";
+import { parseFlags } from "./flags";
 import { EXIT, UsageError } from "./usage";
 
 const flag = { type: "boolean" } as const;
 const OPTIONS = {
-  yes: flag,
+  yes: { ...flag, short: "y" },
   remove: flag,
   skill: flag,
   codex: flag,
@@ -24,7 +24,7 @@ const OPTIONS = {
 } as const;
 
 export async function run(args: string[]): Promise<number> {
-  const { values, positionals } = parseArgs({ args, options: OPTIONS, allowPositionals: true });
+  const { values, positionals } = parseFlags({ args, options: OPTIONS, allowPositionals: true });
   const name = positionals
     .join(" ")
     .toLowerCase()

@@ -25,7 +25,7 @@ export const USAGE = `Usage: ask-user <command>
 
   setup codex|claude|cursor
            Connect an agent. The changes are shown first.
-             --yes               do not ask before changing files
+             --yes, -y           do not ask before changing files
              --remove            undo the set-up
              --skill             install the skill that teaches when and how to ask
              --codex             offer the tools that run Codex

@@ -2,7 +2,7 @@ import { lengthProblem, readAnswers, typedText } from "./answer-rules";
 import { Emitter } from "./emitter";
 import { blankDraft, type Draft, type Entry } from "./form";
 import { checkRoom, findRepeated, newDecision, wasLeftTo, type Request } from "./identity";
-import { advance, describeEnding, isOpen, settledAt } from "./lifecycle";
+import { advance, describeEnding, DISCARDED, isOpen, settledAt } from "./lifecycle";
 import type { Caller, Decision, DecisionEvent, Dismissal, Ending, OpenDecision } from "./lifecycle";
 import { receiptOf, type Receipt } from "./receipt";
 import { messageOf, Refusal } from "./refusal";
@@ -158,7 +158,7 @@ export class Inbox {
 
   discard(key: string): Promise<Decision> {
     return this.#onOpen(key, async (decision) => {
-      const ended = await this.#apply(decision, { type: "end", ending: cancelled("The user discarded it.") });
+      const ended = await this.#apply(decision, { type: "end", ending: cancelled(DISCARDED) });
       return this.parts.isGone(decision.caller) ? this.#apply(ended, { type: "archive" }) : ended;
     });
   }

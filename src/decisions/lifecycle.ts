@@ -14,6 +14,9 @@ export interface Caller {
   transient?: boolean;
 }
 
+/** The client of `ask-user ask`. */
+export const SCRIPT_CLIENT = "script";
+
 export interface Dismissal {
   at: number;
   via: "later" | "closed" | "chat";
@@ -48,6 +51,8 @@ interface Ended {
   /** Moved to history without being collected. Its own caller can still collect it. */
   archivedAt?: number;
 }
+
+export const DISCARDED = "The user discarded it.";
 
 export type OpenDecision = Asked & { status: "pending" | "dismissed" };
 export type FinalDecision = Asked & Ending & Ended;
@@ -110,6 +115,11 @@ function advanceFinal(decision: FinalDecision, event: DecisionEvent, now: number
     case "end":
       return undefined;
   }
+}
+
+/** Whether a decision ended without the person's doing. */
+export function wasTakenAway(decision: FinalDecision): boolean {
+  return decision.status === "superseded" || (decision.status === "cancelled" && decision.reason !== DISCARDED);
 }
 
 /** How a decision ended, in words for the person. */

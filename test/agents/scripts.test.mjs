@@ -33,13 +33,24 @@ test("ask prints the answer, and exits 0 only when answered", async () => {
   expect(await run(later)).toMatchObject({ code: 0, stdout: "Yes\n" });
 });
 
+test("values may start with a dash, and a run that stops waiting says how to collect the answer", async () => {
+  const { inbox } = await rig.window();
+  const args = ["ask", "Offset?", "--context", "- one\n- two", "--option", "-1", "--option=--force", "--wait", "0"];
+  expect(await run(args)).toMatchObject({ code: 4, stderr: expect.stringContaining("--caller NAME") });
+  expect(inbox.open()[0].form).toMatchObject({
+    context: "- one\n- two",
+    questions: [{ presets: [{ value: "-1" }, { value: "--force" }] }],
+  });
+});
+
 test.each([
   [["ask"], "", "Give a question"],
   [["ask"], "{oops", "not JSON"],
   [["ask", "Deploy", "now?"], "", "in quotes"],
   [[...deploy, "--option", "No"], "", "duplicate"],
   [[...deploy, "--wait", "5m"], "", "number of seconds"],
-  [["ask", "--answer", "Yes"], "", "--answer"],
+  [["ask", "--answer", "Yes"], "", "Unknown option '--answer'. See"],
+  [["ask", "Deploy?", "--option", "--json"], "", "forget to specify"],
   [["answer"], "", "Unknown command"],
 ])("%j is bad usage", async (args, input, message) => {
   expect(await run(args, { input })).toMatchObject({ code: 2, stdout: "", stderr: expect.stringContaining(message) });
