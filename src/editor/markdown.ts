@@ -1,8 +1,9 @@
 import MarkdownIt from "markdown-it";
 import { visible } from "../decisions/visible-text";
+import { keepPlainText } from "./markdown-rules";
 import { linkTarget } from "./link-target";
 
-const markdown = new MarkdownIt({ html: false, linkify: true });
+const markdown = new MarkdownIt({ html: false, linkify: true, breaks: true }).use(keepPlainText);
 const { escapeHtml } = markdown.utils;
 const { rules } = markdown.renderer;
 
@@ -10,7 +11,7 @@ const { rules } = markdown.renderer;
 markdown.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
 markdown.validateLink = (href) => linkTarget(href) !== undefined;
 
-const FILE_AND_LINE = /(?<![\w./@:-])([\w./@-]{1,300}\.[a-z]\w{0,9}:\d+(?::\d+)?)/i;
+const FILE_AND_LINE = /(?<![\w./@:-])([\w./@-]{1,300}\.[a-z]\w{0,9}:\d+(?::\d+)?(?:-\d+)?)/i;
 const TASK = /^\[([ xX])\] /;
 
 interface Place {

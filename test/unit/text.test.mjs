@@ -41,6 +41,40 @@ test("tables, task lists, diffs and file links are rendered", () => {
   ]);
 });
 
+test("a diff with no fence is shown as the same diff with one", () => {
+  const diff =
+    "diff --git a/a.py b/a.py\nindex 1..2\n--- a/a.py\n+++ b/a.py\n@@ -1,4 +1,3 @@\n # check\n\n-    log(__name__)\n+    run(*a, *b)";
+  for (const [before, after] of [
+    ["", ""],
+    ["Commit this?\n", "\n\n- a list\n- after it"],
+    ["# Title\n\n", "\nThat is all."],
+  ]) {
+    for (const bare of [diff, diff.slice(diff.indexOf("--- ")), diff.slice(diff.indexOf("@@"))]) {
+      const expected = renderContext(before + fenced(bare, "diff") + after);
+      expect(renderContext(before + bare + after)).toBe(expected);
+      expect(renderContext((before + bare + after).replaceAll("\n", "\r\n"))).toBe(expected);
+    }
+  }
+});
+
+test.each([
+  "build/*.o\nsrc/*.tmp",
+  "src/**/*.ts and test/**/*.mjs",
+  "**/*.log **/*.tmp",
+  "a/__init__.py",
+  "2*3*4",
+  "rm a/* b/*",
+])("%j keeps its lines and its marks", (text) => {
+  expect(renderContext(text)).toBe(`<p>${text.replaceAll("\n", "<br>\n")}</p>\n`);
+});
+
+test("emphasis and a range of lines are still understood", () => {
+  expect(renderContext("**Note:** *not* _this_ (**a.ts**)")).toBe(
+    "<p><strong>Note:</strong> <em>not</em> <em>this</em> (<strong>a.ts</strong>)</p>\n",
+  );
+  expect(renderContext("src/b.txt:3-9")).toContain(">src/b.txt:3-9</a>");
+});
+
 const pieces = [
   "<script>",
   "<img src=x onerror=a>",
@@ -60,6 +94,7 @@ const pieces = [
   "a.ts:1",
   "*",
   "# ",
+  "\n@@ -1 +1 @@\n",
   "<",
   ">",
 ];
