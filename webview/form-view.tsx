@@ -4,11 +4,13 @@ import { BLANK_ENTRY } from "../src/decisions/form";
 import { visible } from "../src/decisions/visible-text";
 import type { FormScreen, Notice, Status } from "../src/editor/messages";
 import { attach } from "./attachments";
+import { Context, scrollContext, scrollingContext } from "./context-view";
 import { send } from "./host";
 import { intentOf } from "./keys";
-import { Context, Header, Icon, NoticeBar, Problem, Thumbnails } from "./parts";
+import { Header, Icon, NoticeBar, Problem, Thumbnails } from "./parts";
 import { numbering, pick } from "./picking";
 import { QuestionView, selectorProblem, type EditedEntry } from "./question-view";
+import { strayKeys } from "./stray-keys";
 
 interface Props {
   screen: FormScreen;
@@ -20,6 +22,8 @@ interface Props {
 
 /** A gesture this soon was meant for whatever was there before. */
 const GUARD_MS = 400;
+const KEYS_IGNORED =
+  "This is not the question that you were in, so your keys were ignored. Click in it or press Tab to go on.";
 const SUBMIT_KEYS = navigator.userAgent.includes("Mac") ? "⌘Enter" : "Ctrl+Enter";
 
 export function FormView({ screen, status, notice, problem, showProblem }: Props) {
@@ -70,12 +74,14 @@ export function FormView({ screen, status, notice, problem, showProblem }: Props
 
   const onKeyDown = (event: KeyboardEvent) => {
     const intent = intentOf(event);
-    if (!intent) return;
+    if (!intent || (intent.type === "page" && !scrollingContext())) return;
     event.preventDefault();
     event.stopPropagation();
+    if (intent.type === "page") return scrollContext(intent.by);
     if (event.repeat) return;
-    if (intent.type === "digit") pickByDigit(intent.digit);
-    else if (intent.type === "move") send(intent);
+    if (intent.type === "move") send(intent);
+    else if (strayKeys.areExpected) showProblem(KEYS_IGNORED);
+    else if (intent.type === "digit") pickByDigit(intent.digit);
     else finish(intent.type);
   };
 
@@ -84,6 +90,7 @@ export function FormView({ screen, status, notice, problem, showProblem }: Props
     // Office programs put a picture of copied text beside the text itself.
     if (files.length === 0 || (event.type === "paste" && transfer?.types.includes("text/rtf"))) return;
     event.preventDefault();
+    if (strayKeys.areExpected && event.type === "paste") return showProblem(KEYS_IGNORED);
     if (!screen.takesImages) return showProblem("This question cannot take images.");
     showProblem();
     attaching.current = attaching.current
@@ -98,12 +105,14 @@ export function FormView({ screen, status, notice, problem, showProblem }: Props
     document.addEventListener("paste", (event) => takeFiles(event, event.clipboardData), { signal });
     document.addEventListener("drop", (event) => takeFiles(event, event.dataTransfer), { signal });
     for (const type of ["dragenter", "dragover"] as const) document.addEventListener(type, acceptFiles, { signal });
+    const dropStrayWarning = () => problem?.text === KEYS_IGNORED && !strayKeys.areExpected && showProblem();
+    for (const type of ["click", "keyup"]) document.addEventListener(type, dropStrayWarning, { signal });
     return () => listening.abort();
   });
 
   return (
-    <div class={`screen form ${isLong(screen.contextHtml) ? "long-context" : ""}`} data-key={key}>
-      <Header heading={screen}>
+    <div class={`screen form ${isLong(screen.context?.html) ? "long-context" : ""}`} data-key={key}>
+      <Header heading={screen} session={status.session}>
         <span
           class={`waiting ${status.isWaitedFor ? "yes" : "no"}`}
           title={status.isWaitedFor ? undefined : NOT_WAITING}
@@ -122,7 +131,7 @@ export function FormView({ screen, status, notice, problem, showProblem }: Props
         </div>
       )}
       <div class="columns">
-        {screen.contextHtml !== undefined && <Context html={screen.contextHtml} />}
+        {screen.context && <Context decisionKey={key} {...screen.context} />}
         <div class="answering">
           <div class="questions start" tabIndex={-1}>
             {form.change && <ChangedFiles decisionKey={key} files={form.change.files} />}

@@ -4,6 +4,7 @@ import type { Notice, Screen, Status, ToPage } from "../src/editor/messages";
 import { FormView } from "./form-view";
 import { send } from "./host";
 import { RecordView } from "./record-view";
+import { strayKeys } from "./stray-keys";
 import "./toolkit";
 import "./styles/page.css";
 import "./styles/form.css";
@@ -51,15 +52,18 @@ function announce(screen: Screen, notice: Notice | undefined): void {
   setTimeout(() => (announcer.textContent = visible(`${notice?.text ?? ""} ${question}`.trim())), 100);
 }
 
-const reportFocus = () => send({ type: "focus", hasFocus: document.hasFocus() });
-window.addEventListener("blur", reportFocus);
+// Behind a maximised editor group, the panel still counts as visible but has no width.
+const reportPresence = () => send({ type: "presence", hasFocus: document.hasFocus(), hasRoom: innerWidth > 0 });
+matchMedia("(min-width: 1px)").addEventListener("change", reportPresence);
+window.addEventListener("blur", reportPresence);
 window.addEventListener("focus", () => {
-  reportFocus();
+  reportPresence();
   setTimeout(focusForm);
 });
 window.addEventListener("message", ({ data: message }: MessageEvent<ToPage>) => {
   switch (message.type) {
     case "show":
+      strayKeys.expect(message.notice?.tone === "warning" && document.hasFocus());
       update({ screen: message.screen, status: message.status, notice: message.notice, problem: undefined });
       announce(message.screen, message.notice);
       return focusForm();
@@ -68,8 +72,9 @@ window.addEventListener("message", ({ data: message }: MessageEvent<ToPage>) => 
     case "problem":
       return update({ problem: { text: message.text } });
     case "focus":
+      strayKeys.expect(false);
       return focusForm();
   }
 });
 send({ type: "ready" });
-reportFocus();
+reportPresence();

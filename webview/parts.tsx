@@ -2,7 +2,6 @@ import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { age, visible } from "../src/decisions/visible-text";
 import type { Heading, Notice, ShownImage } from "../src/editor/messages";
-import { send } from "./host";
 
 const ICONS = {
   previous: "M10 3 5 8l5 5",
@@ -21,7 +20,13 @@ export function Icon({ name }: { name: keyof typeof ICONS }) {
   );
 }
 
-export function Header({ heading, children }: { heading: Heading; children?: ComponentChildren }) {
+interface HeaderProps {
+  heading: Heading;
+  session?: string;
+  children?: ComponentChildren;
+}
+
+export function Header({ heading, session, children }: HeaderProps) {
   const [now, setNow] = useState(Date.now);
   useEffect(() => {
     const timer = setInterval(() => setNow(Date.now()), 60_000);
@@ -32,6 +37,7 @@ export function Header({ heading, children }: { heading: Heading; children?: Com
       <h1>
         <strong>{visible(heading.agent)}</strong>
         {heading.folder && ` in ${visible(heading.folder)}`}
+        {session && ` · ${visible(session)}`}
         {" · "}
         <span title={new Date(heading.askedAt).toLocaleString()}>{age(now - heading.askedAt)}</span>
       </h1>
@@ -70,28 +76,6 @@ export function Problem({ text, id }: { text: string | undefined; id?: string })
       <Icon name="warning" />
       {visible(text)}
     </p>
-  );
-}
-
-const HUGE_HTML = 20_000;
-
-/** `html` comes from the extension's Markdown renderer, which escapes all of the agent's text. */
-export function Context({ html }: { html: string }) {
-  const followLink = (event: MouseEvent) => {
-    const href = event.target instanceof Element ? event.target.closest("a")?.dataset.href : undefined;
-    if (href === undefined) return;
-    event.preventDefault();
-    event.stopPropagation();
-    send({ type: "link", href });
-  };
-  return (
-    <section
-      class={html.length > HUGE_HTML ? "context huge" : "context"}
-      aria-label="Context"
-      tabIndex={0}
-      onClick={followLink}
-      dangerouslySetInnerHTML={{ __html: html }}
-    />
   );
 }
 

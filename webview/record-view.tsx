@@ -1,8 +1,9 @@
 import { labelsOf, markedLabel, type Answer, type Question } from "../src/decisions/form";
-import { describeEnding, type FinalDecision } from "../src/decisions/lifecycle";
+import { describeEnding, wasTakenAway, type FinalDecision } from "../src/decisions/lifecycle";
 import { visible } from "../src/decisions/visible-text";
 import type { Notice, RecordScreen } from "../src/editor/messages";
-import { Context, Header, Icon, Problem, Thumbnails, Unsent } from "./parts";
+import { Context } from "./context-view";
+import { Header, Icon, Problem, Thumbnails, Unsent } from "./parts";
 
 interface Props {
   screen: RecordScreen;
@@ -15,7 +16,7 @@ const DISMISSED_BY = { later: "Later", closed: "tab closed", chat: "Answer in ch
 /** A final decision: what was just sent, or an entry of the history. */
 export function RecordView({ screen, notice, problem }: Props) {
   const { decision, detailed } = screen;
-  const isByPerson = decision.status === "answered" || decision.status === "declined";
+  const isByPerson = !wasTakenAway(decision);
   const answers = decision.status === "answered" ? decision.answers : [];
   return (
     <div class="screen record start" tabIndex={-1}>
@@ -28,20 +29,21 @@ export function RecordView({ screen, notice, problem }: Props) {
         </div>
       </div>
       <Problem text={problem?.text} />
-      {screen.contextHtml !== undefined && <Context html={screen.contextHtml} />}
       {decision.form.questions.map((question) => (
         <Answered key={question.id} {...{ question, detailed }} answer={answers.find(({ id }) => id === question.id)} />
       ))}
       {decision.status === "declined" && <Note text={decision.note} />}
       <Thumbnails images={screen.images} />
       {detailed && <Facts decision={decision} />}
+      {screen.context && <Context decisionKey={screen.key} {...screen.context} />}
     </div>
   );
 }
 
 function outcomeOf(decision: FinalDecision): string {
   if (decision.status === "superseded") return `Superseded. ${describeEnding(decision)}`;
-  if (decision.status === "cancelled") return `Cancelled. ${describeEnding(decision)}`;
+  if (decision.status === "cancelled")
+    return wasTakenAway(decision) ? `Cancelled. ${describeEnding(decision)}` : "Discarded.";
   const verb = decision.status === "answered" ? "Answered" : "Declined";
   const { label } = decision.caller;
   return decision.collected

@@ -11,6 +11,8 @@ import { showBesidePanel } from "./columns";
 import type { Documents } from "./documents";
 
 const title = "Connect an Agent";
+const HOW_TO_APPLY =
+  "Nothing is changed until you press Apply in the notification.\nIf that has hidden itself, it is under the bell in the status bar.";
 
 export async function connectAgent(documents: Documents): Promise<void> {
   const known = await Promise.all(
@@ -71,10 +73,10 @@ async function choose(agent: Agent): Promise<Set<Choice>> {
 async function change(agent: Agent, chosen: Set<Choice> | undefined, documents: Documents): Promise<void> {
   const changes = await planChanges(await agent.edits(chosen));
   if (changes.length > 0) {
-    const preview = documents.put(`Changes for ${agent.label}.diff`, previewOf(changes));
+    const preview = documents.put(`Changes for ${agent.label}.diff`, `${HOW_TO_APPLY}\n\n${previewOf(changes)}`);
     await showBesidePanel(preview, { preview: true });
     const question = `Make the changes shown to ${plural(changes.length, "file")}? Each existing file is backed up first.`;
-    // A warning, because an information message hides itself while the person is still reading.
+    // A warning, because an information message hides itself sooner.
     const pressed = await vscode.window.showWarningMessage(question, "Apply", "Cancel");
     await documents.close(preview);
     if (pressed !== "Apply") return;

@@ -10,11 +10,12 @@ import { columnForForm } from "./columns";
 import { Drafts } from "./drafts";
 import { FocusReturn } from "./focus-return";
 import { openLink } from "./links";
-import type { FromPage, Notice, Screen, Status } from "./messages";
+import type { FromPage, Notice, Status } from "./messages";
 import { noticeOf } from "./notice";
-import { contextHtmlOf, headingOf, Page } from "./page";
-import { recordScreen } from "./record-panel";
+import { Page } from "./page";
+import { neighbourOf, nextAfter, queueOf } from "./queue";
 import { reportFailure } from "./report";
+import { formScreen, recordScreen, statusOf } from "./screens";
 import { settings } from "./settings";
 
 export interface FormPanelParts {
@@ -42,6 +43,7 @@ export class FormPanel {
   #wantsFocus = false;
   /** As the page reports it. A panel stays "active" while the person types in the terminal or the palette. */
   #hasFocus = false;
+  #hasRoom = true;
   #sentStatus = "";
   #rendersDue = 0;
   #update: NodeJS.Immediate | undefined;
@@ -60,13 +62,17 @@ export class FormPanel {
 
   /** Whether the person can see the queue, and so would see it grow. */
   get isVisible(): boolean {
-    return this.#shown?.status === "pending" && this.#page?.panel.visible === true;
+    return this.#shown?.status === "pending" && this.#page?.panel.visible === true && this.#hasRoom;
+  }
+
+  get shownKey(): string | undefined {
+    return this.#shown?.key;
   }
 
   /** Shows the queue without taking the focus, and never in place of a form that is already up. */
   present(key?: string): void {
     if (this.#shown && isOpen(this.#shown)) return;
-    const decision = this.#queue().find((each) => key === undefined || each.key === key);
+    const decision = queueOf(this.#inbox).find((each) => key === undefined || each.key === key);
     if (!decision) return;
     // A panel that was about to close may have been covered since. The question gets a new one, as it would a moment later.
     if (this.#linger && !this.#page?.panel.visible) this.#close();
@@ -86,7 +92,8 @@ export class FormPanel {
 
   /** The form on screen, or the one after it if the person is already there. */
   nextKey(): string | undefined {
-    return (this.#neighbour(this.#hasFocus ? 1 : 0) ?? this.#inbox.open()[0])?.key;
+    const shown = this.#shown;
+    return (shown?.status === "pending" && !this.#hasFocus ? shown : nextAfter(this.#inbox, shown?.key))?.key;
   }
 
   async dispose(): Promise<void> {
@@ -96,24 +103,14 @@ export class FormPanel {
     await this.#drafts.flush();
   }
 
-  #queue(): Decision[] {
-    return this.#inbox.open().filter((decision) => decision.status === "pending");
-  }
-
-  #neighbour(by: number): Decision | undefined {
-    const queue = this.#queue();
-    const at = queue.findIndex(({ key }) => key === this.#shown?.key);
-    return at === -1 ? queue[0] : queue.at((at + by) % queue.length);
-  }
-
   #follow(decision: Decision): void {
     if (decision.key !== this.#shown?.key) return;
     const wasOpen = isOpen(this.#shown);
     this.#shown = decision;
     if (!wasOpen) return;
     this.#hasMovedOn = decision.status !== "pending";
-    if (this.#hasMovedOn)
-      this.#notice = isOpen(decision) ? undefined : noticeOf(decision, this.#drafts.entriesOf(decision));
+    if (!this.#hasMovedOn) return;
+    this.#notice = isOpen(decision) ? undefined : noticeOf(decision, this.#drafts.entriesOf(decision), this.#notice);
   }
 
   #catchUp(): void {
@@ -124,7 +121,7 @@ export class FormPanel {
     if (isOpen(shown) && !this.#inbox.get(shown.key)) return this.#close();
     if (!this.#hasMovedOn) return this.#sendStatus();
 
-    const queue = this.#queue();
+    const queue = queueOf(this.#inbox);
     const next = queue.find(({ replaces }) => replaces === shown.key) ?? queue[0];
     if (isOpen(shown)) {
       if (this.#hasFocus) reportFailure(this.#focus.restore());
@@ -158,6 +155,7 @@ export class FormPanel {
       imagesPath: this.parts.images.path,
       column: columnForForm(),
       takeFocus: this.#wantsFocus,
+      holdsInput: true,
       onMessage: (message) => this.#receive(message),
       onClosedByPerson: () => {
         const shown = this.#shown;
@@ -172,7 +170,7 @@ export class FormPanel {
     this.#linger = undefined;
     this.#page?.close();
     this.#page = this.#shown = this.#notice = undefined;
-    this.#hasFocus = false;
+    [this.#hasFocus, this.#hasRoom] = [false, true];
   }
 
   #render(): void {
@@ -182,7 +180,9 @@ export class FormPanel {
       await nextTurn();
       const [page, shown] = [this.#page, this.#shown];
       if (!page || !shown) return;
-      const screen = isOpen(shown) ? await this.#formScreen(shown) : await recordScreen(shown, page, false);
+      const screen = isOpen(shown)
+        ? await formScreen(shown, this.#drafts.entriesOf(shown))
+        : await recordScreen(shown, page, false);
       const status = this.#status();
       this.#sentStatus = JSON.stringify(status);
       page.post({ type: "show", screen, status, notice: this.#notice });
@@ -196,30 +196,9 @@ export class FormPanel {
     this.#wantsFocus = false;
   }
 
-  async #formScreen(decision: Decision): Promise<Screen> {
-    const { context: _, ...form } = decision.form;
-    const isAgent = decision.caller.pid !== undefined;
-    return {
-      kind: "form",
-      ...headingOf(decision),
-      form,
-      contextHtml: await contextHtmlOf(decision),
-      entries: this.#drafts.entriesOf(decision),
-      hasChat: isAgent,
-      takesImages: !decision.caller.transient && !form.change,
-    };
-  }
-
   #status(): Status | undefined {
-    if (!this.#page || !this.#shown || !isOpen(this.#shown)) return undefined;
-    const { key } = this.#shown;
-    const queue = this.#queue();
-    return {
-      position: queue.findIndex((decision) => decision.key === key) + 1,
-      total: queue.length,
-      isWaitedFor: this.#inbox.isWaitedFor(key),
-      images: this.#page.shown(this.#inbox.draftOf(this.#shown).images),
-    };
+    const [page, shown] = [this.#page, this.#shown];
+    return page && shown && isOpen(shown) ? statusOf(this.#inbox, shown, page) : undefined;
   }
 
   #sendStatus(): void {
@@ -248,8 +227,8 @@ export class FormPanel {
     switch (message.type) {
       case "ready":
         return this.#render();
-      case "focus":
-        return (this.#hasFocus = message.hasFocus);
+      case "presence":
+        return ([this.#hasFocus, this.#hasRoom] = [message.hasFocus, message.hasRoom]);
       case "draft":
         return undefined;
       case "submit":
@@ -262,7 +241,7 @@ export class FormPanel {
       case "discard":
         return this.#inbox.discard(message.key);
       case "move": {
-        const neighbour = this.#neighbour(message.by);
+        const neighbour = neighbourOf(this.#inbox, this.#shown?.key, message.by);
         this.#notice = undefined;
         return neighbour && this.#show(neighbour);
       }

@@ -13,10 +13,15 @@ export interface ShownImage {
   src: string;
 }
 
+export interface ShownContext {
+  html: string;
+  source: string;
+}
+
 export interface FormScreen extends Heading {
   kind: "form";
   form: Omit<Form, "context">;
-  contextHtml?: string;
+  context?: ShownContext;
   entries: Entry[];
   hasChat: boolean;
   takesImages: boolean;
@@ -25,7 +30,7 @@ export interface FormScreen extends Heading {
 export interface RecordScreen extends Heading {
   kind: "record";
   decision: FinalDecision;
-  contextHtml?: string;
+  context?: ShownContext;
   images: ShownImage[];
   /** False right after answering, when only what was sent matters. */
   detailed: boolean;
@@ -38,10 +43,12 @@ export interface Status {
   position: number;
   total: number;
   isWaitedFor: boolean;
+  session?: string;
   images: ShownImage[];
 }
 
 export interface Notice {
+  /** A warning tells of what the person did not do themselves. */
   tone: "info" | "warning";
   text: string;
   /** What the person had typed into a form that was taken away. */
@@ -57,7 +64,7 @@ export type ToPage =
 /** An intent names its decision, so it can never apply to one that has since taken its place. */
 export type FromPage =
   | { type: "ready" }
-  | { type: "focus"; hasFocus: boolean }
+  | { type: "presence"; hasFocus: boolean; hasRoom: boolean }
   | { type: "draft" | "submit" | "decline" | "later" | "chat" | "discard"; key: string; entries: Entry[] }
   | { type: "move"; by: 1 | -1 }
   | { type: "attach"; key: string; base64: string }

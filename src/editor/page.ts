@@ -1,17 +1,15 @@
 import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { basename } from "node:path";
 import * as vscode from "vscode";
 import * as z from "zod";
 import type { Image } from "../decisions/form";
-import type { Decision } from "../decisions/lifecycle";
 import { entriesSchema } from "../storage/records";
-import type { FromPage, Heading, ShownImage, ToPage } from "./messages";
+import type { FromPage, ShownImage, ToPage } from "./messages";
 
 const key = z.string();
 const fromPage: z.ZodType<FromPage> = z.discriminatedUnion("type", [
   z.object({ type: z.literal("ready") }),
-  z.object({ type: z.literal("focus"), hasFocus: z.boolean() }),
+  z.object({ type: z.literal("presence"), hasFocus: z.boolean(), hasRoom: z.boolean() }),
   z.object({ type: z.enum(["draft", "submit", "decline", "later", "chat", "discard"]), key, entries: entriesSchema }),
   z.object({ type: z.literal("move"), by: z.literal([1, -1]) }),
   z.object({ type: z.literal("attach"), key, base64: z.string() }),
@@ -32,6 +30,7 @@ interface PageOptions {
   imagesPath: string;
   column: vscode.ViewColumn;
   takeFocus: boolean;
+  holdsInput: boolean;
   onMessage(message: FromPage): void;
   onClosedByPerson(): void;
 }
@@ -47,8 +46,9 @@ export class Page {
     this.panel = vscode.window.createWebviewPanel(viewType, title, where, {
       enableScripts: true,
       enableForms: false,
-      enableFindWidget: true,
-      retainContextWhenHidden: true,
+      retainContextWhenHidden: options.holdsInput,
+      // A retained page with a find widget takes the focus whenever it is hidden, such as by a maximised terminal.
+      enableFindWidget: !options.holdsInput,
       localResourceRoots: [vscode.Uri.file(imagesPath)],
     });
     this.panel.webview.html = htmlFor(this.panel.webview, extensionUri);
@@ -74,14 +74,6 @@ export class Page {
     this.#isClosing = true;
     this.panel.dispose();
   }
-}
-
-export function headingOf({ key: decisionKey, caller, createdAt }: Decision): Heading {
-  return { key: decisionKey, agent: caller.label, folder: basename(caller.folder), askedAt: createdAt };
-}
-
-export async function contextHtmlOf({ form }: Decision): Promise<string | undefined> {
-  return form.context === undefined ? undefined : (await import("./markdown")).renderContext(form.context);
 }
 
 // The script and style are inline because each resource request costs a round trip through the editor.

@@ -2,20 +2,9 @@ import type * as vscode from "vscode";
 import type { FinalDecision } from "../decisions/lifecycle";
 import { columnBesidePanel } from "./columns";
 import { openLink } from "./links";
-import type { RecordScreen } from "./messages";
-import { contextHtmlOf, headingOf, Page } from "./page";
+import { Page } from "./page";
 import { reportFailure } from "./report";
-
-export async function recordScreen(decision: FinalDecision, page: Page, detailed: boolean): Promise<RecordScreen> {
-  return {
-    kind: "record",
-    ...headingOf(decision),
-    decision: { ...decision, form: { ...decision.form, context: undefined } },
-    contextHtml: detailed ? await contextHtmlOf(decision) : undefined,
-    images: page.shown(decision.status === "answered" ? decision.images : []),
-    detailed,
-  };
-}
+import { recordScreen } from "./screens";
 
 /** Shows a past decision, read-only. */
 export class RecordPanel {
@@ -38,6 +27,7 @@ export class RecordPanel {
       imagesPath: this.imagesPath,
       column: columnBesidePanel(),
       takeFocus: true,
+      holdsInput: false,
       onClosedByPerson: () => (this.#page = undefined),
       onMessage: (message) => {
         if (message.type === "ready") reportFailure(this.#render());

@@ -7,6 +7,7 @@ import type { WindowHost } from "../windows/window-host";
 import { goToWindow } from "./alerts";
 import { asLabel, outcomeOf, whoAsks } from "./plain-text";
 import { offer, reportFailure } from "./report";
+import { sessionTags } from "./session-tags";
 
 interface ReviewParts {
   host: WindowHost;
@@ -49,8 +50,16 @@ function itemsFor(parts: ReviewParts): Item[] {
   const { inbox, others } = parts.host;
   const uncollected = inbox.all().flatMap((decision) => (isOpen(decision) ? [] : [decision]));
   const windows = others.filter((window) => window.open > 0);
+  const tags = sessionTags(inbox.open());
+  const askedBy = (decision: Decision) =>
+    asLabel(
+      [whoAsks(decision), tags.get(decision.caller.id), age(Date.now() - decision.createdAt)]
+        .filter(Boolean)
+        .join(" · "),
+      400,
+    );
   return [
-    ...inbox.open().map((decision) => openItem(decision, parts)),
+    ...inbox.open().map((decision) => openItem(decision, askedBy(decision), parts)),
     ...section("Not collected", uncollected, (decision) => ({
       label: `$(check) ${asLabel(titleOf(decision.form))}`,
       description: asLabel(outcomeOf(decision), 60),
@@ -66,13 +75,13 @@ function itemsFor(parts: ReviewParts): Item[] {
   ];
 }
 
-function openItem(decision: Decision, parts: ReviewParts): Item {
+function openItem(decision: Decision, askedBy: string, parts: ReviewParts): Item {
   const { inbox } = parts.host;
   const { key, form, status } = decision;
   const icon = form.permission ? "shield" : status === "dismissed" ? "bell-slash" : "question";
   const facts = [
     form.permission && "permission request",
-    askedBy(decision),
+    askedBy,
     status === "dismissed" && "dismissed",
     inbox.isWaitedFor(key) ? "agent is waiting" : "not waiting",
   ];
@@ -119,10 +128,6 @@ async function answerInPalette({ key, form }: Decision, inbox: Inbox, open: () =
     title: "Answer Here",
   });
   await picked?.act?.();
-}
-
-function askedBy(decision: Decision): string {
-  return `${asLabel(whoAsks(decision))} · ${age(Date.now() - decision.createdAt)}`;
 }
 
 function section<Entry>(label: string, entries: Entry[], toItem: (entry: Entry) => Item): Item[] {

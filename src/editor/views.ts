@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { FinalDecision } from "../decisions/lifecycle";
+import { isOpen, wasTakenAway, type FinalDecision } from "../decisions/lifecycle";
 import type { WindowHost } from "../windows/window-host";
 import { isOurTab } from "./columns";
 import type { FormPanel, FormPanelParts } from "./form-panel";
@@ -20,7 +20,10 @@ export class Views {
     // The tabs of a crashed extension host stay behind, clickable but dead.
     const dead = vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs).filter(isOurTab);
     if (dead.length > 0) reportFailure(vscode.window.tabGroups.close(dead, true));
-    host.inbox.onSaved(({ decision, isNew }) => isNew && this.#present(decision.key));
+    host.inbox.onSaved(({ decision, isNew }) => {
+      if (isNew) this.#present(decision.key);
+      else if (!isOpen(decision) && wasTakenAway(decision)) reportFailure(this.#rescueDraft(decision));
+    });
     host.onOwnership((isOwner) => isOwner && host.inbox.open().length > 0 && this.#present());
   }
 
@@ -53,6 +56,13 @@ export class Views {
 
   #present(key?: string): void {
     if (settings.autoOpen) reportFailure(this.#formPanel().then((panel) => panel.present(key)));
+  }
+
+  /** The panel shows what was typed into the form on screen. This is for all the others. */
+  async #rescueDraft(decision: FinalDecision): Promise<void> {
+    const { entries } = this.host.inbox.draftOf(decision);
+    if (entries.every(({ text }) => text === "") || (await this.#form)?.shownKey === decision.key) return;
+    (await import("./unsent-text")).offerUnsentText(decision, entries);
   }
 
   #formPanel(): Promise<FormPanel> {

@@ -236,7 +236,7 @@ test("F8: a submit that comes after a supersede is refused, and never applies to
   await oldSubmit.evaluate((button) => button.click());
 
   expect(await window.form.getByRole("alert").textContent()).toContain("Nothing was sent");
-  expect(await window.form.locator(".notice").textContent()).toMatch(/replaced it with a new question.*be careful/);
+  expect(await window.form.locator(".notice").textContent()).toMatch(/replaced it with a new question.*be careful/s);
   expect(await window.form.locator("input:checked").count()).toBe(0);
   expect(await statusOf(agent, "d")).toBe("pending");
 });

@@ -1,5 +1,4 @@
-import { readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { until } from "../support/until.mjs";
 import { statusOf, withEditor } from "../support/with-editor.mjs";
@@ -7,18 +6,7 @@ import { statusOf, withEditor } from "../support/with-editor.mjs";
 const rig = withEditor();
 const choice = (question, more) => ({ decision_id: "d", question, options: ["Yes", "No"], ...more });
 
-function journal(...names) {
-  const workspaces = join(rig.editor.storage, "workspaces");
-  return join(workspaces, readdirSync(workspaces)[0], ...names);
-}
-
-function draftSaved(text) {
-  const files = () => readdirSync(journal(), { recursive: true }).filter((path) => /^drafts.*json$/.test(path));
-  return until(
-    () => files().some((path) => readFileSync(journal(path), "utf8").includes(text)),
-    "the draft to be saved",
-  );
-}
+const journal = (...names) => rig.editor.journal(...names);
 
 /** In this editor, workspace state is in the browser's IndexedDB. */
 function inWorkspaceState(text) {
@@ -93,7 +81,7 @@ test("W6: after the browser is killed its host is not ready, and the journal alo
   const call = agent.ask(choice("Through a browser crash?"));
   await rig.window.formOf("Through a browser crash?");
   await rig.window.text.fill("from the journal");
-  await draftSaved("from the journal");
+  await rig.editor.draftSaved("from the journal");
   await editor.killBrowser();
   expect(await agent.call("decision_status")).toMatchObject({ ready: false, route: "none", in_closed_windows: ["d"] });
 
@@ -123,7 +111,7 @@ test("W12: when saving fails the person is told and keeps the draft, and nobody 
   await agent.ask(choice("No room?", { wait_seconds: 0 }));
   await window.formOf("No room?");
   await window.text.fill("keep this");
-  await draftSaved("keep this");
+  await rig.editor.draftSaved("keep this");
   renameSync(journal("live"), journal("live-aside"));
   writeFileSync(journal("live"), "a file where the folder must be");
   await window.answer("No room?", "Yes");

@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { chromium } from "playwright-core";
 import { findBrowser } from "../../scripts/browser.mjs";
@@ -7,6 +8,7 @@ import { vsix } from "../../scripts/paths.mjs";
 import { connectAgent } from "./agent.mjs";
 import { EditorWindow } from "./editor-window.mjs";
 import { createScratch } from "./scratch.mjs";
+import { until } from "./until.mjs";
 
 const SETTINGS = {
   "workbench.startupEditor": "none",
@@ -94,6 +96,22 @@ export class Editor {
     } catch {
       return [];
     }
+  }
+
+  /** A path in the journal, while there is only one workspace. */
+  journal(...names) {
+    const workspaces = join(this.storage, "workspaces");
+    return join(workspaces, readdirSync(workspaces)[0], ...names);
+  }
+
+  draftSaved(text) {
+    const holdsText = async (name) =>
+      (await readFile(this.journal("drafts", name), "utf8").catch(() => "")).includes(text);
+    const isSaved = async () => {
+      const names = (await readdir(this.journal("drafts")).catch(() => [])).filter((name) => name.endsWith(".json"));
+      return (await Promise.all(names.map(holdsText))).includes(true);
+    };
+    return until(isSaved, "the draft to be saved");
   }
 
   /** Takes effect at the next reload. */
