@@ -9,6 +9,7 @@ exports.activate = () => {
   require("node:net").createServer((socket) => socket.on("data", (data) => {
     const line = String(data);
     if (line === "close") return void (panel?.dispose(), (panel = undefined));
+    if (line === "ping") return void vscode.commands.executeCommand("setContext", "floor", true).then(() => socket.write(line));
     if (panel) return void panel.webview.postMessage(line);
     panel = vscode.window.createWebviewPanel("floor", "Floor", { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true }, { enableScripts: true });
     panel.webview.html = html;

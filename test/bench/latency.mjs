@@ -83,8 +83,10 @@ export async function mediansOf(rounds, trip) {
   };
 }
 
-export async function measureLatency(editor, window, agent) {
-  const floor = connect(join(editor.userHome, `floor-${window.entry.pid}`));
+const connectToFloor = (window) => connect(join(window.editor.userHome, `floor-${window.entry.pid}`));
+
+export async function measureLatency(window, agent) {
+  const floor = connectToFloor(window);
   const floorRoundTrip = (quietMs) =>
     roundTrip(window, (text) => (floor.write(text), once(floor, "data")), "button", quietMs);
   const closed = () => window.page.locator("iframe.webview").waitFor({ state: "detached" });
@@ -142,29 +144,33 @@ export async function measureTyping(window, agent) {
 }
 
 /** Where the time above the floor goes. */
-export async function measureParts(editor, window, agent) {
+export async function measureParts(window, agent) {
   const timed = (work) => async () => {
     await delay(200);
     const started = now();
     await work();
     return now() - started;
   };
-  const folder = editor.scratch.folder("writes");
+  const folder = window.editor.scratch.folder("writes");
+  const floor = connectToFloor(window);
   const durableWrite = async () => {
     await writeFile(join(folder, "new"), "x".repeat(700), { flush: true });
     await rename(join(folder, "new"), join(folder, `record-${count++}`));
     const handle = await open(folder);
     await handle.sync().finally(() => handle.close());
   };
-  const [write, bridge, status] = await inTurn(
+  const [write, bridge, ping, status] = await inTurn(
     15,
     timed(durableWrite),
     timed(() => agent.client.ping()),
+    timed(() => (floor.write("ping"), once(floor, "data"))),
     timed(() => agent.call("decision_status")),
   );
+  floor.destroy();
   reportValue("  a flushed file and its flushed rename", write, undefined, "ms");
   reportValue("  agent to bridge and back", bridge, undefined, "ms");
-  reportValue("  bridge to provider to window and back", status - bridge, undefined, "ms");
+  reportValue("  extension host to window and back", ping, undefined, "ms");
+  reportValue("  finding the window, and the provider's SDK", status - bridge - ping, undefined, "ms");
 
   await ourRoundTrip(window, agent);
   const frame = await window.frame();

@@ -27,8 +27,8 @@ try {
   await measureBridgeSize(agent, window);
   await window.page.addInitScript(notePaints);
   await window.page.evaluate(notePaints);
-  if (wants("latency")) await measureLatency(editor, window, agent);
-  if (wants("latency")) await measureParts(editor, window, agent);
+  if (wants("latency")) await measureLatency(window, agent);
+  if (wants("latency")) await measureParts(window, agent);
   if (wants("latency")) await measureTyping(window, agent);
   if (wants("history")) await measureHistory(window, agent);
   if (wants("open")) await measureOpen(window, agent);
@@ -36,6 +36,7 @@ try {
 } catch (error) {
   // Shown now, because closing the editor also fails every call that is still waiting.
   console.error(error);
+  await editor.keepScreenshots("bench");
   process.exitCode = 1;
 } finally {
   await editor.stop();

@@ -36,12 +36,17 @@ export async function measureHistory(window, agent) {
   reportValue("Activation, with nothing pending", empty.activation.cpu, 25, "ms");
   reportValue("  by the clock, while the editor starts beside it", empty.activation.wall, undefined, "ms");
 
-  const memory = [];
+  const [host, page] = [[], []];
+  const session = await window.page.context().newCDPSession(window.page);
   for (let block = 0; block < 5; block++) {
     await churn(agent, 2_000);
-    memory.push(residentMegabytes(window.entry.pid).toFixed(0));
+    host.push(residentMegabytes(window.entry.pid).toFixed(0));
+    await session.send("HeapProfiler.collectGarbage");
+    page.push(((await session.send("Runtime.getHeapUsage")).usedSize / 2 ** 20).toFixed(0));
   }
-  console.log(`Extension host's memory after each 2,000 decisions: ${memory.join(", ")} MB`);
+  await session.detach();
+  console.log(`Extension host's memory after each 2,000 decisions: ${host.join(", ")} MB`);
+  console.log(`The window's heap, collected, after each 2,000 decisions: ${page.join(", ")} MB`);
 
   const full = await measure();
   reportRatio(

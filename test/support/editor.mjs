@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { chromium } from "playwright-core";
 import { findBrowser } from "../../scripts/browser.mjs";
 import { createProfile, startCodeServer } from "../../scripts/code-server.mjs";
-import { vsix } from "../../scripts/paths.mjs";
+import { root, vsix } from "../../scripts/paths.mjs";
 import { connectAgent } from "./agent.mjs";
 import { EditorWindow } from "./editor-window.mjs";
 import { createScratch } from "./scratch.mjs";
@@ -118,6 +118,13 @@ export class Editor {
   configure(settings) {
     Object.assign(this.settings, settings);
     writeFileSync(join(this.profile, "data", "User", "settings.json"), JSON.stringify(this.settings));
+  }
+
+  async keepScreenshots(name) {
+    for (const [index, page] of (this.browser?.pages() ?? []).slice(1).entries()) {
+      const path = join(root, ".scratch", "failures", `${name.replace(/\W+/g, "-").slice(0, 40)}-${index}.png`);
+      await page.screenshot({ path }).catch(() => {});
+    }
   }
 
   async stop() {
