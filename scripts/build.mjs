@@ -47,6 +47,15 @@ const webview = await build({
   entryPoints: { webview: "webview/main.tsx" },
   outdir: dist,
   target: "chrome120",
+  plugins: [
+    {
+      name: "toolkit-tokens",
+      setup: (bundler) =>
+        bundler.onResolve({ filter: /design-tokens\/create\.js$/ }, () => ({
+          path: join(root, "webview", "toolkit-tokens.ts"),
+        })),
+    },
+  ],
 });
 
 await writeFile(join(dist, "third-party-notices.txt"), await noticesFor([node, webview]));

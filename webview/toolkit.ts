@@ -1,5 +1,5 @@
 // The only file that touches the toolkit, which is no longer maintained. Its radio group picks the first option on
-// Enter, so presets are native inputs. It reads the theme on `load`, so it cannot be imported lazily.
+// Enter, so presets are native inputs.
 import { provideVSCodeDesignSystem, vsCodeButton, vsCodeTextArea, vsCodeTextField } from "@vscode/webview-ui-toolkit";
 import type { HTMLAttributes } from "preact";
 

@@ -96,7 +96,7 @@ export async function measureLatency(window, agent) {
 
   const thenClose = (trip, close) => async () => (await trip().finally(close)).shown;
   const fromClosed = await inTurn(
-    11,
+    21,
     thenClose(() => ourRoundTrip(window, agent, 1_000), closeOurs),
     thenClose(() => floorRoundTrip(1_000), closeFloor),
   );
