@@ -35,8 +35,9 @@ const timed = (work) => {
 };
 Module.prototype.load = function (file) {
   if (!/ask-user[.]ask-user.*extension.js$/.test(file)) return load.call(this, file);
+  const started = performance.now();
   timed(() => load.call(this, file));
   const { activate, deactivate } = this.exports;
-  const report = () => require("node:fs").writeFileSync(process.env.HOME + "/activation.json", JSON.stringify(spent));
+  const report = () => require("node:fs").writeFileSync(process.env.HOME + "/activation.json", JSON.stringify({ ...spent, finished: performance.now() - started }));
   this.exports = { deactivate, activate: (context) => timed(() => activate(context)).finally(report) };
 };`;

@@ -53,7 +53,7 @@ async function roundTrip(window, send, button, quietMs) {
   const text = `Question ${count++}?`;
   await delay(SETTLE_MS);
   const sentAt = now();
-  const received = send(text).then(now);
+  const received = send(text).then(now, () => Number.NaN);
   await delay(quietMs);
   const frame = await window.frame();
   const at = await until(

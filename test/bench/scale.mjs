@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { until } from "../support/until.mjs";
@@ -8,15 +8,16 @@ import { clickSubmit, mediansOf, ourRoundTrip } from "./latency.mjs";
 
 const roundTripMs = ({ shown, answered }) => shown + answered;
 
-async function activationMs(window, rounds = 5) {
+async function reloadAndAsk(window, agent) {
   const file = join(window.editor.userHome, "activation.json");
-  const samples = [];
-  for (let round = 0; round < rounds; round++) {
-    rmSync(file, { force: true });
-    await window.reload();
-    samples.push(JSON.parse(await until(() => existsSync(file) && readFileSync(file, "utf8"), "the stopwatch")));
-  }
-  return { cpu: median(samples.map(({ cpu }) => cpu)), wall: median(samples.map(({ wall }) => wall)) };
+  rmSync(file, { force: true });
+  await window.reload();
+  const activation = JSON.parse(await until(() => existsSync(file) && readFileSync(file, "utf8"), "the stopwatch"));
+  const trip = roundTripMs(await mediansOf(5, () => ourRoundTrip(window, agent)));
+  await window.tabs.locator(".codicon-close").click();
+  // Until workspace state has caught up, a store with no history would bring the last decision back from it.
+  await delay(2_000);
+  return { ...activation, trip };
 }
 
 async function churn(agent, count) {
@@ -28,14 +29,6 @@ async function churn(agent, count) {
 }
 
 export async function measureHistory(window, agent) {
-  const measure = async () => ({
-    activation: await activationMs(window),
-    trip: roundTripMs(await mediansOf(11, () => ourRoundTrip(window, agent))),
-  });
-  const empty = await measure();
-  reportValue("Activation, with nothing pending", empty.activation.cpu, 25, "ms");
-  reportValue("  by the clock, while the editor starts beside it", empty.activation.wall, undefined, "ms");
-
   const [host, page] = [[], []];
   const session = await window.page.context().newCDPSession(window.page);
   for (let block = 0; block < 5; block++) {
@@ -48,13 +41,22 @@ export async function measureHistory(window, agent) {
   console.log(`Extension host's memory after each 2,000 decisions: ${host.join(", ")} MB`);
   console.log(`The window's heap, collected, after each 2,000 decisions: ${page.join(", ")} MB`);
 
-  const full = await measure();
-  reportRatio(
-    "Activation with 5,000 in history",
-    [full, empty].map(({ activation }) => activation.cpu),
-    1.2,
-  );
-  reportRatio("Ask and answer with 5,000 in history", [full.trip, empty.trip], 1.2);
+  // In turn, with the history folder moved aside for the empty store, because the machine's speed drifts.
+  const [history, aside] = ["history", "history-aside"].map((name) => window.editor.journal(name));
+  const [full, empty] = [[], []];
+  for (let round = 0; round < 9; round++) {
+    full.push(await reloadAndAsk(window, agent));
+    renameSync(history, aside);
+    empty.push(await reloadAndAsk(window, agent));
+    rmSync(history, { recursive: true });
+    renameSync(aside, history);
+  }
+  const both = (part) => [full, empty].map((samples) => median(samples.map((sample) => sample[part])));
+  reportValue("Activation, with nothing pending", both("cpu")[1], 25, "ms");
+  reportValue("  by the clock, while the editor starts beside it", both("wall")[1], undefined, "ms");
+  reportRatio("Activation with 5,000 in history", both("cpu"), 1.2);
+  reportRatio("  until it has finished, waits included", both("finished"));
+  reportRatio("Ask and answer with 5,000 in history", both("trip"), 1.2);
 }
 
 /** With others open, the form on screen is the oldest. So asking is timed to its receipt, and answering on that form. */
