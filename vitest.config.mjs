@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 
 const project = (name, groupOrder, options) => ({
-  test: { name, include: [`test/${name}/*.test.mjs`], sequence: { groupOrder }, ...options },
+  test: { name, include: [`test/${name}/**/*.test.ts`], sequence: { groupOrder }, ...options },
 });
 const withProcesses = { testTimeout: 90_000, hookTimeout: 120_000, expect: { poll: { timeout: 30_000 } } };
 

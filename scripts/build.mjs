@@ -23,10 +23,13 @@ const node = await build({
   target: "node20",
   mainFields: ["module", "main"],
   external: ["vscode"],
-  alias: { "@modelcontextprotocol/server/_shims": "./src/mcp/sdk-shims.ts" },
+  alias: { "@modelcontextprotocol/server/_shims": "./src/windows/provider/sdk-shims.ts" },
   loader: { ".md": "text" },
   sourcemap: forDebugging && "inline",
 });
+// The test of what activation loads reads this.
+await mkdir(join(root, ".scratch"), { recursive: true });
+await writeFile(join(root, ".scratch", "build.json"), JSON.stringify(node.metafile));
 const chunks = new Map();
 for (const { path, text } of node.outputFiles) {
   const { code } = await transform(text, {

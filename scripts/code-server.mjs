@@ -1,10 +1,10 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
-import { mkdir, rm, writeFile } from "node:fs/promises";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { cache } from "./paths.mjs";
+import { cache, manifest } from "./paths.mjs";
 import { findOnPath, run } from "./run.mjs";
 
 const VERSION = "4.114.0";
@@ -40,9 +40,19 @@ function profileFlags(profile) {
   return ["--config", path("config.yaml"), "--user-data-dir", path("data"), "--extensions-dir", path("extensions")];
 }
 
+/** A window on a server takes a setting of machine scope only from the server's own file. */
+export function writeSettings(profile, settings) {
+  const isMachine = ([name]) => manifest.contributes.configuration.properties[name]?.scope === "machine";
+  const entries = Object.entries(settings);
+  const byFolder = { Machine: entries.filter(isMachine), User: entries.filter((entry) => !isMachine(entry)) };
+  for (const [folder, own] of Object.entries(byFolder)) {
+    mkdirSync(join(profile, "data", folder), { recursive: true });
+    writeFileSync(join(profile, "data", folder, "settings.json"), JSON.stringify(Object.fromEntries(own)));
+  }
+}
+
 export async function createProfile(profile, settings, extensions) {
-  await mkdir(join(profile, "data", "User"), { recursive: true });
-  await writeFile(join(profile, "data", "User", "settings.json"), JSON.stringify(settings));
+  writeSettings(profile, settings);
   await writeFile(join(profile, "config.yaml"), "cert: false\n");
   const installs = extensions.flatMap((file) => ["--install-extension", file]);
   if (installs.length === 0) return;

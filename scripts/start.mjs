@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { downloadAndUnzipVSCode } from "@vscode/test-electron";
 import spawn from "cross-spawn";
-import { connectAgent } from "../test/support/agent.mjs";
+import { connectAgent } from "./mcp-client.mjs";
 import { createProfile, ensureCodeServer, startCodeServer } from "./code-server.mjs";
 import { cache, root, vsix } from "./paths.mjs";
 import { findOnPath } from "./run.mjs";

@@ -1,29 +1,45 @@
 import type * as vscode from "vscode";
 import type { AskUserApi } from "./api";
-import { createAlerts } from "./editor/alerts";
+import { CodexFeature } from "./editor/codex/codex-feature";
 import { registerCommands } from "./editor/commands";
-import { Features } from "./editor/features";
+import { registerMcpServer, scheduleOnboarding } from "./editor/connect/onboarding";
+import { Documents } from "./editor/documents";
+import { Views } from "./editor/form/views";
+import { createAlerts } from "./editor/inbox/alerts";
+import { createStatusBar } from "./editor/inbox/status-bar";
 import { Log } from "./editor/log";
-import { registerMcpServer, scheduleOnboarding } from "./editor/onboarding";
 import { reportFailure, showError } from "./editor/report";
-import { createStatusBar } from "./editor/status-bar";
-import { Views } from "./editor/views";
-import { createWindowHost } from "./editor/window";
+import { createWindowHost, SAMPLE_CALLER } from "./editor/window";
 
 let shutDown: (() => Promise<void>) | undefined;
 
 export async function activate(context: vscode.ExtensionContext): Promise<AskUserApi> {
   const log = new Log();
-  const host = createWindowHost(context, log, (socket) => reportFailure(features.serve(socket)));
-  const features: Features = new Features(host, context);
-  const views = new Views(host, context.extensionUri, features.openDiff);
+  let made: Documents | undefined;
+  const documents = () => {
+    if (!made) context.subscriptions.push((made = new Documents()));
+    return made;
+  };
+  const host = createWindowHost(context, log, (socket) =>
+    reportFailure(
+      import("./windows/provider/provider").then(({ serveConnection }) =>
+        serveConnection(socket, { window: host, serveCodexCall: codex.serve }),
+      ),
+    ),
+  );
+  const codex: CodexFeature = new CodexFeature(host, context, documents);
+  const views = new Views(host, context.extensionUri, (job, file) => codex.openDiff(host.path, job, file));
 
   context.subscriptions.push(
     log,
     createStatusBar(host),
     createAlerts({ host, isPanelVisible: views.isPanelVisible, open: views.open }),
     scheduleOnboarding(context),
-    ...registerCommands({ host, views, features, log, state: context.workspaceState }),
+    host.onOwnership(() => {
+      for (const sample of host.inbox.all().filter(({ caller }) => caller.id === SAMPLE_CALLER))
+        reportFailure(import("./editor/inbox/sample").then(({ collectSample }) => collectSample(host.inbox, sample)));
+    }),
+    ...registerCommands({ host, views, codex, documents, log }),
     ...[registerMcpServer(host.workspace) ?? []].flat(),
   );
   shutDown = () => views.close().finally(() => host.stop());
@@ -33,7 +49,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<AskUse
     version: 1,
     ask: async (request, options) =>
       (await import("./editor/extension-ask")).askForExtension(host.inbox, request, options),
-    runCodex: async (options) => (await import("./editor/codex")).runForExtension(host, options),
+    runCodex: codex.runForExtension,
   };
 }
 

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { visible } from "../src/decisions/visible-text";
-import type { ShownContext } from "../src/editor/messages";
+import { visible } from "../src/base/visible-text";
+import type { ShownContext } from "../src/protocol/page-messages";
 import { send } from "./host";
 
 const HUGE_HTML = 20_000;

@@ -1,8 +1,8 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { readAnswers } from "../src/decisions/answer-rules";
+import { readAnswers } from "../src/decisions/answers/answer-rules";
 import { BLANK_ENTRY } from "../src/decisions/form";
-import { visible } from "../src/decisions/visible-text";
-import type { FormScreen, Notice, Status } from "../src/editor/messages";
+import { visible } from "../src/base/visible-text";
+import type { FormScreen, Notice, Status } from "../src/protocol/page-messages";
 import { attach } from "./attachments";
 import { Context, scrollContext, scrollingContext } from "./context-view";
 import { send } from "./host";

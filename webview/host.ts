@@ -1,4 +1,4 @@
-import type { FromPage } from "../src/editor/messages";
+import type { FromPage } from "../src/protocol/page-messages";
 
 const api = acquireVsCodeApi();
 

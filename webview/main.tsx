@@ -1,6 +1,6 @@
 import { options, render } from "preact";
-import { visible } from "../src/decisions/visible-text";
-import type { Notice, Screen, Status, ToPage } from "../src/editor/messages";
+import { visible } from "../src/base/visible-text";
+import type { Notice, Screen, Status, ToPage } from "../src/protocol/page-messages";
 import { FormView } from "./form-view";
 import { send } from "./host";
 import { RecordView } from "./record-view";

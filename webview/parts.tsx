@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { age, visible } from "../src/decisions/visible-text";
-import type { Heading, Notice, ShownImage } from "../src/editor/messages";
+import { age, visible } from "../src/base/visible-text";
+import type { Heading, Notice, ShownImage } from "../src/protocol/page-messages";
 
 const ICONS = {
   previous: "M10 3 5 8l5 5",

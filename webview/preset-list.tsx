@@ -1,6 +1,6 @@
 import { useMemo, useRef } from "preact/hooks";
 import { markedLabel, presetGroups, type Question, type ShownPreset } from "../src/decisions/form";
-import { visible } from "../src/decisions/visible-text";
+import { visible } from "../src/base/visible-text";
 import { numbering } from "./picking";
 
 interface Props {

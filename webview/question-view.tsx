@@ -1,8 +1,8 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { hasChoice, textIsAnswer } from "../src/decisions/answer-rules";
+import { hasChoice, textIsAnswer } from "../src/decisions/answers/answer-rules";
 import type { Entry, Question } from "../src/decisions/form";
-import { readSelector, writeSelector } from "../src/decisions/selector";
-import { visible } from "../src/decisions/visible-text";
+import { readSelector, writeSelector } from "../src/decisions/answers/selector";
+import { visible } from "../src/base/visible-text";
 import { Problem } from "./parts";
 import { pick } from "./picking";
 import { PresetList } from "./preset-list";

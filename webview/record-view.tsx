@@ -1,7 +1,7 @@
 import { labelsOf, markedLabel, type Answer, type Question } from "../src/decisions/form";
 import { describeEnding, wasTakenAway, type FinalDecision } from "../src/decisions/lifecycle";
-import { visible } from "../src/decisions/visible-text";
-import type { Notice, RecordScreen } from "../src/editor/messages";
+import { visible } from "../src/base/visible-text";
+import type { Notice, RecordScreen } from "../src/protocol/page-messages";
 import { Context } from "./context-view";
 import { Header, Icon, Problem, Thumbnails, Unsent } from "./parts";
 

@@ -1,12 +1,12 @@
 import { text } from "node:stream/consumers";
-import { isRecord } from "../decisions/arguments";
+import { isRecord } from "../decisions/requests/arguments";
 import { isOpenStatus, SCRIPT_CLIENT } from "../decisions/lifecycle";
 import { LIMITS } from "../decisions/limits";
-import { messageOf } from "../decisions/refusal";
-import { callerOf } from "./bridge/clients";
-import { EditorCaller } from "./editor-caller";
+import { messageOf } from "../base/errors";
+import { callerOf, traitsOf } from "../bridge/clients";
+import { EditorCaller } from "../bridge/editor-caller";
 import { parseFlags } from "./flags";
-import { outcomeSchema } from "./outcome";
+import { outcomeSchema } from "../bridge/outcome";
 import { EXIT, secondsFrom, UsageError } from "./usage";
 
 const A_YEAR_SECONDS = 365 * 86_400;
@@ -53,7 +53,11 @@ export async function run(args: string[]): Promise<number> {
     ...Object.fromEntries(Object.entries(flagged).filter(([, value]) => value !== undefined)),
   };
 
-  const caller = callerOf({ name: SCRIPT_CLIENT, title: values.caller ?? "Script" }, process.cwd(), values.caller);
+  const caller = callerOf(
+    traitsOf({ name: SCRIPT_CLIENT, title: values.caller ?? "Script" }),
+    process.cwd(),
+    values.caller,
+  );
   const result = await new EditorCaller(caller, values.workspace).call("ask_user", request, waitSeconds);
   const outcome = outcomeSchema.parse(result);
   if (values.json) console.log(JSON.stringify(result));

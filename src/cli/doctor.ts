@@ -1,15 +1,14 @@
 import { existsSync } from "node:fs";
 import spawn from "cross-spawn";
-import { messageOf } from "../decisions/refusal";
-import { oneLine, plural } from "../decisions/visible-text";
-import type { Agent } from "../setup/agent";
-import { knownAgents } from "../setup/agents";
+import { messageOf } from "../base/errors";
+import { oneLine, plural } from "../base/visible-text";
+import { connectableAgents, type ConnectableAgent } from "../agents/agents";
 import { planChanges } from "../setup/config-files";
 import { launcherPath } from "../setup/server-entry";
-import { askUserHome } from "../windows/home";
+import { askUserHome } from "../base/home";
 import { Registry } from "../windows/registry";
-import { callerOf } from "./bridge/clients";
-import { EditorCaller } from "./editor-caller";
+import { callerOf } from "../bridge/clients";
+import { EditorCaller } from "../bridge/editor-caller";
 import { parseFlags } from "./flags";
 import { EXIT } from "./usage";
 
@@ -17,7 +16,7 @@ type Finding = [verdict: "ok" | "note" | "FAIL", text: string];
 
 export async function run(args: string[]): Promise<number> {
   parseFlags({ args });
-  const agents = knownAgents();
+  const agents = await connectableAgents();
   const states = await Promise.all(agents.map((agent) => agent.inspect().catch(() => undefined)));
   const checks: [string, () => Promise<Finding>][] = [
     ["Launcher", async () => checkLauncher(states.some((state) => state?.isConnected))],
@@ -50,7 +49,7 @@ async function checkWindows(): Promise<Finding> {
 }
 
 async function checkRoute(): Promise<Finding> {
-  const window = await new EditorCaller(callerOf({ name: "doctor" }, process.cwd())).route();
+  const window = await new EditorCaller(callerOf({ client: "doctor", label: "doctor" }, process.cwd())).route();
   if (window !== undefined) return ["ok", `A question from this folder goes to ${oneLine(window, 80)}.`];
   return [
     "FAIL",
@@ -58,7 +57,7 @@ async function checkRoute(): Promise<Finding> {
   ];
 }
 
-async function checkAgent(agent: Agent): Promise<Finding> {
+async function checkAgent(agent: ConnectableAgent): Promise<Finding> {
   const setup = `ask-user setup ${agent.name}`;
   const { isConnected, chosen } = await agent.inspect();
   if (!isConnected) return ["note", `Not connected. To connect it, run "${setup}".`];

@@ -1,5 +1,5 @@
 import { parseArgs, type ParseArgsConfig } from "node:util";
-import { hasCode, messageOf } from "../decisions/refusal";
+import { hasCode, messageOf } from "../base/errors";
 import { UsageError } from "./usage";
 
 const LOOKS_LIKE_A_FLAG = /^--?[a-z][\w-]*(=|$)/i;

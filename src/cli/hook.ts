@@ -1,89 +1,11 @@
-import { randomUUID } from "node:crypto";
-import { json } from "node:stream/consumers";
-import * as z from "zod";
-import { isOpenStatus } from "../decisions/lifecycle";
-import { fenced } from "../decisions/visible-text";
-import { A_DAY_SECONDS } from "../setup/server-entry";
-import { callerOf, CLAUDE_CODE } from "./bridge/clients";
-import { EditorCaller } from "./editor-caller";
-import { outcomeSchema } from "./outcome";
+import { AGENTS } from "../agents/agents";
 import { EXIT } from "./usage";
 
-const optionalText = z.string().optional();
-const hookInput = z.object({
-  session_id: z.string(),
-  cwd: z.string(),
-  tool_name: z.literal("AskUserQuestion"),
-  tool_use_id: z.string().default(randomUUID),
-  tool_input: z.looseObject({
-    questions: z.array(
-      z.looseObject({
-        question: z.string(),
-        header: optionalText,
-        multiSelect: z.boolean().optional(),
-        options: z
-          .array(z.looseObject({ label: z.string(), description: optionalText, preview: optionalText }))
-          .optional(),
-      }),
-    ),
-  }),
-});
-type HookInput = z.infer<typeof hookInput>;
-
-/** Brings Claude Code's built-in question to the panel. With no output and exit code 0, the terminal asks instead. */
-export async function run(args: string[]): Promise<number> {
-  // Not a usage error: Claude Code takes exit code 2 as a refusal of the tool.
-  if (args[0] !== "claude") throw new Error('The only hook is "ask-user hook claude".');
-  try {
-    const output = await answer(hookInput.parse(await json(process.stdin)));
-    if (output) console.log(JSON.stringify({ hookSpecificOutput: { hookEventName: "PreToolUse", ...output } }));
-  } catch {
-    console.error("ask-user: could not ask in the editor, so the terminal will.");
-  }
+export async function run([name, ...args]: string[]): Promise<number> {
+  const hooked = AGENTS.filter((agent) => agent.hook);
+  const agent = hooked.find((each) => each.name === name);
+  // Not a usage error: agents take exit code 2 as a refusal of the tool.
+  if (!agent?.hook) throw new Error(`There is a hook only for: ${hooked.map((each) => each.name).join(", ")}.`);
+  await agent.hook(args);
   return EXIT.ok;
-}
-
-async function answer(input: HookInput): Promise<object | undefined> {
-  const editor = new EditorCaller(callerOf({ name: CLAUDE_CODE }, input.cwd, input.session_id));
-  const named = { decision_id: input.tool_use_id };
-  const withdraw = () => editor.call("withdraw_decision", named, 0);
-  for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) {
-    process.once(signal, () => void withdraw().finally(() => process.exit(EXIT.ok)));
-  }
-
-  let outcome = outcomeSchema.parse(await editor.call("ask_user", { ...requestFor(input), ...named }, A_DAY_SECONDS));
-  // The terminal is about to ask, and one question must not stand in two places. A last-moment answer still counts.
-  if ("status" in outcome && isOpenStatus(outcome.status)) outcome = outcomeSchema.parse(await withdraw());
-  if ("error" in outcome) return undefined;
-
-  if (outcome.status === "declined") {
-    const note = outcome.note === undefined ? "" : ` Their note: ${outcome.note}`;
-    return {
-      permissionDecision: "deny",
-      permissionDecisionReason: `The user declined to answer. That is no consent.${note}`,
-    };
-  }
-  if (!outcome.answers) return undefined;
-  const images = (outcome.images ?? []).map(({ path }) => ` (attached image: ${path})`).join("");
-  const answers = outcome.answers.map(({ answer: given, note }, index) => {
-    const picked = [given].flat().join(", ") || "None of these";
-    const text = `${picked}${note === undefined ? "" : ` (note: ${note})`}${index === 0 ? images : ""}`;
-    return [input.tool_input.questions[index]?.question, text];
-  });
-  return { permissionDecision: "allow", updatedInput: { ...input.tool_input, answers: Object.fromEntries(answers) } };
-}
-
-function requestFor({ tool_input: { questions } }: HookInput): object {
-  const previews = questions
-    .flatMap(({ options = [] }) => options)
-    .flatMap(({ label, preview }) => (preview ? [fenced(`${label}\n\n${preview}`)] : []));
-  return {
-    context: previews.join("\n\n"),
-    questions: questions.map(({ question, header, multiSelect, options }) => ({
-      question,
-      header,
-      multi_select: multiSelect,
-      options: options?.map(({ label, description }) => ({ label, description })),
-    })),
-  };
 }

@@ -1,5 +1,5 @@
 import { version } from "../../package.json";
-import { messageOf } from "../decisions/refusal";
+import { messageOf } from "../base/errors";
 import { EXIT, USAGE, UsageError } from "./usage";
 
 const COMMANDS = new Map<string, () => Promise<{ run(args: string[]): Promise<number> }>>([

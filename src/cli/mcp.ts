@@ -1,7 +1,9 @@
-import { decisionTools } from "../mcp/tools";
-import { askUserHome, isRunning } from "../windows/home";
-import type { Dispatcher } from "./bridge/dispatcher";
-import { serveAgent } from "./bridge/endpoint";
+import { AGENTS } from "../agents/agents";
+import { decisionTools } from "../protocol/tools";
+import { isRunning } from "../base/processes";
+import { askUserHome } from "../base/home";
+import type { Dispatcher } from "../bridge/dispatcher";
+import { serveAgent } from "../bridge/endpoint";
 import { parseFlags } from "./flags";
 import { EXIT, secondsFrom } from "./usage";
 
@@ -18,15 +20,16 @@ export async function run(args: string[]): Promise<number> {
     directory: process.cwd(),
     workspace,
     codex,
+    agents: AGENTS,
     waitSeconds: secondsFrom(values.wait),
   };
   const parent = process.ppid;
   let dispatcher: Promise<Dispatcher> | undefined;
 
   await serveAgent(process.stdin, process.stdout, {
-    list: async () => [...decisionTools(), ...(codex ? (await import("../mcp/codex-tools")).codexTools() : [])],
+    list: async () => [...decisionTools(), ...(codex ? (await import("../protocol/codex-tools")).codexTools() : [])],
     call: async (call) => {
-      dispatcher ??= import("./bridge/dispatcher").then((loaded) => new loaded.Dispatcher(options));
+      dispatcher ??= import("../bridge/dispatcher").then((loaded) => new loaded.Dispatcher(options));
       // A dead agent's other children can hold stdin open, and its call would then collect an answer for nobody.
       const watch = setInterval(() => hasExited(parent) && process.stdin.destroy(), PARENT_CHECK_MS);
       return (await dispatcher).serve(call).finally(() => clearInterval(watch));

@@ -3,12 +3,11 @@ import { dirname, join } from "node:path";
 import { createInterface } from "node:readline/promises";
 import spawn from "cross-spawn";
 import { version } from "../../package.json";
-import type { Agent } from "../setup/agent";
-import { knownAgents } from "../setup/agents";
+import { connectableAgents, type ConnectableAgent } from "../agents/agents";
 import { CHOICES, type Choice } from "../setup/choices";
 import { applyChanges, planChanges, previewOf } from "../setup/config-files";
 import { installLauncher } from "../setup/launcher";
-import { askUserHome } from "../windows/home";
+import { askUserHome } from "../base/home";
 import { parseFlags } from "./flags";
 import { EXIT, UsageError } from "./usage";
 
@@ -30,7 +29,7 @@ export async function run(args: string[]): Promise<number> {
     .toLowerCase()
     .replace(/^claude[ -]code$/, "claude");
   if (name === "vscode") return installExtension(values.editor, values.remove);
-  const agent = knownAgents().find((each) => each.name === name);
+  const agent = (await connectableAgents()).find((each) => each.name === name);
   if (!agent) throw new UsageError("Name one of codex, claude, cursor and vscode.");
   const misplaced = Object.keys(values).find((given) => !["yes", "remove", ...agent.choices].includes(given));
   if (misplaced) throw new UsageError(`--${misplaced} does not apply to ${agent.label}.`);
@@ -57,7 +56,11 @@ export async function run(args: string[]): Promise<number> {
 }
 
 /** What was chosen before stays chosen. */
-async function choose(agent: Agent, flags: Partial<Record<Choice, boolean>>, canAsk: boolean): Promise<Set<Choice>> {
+async function choose(
+  agent: ConnectableAgent,
+  flags: Partial<Record<Choice, boolean>>,
+  canAsk: boolean,
+): Promise<Set<Choice>> {
   const { chosen } = await agent.inspect();
   for (const choice of agent.choices.filter((each) => !chosen.has(each))) {
     const { label, why } = CHOICES[choice];

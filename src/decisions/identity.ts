@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { sha256 } from "./digest";
+import { sha256 } from "../base/digest";
 import type { Form } from "./form";
 import { isOpen, type Caller, type Decision } from "./lifecycle";
 import { formatCount, LIMITS } from "./limits";

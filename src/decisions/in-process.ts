@@ -4,7 +4,7 @@ import { requestFor } from "./identity";
 import type { Inbox } from "./inbox";
 import { isOpenStatus, type Caller, type Decision } from "./lifecycle";
 import type { Receipt } from "./receipt";
-import { messageOf } from "./refusal";
+import { messageOf } from "../base/errors";
 
 /** Waits, through any dismissal, until a decision is final or `timeUp`. Aborting `signal` cancels it, with the signal's reason. */
 export async function waitInProcess(

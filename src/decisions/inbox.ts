@@ -1,13 +1,14 @@
-import { lengthProblem, readAnswers, typedText } from "./answer-rules";
-import { Emitter } from "./emitter";
+import { lengthProblem, readAnswers, typedText } from "./answers/answer-rules";
+import { Emitter } from "../base/emitter";
 import { blankDraft, type Draft, type Entry } from "./form";
 import { checkRoom, findRepeated, newDecision, wasLeftTo, type Request } from "./identity";
 import { advance, describeEnding, DISCARDED, isOpen, settledAt } from "./lifecycle";
 import type { Caller, Decision, DecisionEvent, Dismissal, Ending, OpenDecision } from "./lifecycle";
 import { receiptOf, type Receipt } from "./receipt";
-import { messageOf, Refusal } from "./refusal";
-import { answersWithoutSecrets, draftWithoutSecrets } from "./secrets";
-import { serial } from "./serial";
+import { messageOf } from "../base/errors";
+import { Refusal } from "./refusal";
+import { answersWithoutSecrets, draftWithoutSecrets } from "./answers/secrets";
+import { serial } from "../base/serial";
 import type { Store } from "./store";
 import { Waiters, type Call } from "./waiters";
 
@@ -35,6 +36,9 @@ export class Inbox {
   readonly onChange = this.#changed.subscribe;
   readonly onSaved = this.#saved.subscribe;
 
+  /** How many decisions the last load cancelled, because their caller had ended with the window. */
+  cutOff = 0;
+
   constructor(private readonly parts: InboxParts) {}
 
   load(): Promise<void> {
@@ -44,6 +48,7 @@ export class Inbox {
         this.#live.set(decision.key, decision);
         if (draft) this.#drafts.set(decision.key, draft);
       }
+      this.cutOff = this.open().filter(({ caller }) => caller.transient).length;
       // A crash can fall between the two writes of a supersede, and it ends every transient caller.
       for (const { decision } of stored) {
         const replaced = this.#live.get(decision.replaces ?? "");

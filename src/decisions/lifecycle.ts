@@ -8,6 +8,8 @@ export interface Caller {
   /** What the person reads, such as "Claude Code". */
   label: string;
   folder: string;
+  /** The agent's own name for its conversation, or the name that a script or extension chose. */
+  conversation?: string;
   /** The bridge's process, which tells whether the caller is gone. */
   pid?: number;
   /** The caller lives in the extension host and ends with it, and so do its decisions. */

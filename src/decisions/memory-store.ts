@@ -1,4 +1,4 @@
-import { nameFor } from "./digest";
+import { nameFor } from "../base/digest";
 import { settledAt, type Decision } from "./lifecycle";
 import { LIMITS } from "./limits";
 import type { Store } from "./store";

@@ -1,35 +1,35 @@
 import * as vscode from "vscode";
-import type { WindowHost } from "../windows/window-host";
-import type { Features } from "./features";
+import type { WorkspaceHost } from "../windows/workspace-host";
+import type { CodexFeature } from "./codex/codex-feature";
+import type { Documents } from "./documents";
 import type { Log } from "./log";
 import { showError } from "./report";
-import type { Views } from "./views";
+import type { Views } from "./form/views";
 
 interface CommandParts {
-  host: WindowHost;
+  host: WorkspaceHost;
   views: Views;
-  features: Features;
-  state: vscode.Memento;
+  codex: CodexFeature;
+  documents(this: void): Documents;
   log: Log;
 }
 
 /** No command takes an answer as its argument: only the person answers. */
-export function registerCommands({ host, views, features, state, log }: CommandParts): vscode.Disposable[] {
-  const planParts = () => ({ host, state, documents: features.documents });
+export function registerCommands({ host, views, codex, documents, log }: CommandParts): vscode.Disposable[] {
   const commands: Record<string, (argument?: { terminal?: boolean }) => Promise<unknown>> = {
     "askUser.reviewPending": async () =>
-      (await import("./review")).reviewPending({ host, open: views.open, showRecord: views.showRecord }),
+      (await import("./inbox/review")).reviewPending({ host, open: views.open, showRecord: views.showRecord }),
     "askUser.nextDecision": async (origin) =>
       (await views.openNext({ terminal: origin?.terminal === true })) ||
       vscode.commands.executeCommand("askUser.reviewPending"),
-    "askUser.trySample": async () => views.open((await (await import("./sample")).askSample(host.inbox)).key),
-    "askUser.showHistory": async () => (await import("./history")).showHistory(host, views.showRecord),
-    "askUser.exportHistory": async () => (await import("./history")).exportHistory(host),
-    "askUser.clearHistory": async () => (await (await import("./history")).clearHistory(host)) && views.closeRecord(),
-    "askUser.connectAgent": async () => (await import("./connect")).connectAgent(features.documents),
-    "askUser.copyMcpConfiguration": async () => (await import("./connect")).copyConfiguration(),
-    "askUser.planWithCodex": async () => (await import("./plan-command")).planWithCodex(planParts()),
-    "askUser.resumeCodex": async () => (await import("./plan-command")).resumeCodex(planParts()),
+    "askUser.trySample": async () => views.open((await (await import("./inbox/sample")).askSample(host.inbox)).key),
+    "askUser.showHistory": async () => (await import("./history/history")).showHistory(host, views.showRecord),
+    "askUser.exportHistory": async () => (await import("./history/history")).exportHistory(host),
+    "askUser.clearHistory": async () =>
+      (await (await import("./history/history")).clearHistory(host)) && views.closeRecord(),
+    "askUser.connectAgent": async () => (await import("./connect/connect")).connectAgent(documents()),
+    "askUser.copyMcpConfiguration": async () => (await import("./connect/connect")).copyConfiguration(),
+    ...codex.commands,
     "askUser.showLog": async () => log.channel.show(),
   };
   return Object.entries(commands).map(([id, run]) =>

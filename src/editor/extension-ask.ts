@@ -2,9 +2,9 @@ import { randomUUID } from "node:crypto";
 import type { AskOptions, AskReceipt, AskRequest } from "../api";
 import { waitInProcess } from "../decisions/in-process";
 import type { Inbox } from "../decisions/inbox";
-import { parseRequest } from "../decisions/request";
-import { withTimeLimit } from "../decisions/time-limit";
-import { oneLine } from "../decisions/visible-text";
+import { parseRequest } from "../decisions/requests/request";
+import { withTimeLimit } from "../base/time-limit";
+import { oneLine } from "../base/visible-text";
 import { localCaller } from "./window";
 
 /** The API's `ask`. Without a caller's name nobody could collect the answer after a reload, so it ends there. */

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { labelsOf } from "../decisions/form";
 import type { Decision } from "../decisions/lifecycle";
-import { oneLine } from "../decisions/visible-text";
+import { oneLine } from "../base/visible-text";
 
 /** For a quick pick or the status bar, which would draw `$(name)` as an icon. */
 export function asLabel(text: string, maxLength = 200): string {

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { messageOf } from "../decisions/refusal";
+import { messageOf } from "../base/errors";
 import { asNotification } from "./plain-text";
 
 export function showError(error: unknown): void {

@@ -1,9 +1,9 @@
 import type { Socket } from "node:net";
 import * as vscode from "vscode";
 import type { Caller } from "../decisions/lifecycle";
-import { askUserHome } from "../windows/home";
+import { askUserHome } from "../base/home";
 import { realPathOf } from "../windows/routing";
-import { WindowHost } from "../windows/window-host";
+import { WorkspaceHost } from "../windows/workspace-host";
 import type { Log } from "./log";
 import { reportFailure, warnPerson } from "./report";
 
@@ -23,10 +23,10 @@ export function createWindowHost(
   context: vscode.ExtensionContext,
   log: Log,
   serve: (socket: Socket) => void,
-): WindowHost {
+): WorkspaceHost {
   const { workspace, window, commands } = vscode;
   const uri = (workspace.workspaceFile ?? workspace.workspaceFolders?.[0]?.uri)?.toString();
-  const host = new WindowHost({
+  const host = new WorkspaceHost({
     home: askUserHome(),
     // Unlike `storageUri`, this stays the same for a second window and after a crash.
     storagePath: context.globalStorageUri.fsPath,

@@ -3,8 +3,8 @@ import { basename, dirname, join, resolve } from "node:path";
 import { Readable } from "node:stream";
 import { writeFile } from "atomically";
 import { createTwoFilesPatch } from "diff";
-import { messageOf } from "../decisions/refusal";
-import { makePrivateFolder, replaceFile, unlessMissing } from "../storage/files";
+import { messageOf } from "../base/errors";
+import { makePrivateFolder, replaceFile, unlessMissing } from "../base/files";
 
 export interface Edit {
   path: string;

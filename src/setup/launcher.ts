@@ -3,12 +3,12 @@ import { cp, mkdtemp, readFile, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import * as z from "zod";
 import { version } from "../../package.json";
-import { sha256 } from "../decisions/digest";
-import { listFolder, makePrivateFolder, readIfPresent, replaceFile } from "../storage/files";
-import { encode } from "../storage/format";
-import { decode } from "../storage/records";
+import { sha256 } from "../base/digest";
+import { listFolder, makePrivateFolder, readIfPresent, replaceFile } from "../base/files";
+import { decode, encode } from "../base/versioned";
 import { launcherPath, shellQuoted } from "./server-entry";
 
+const INSTALLATION_VERSION = 1;
 const installation = z.object({ version: z.string(), builds: z.array(z.string()), runtimes: z.array(z.string()) });
 
 // A running bridge loads the rest of its build on first use, so the last few builds stay.
@@ -22,7 +22,7 @@ const KEEP_RUNTIMES = 4;
 export async function installLauncher(home: string, dist: string, runtime = process.execPath): Promise<void> {
   const builds = join(home, "builds");
   const recordPath = join(home, "launcher.json");
-  const record = decode(installation, (await readIfPresent(recordPath)) ?? "");
+  const record = decode(INSTALLATION_VERSION, installation, (await readIfPresent(recordPath)) ?? "");
   if (record === "newer") return;
   const before = record === "damaged" ? { version, builds: [], runtimes: [] } : record;
 
@@ -45,7 +45,7 @@ export async function installLauncher(home: string, dist: string, runtime = proc
   if (script === (await readIfPresent(launcherPath(home))) && record !== "damaged") return;
   await makePrivateFolder(dirname(launcherPath(home)));
   await replaceFile(launcherPath(home), script, { mode: 0o700 });
-  await replaceFile(recordPath, encode(after));
+  await replaceFile(recordPath, encode(INSTALLATION_VERSION, after));
   for (const old of before.builds)
     if (!after.builds.includes(old)) await rm(join(builds, old), { recursive: true, force: true });
 }

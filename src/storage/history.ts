@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { nameFor } from "../decisions/digest";
+import { nameFor } from "../base/digest";
 import type { Decision } from "../decisions/lifecycle";
 import { LIMITS } from "../decisions/limits";
-import { readIfPresent, replaceFile } from "./files";
+import { readIfPresent, replaceFile } from "../base/files";
 import type { Images } from "./images";
 import type { RecordFolder } from "./record-folder";
 

@@ -1,9 +1,9 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import { sha256 } from "../decisions/digest";
+import { sha256 } from "../base/digest";
 import type { Image } from "../decisions/form";
 import { LIMITS } from "../decisions/limits";
-import { makePrivateFolder, replaceFile } from "./files";
+import { makePrivateFolder, replaceFile } from "../base/files";
 
 const KINDS = [
   { signature: "89504e470d0a1a0a", extension: "png", mimeType: "image/png" },

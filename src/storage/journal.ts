@@ -1,12 +1,14 @@
 import { join } from "node:path";
 import type { Draft } from "../decisions/form";
 import { isOpen, settledAt, type Decision } from "../decisions/lifecycle";
-import { plural } from "../decisions/visible-text";
+import { plural } from "../base/visible-text";
 import type { Store, Stored } from "../decisions/store";
 import { History } from "./history";
 import { Images } from "./images";
 import type { Mirror } from "./mirror";
 import { RecordFolder, type StorageHooks } from "./record-folder";
+import { decode } from "../base/versioned";
+import { DECISION_VERSION, DRAFT_VERSION } from "./versions";
 
 /** A workspace's decisions on disk. Each change is fsynced here first; workspace state follows behind. */
 export class Journal implements Store {
@@ -22,9 +24,13 @@ export class Journal implements Store {
     historyLimit?: number,
   ) {
     this.images = new Images(join(path, "images"));
-    this.history = new History(new RecordFolder(join(path, "history"), hooks), this.images, historyLimit);
-    this.#live = new RecordFolder(join(path, "live"), hooks);
-    this.#drafts = new RecordFolder(join(path, "drafts"), hooks);
+    this.history = new History(
+      new RecordFolder(join(path, "history"), DECISION_VERSION, hooks),
+      this.images,
+      historyLimit,
+    );
+    this.#live = new RecordFolder(join(path, "live"), DECISION_VERSION, hooks);
+    this.#drafts = new RecordFolder(join(path, "drafts"), DRAFT_VERSION, hooks);
   }
 
   async load(): Promise<Stored[]> {
@@ -69,7 +75,7 @@ export class Journal implements Store {
 
   /** Merges the journal and workspace state by revision. */
   async #merge(keys: string[]): Promise<Stored[]> {
-    const { decode, decisionRecord, draftRecord, mirroredRecord } = await import("./records");
+    const { decisionRecord, draftRecord, mirroredRecord } = await import("./records");
     const inHistory = await this.history.keys();
     const merged = new Map<string, Stored>();
     const newer = new Set<string>();
@@ -84,7 +90,7 @@ export class Journal implements Store {
 
     const forgottenUntil = await this.history.forgottenUntil();
     for (const json of this.mirror.records()) {
-      const copy = decode(mirroredRecord, json);
+      const copy = decode(DECISION_VERSION, mirroredRecord, json);
       if (typeof copy === "string") continue;
       const { key, revision, createdAt } = copy.decision;
       // Workspace state can be old. It must not bring back a decision that has since ended.

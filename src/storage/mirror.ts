@@ -1,7 +1,8 @@
 import type { Draft } from "../decisions/form";
 import { isOpen, type Decision } from "../decisions/lifecycle";
 import type { Stored } from "../decisions/store";
-import { encode, FORMAT } from "./format";
+import { encode } from "../base/versioned";
+import { DECISION_VERSION } from "./versions";
 
 /** The part of VS Code's `workspaceState` that is used. */
 export interface Memento {
@@ -10,7 +11,7 @@ export interface Memento {
 }
 
 // A newer format has a key of its own, so this version never overwrites it.
-const KEY = `askUser.open.v${FORMAT}`;
+const KEY = `askUser.open.v${DECISION_VERSION}`;
 const MAX_BYTES = 400_000;
 // The editor rewrites the whole state on each update, and never flushes it under a steady stream of them.
 // So it is written in a pause, where it delays no question or answer, or else after a while.
@@ -75,7 +76,7 @@ export class Mirror {
     let room = MAX_BYTES - "[]".length;
     return [...this.#open.values()].flatMap((stored) => {
       if ((stored.decision.form.context?.length ?? 0) > room) return [];
-      const record = encode(stored);
+      const record = encode(DECISION_VERSION, stored);
       const bytes = Buffer.byteLength(JSON.stringify(record)) + ",".length;
       if (bytes > room) return [];
       room -= bytes;

@@ -1,9 +1,9 @@
 import { rename, rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import type * as z from "zod";
-import { hasCode } from "../decisions/refusal";
-import { listFolder, makePrivateFolder, readIfPresent, replaceFile, TEMPORARY_SUFFIX } from "./files";
-import { encode } from "./format";
+import { hasCode } from "../base/errors";
+import { listFolder, makePrivateFolder, readIfPresent, replaceFile, TEMPORARY_SUFFIX } from "../base/files";
+import { decode, encode } from "../base/versioned";
 
 export interface StorageHooks {
   /** Throws once another window owns the workspace. */
@@ -16,6 +16,7 @@ export interface StorageHooks {
 export class RecordFolder {
   constructor(
     readonly path: string,
+    private readonly version: number,
     private readonly hooks: StorageHooks,
   ) {}
 
@@ -30,8 +31,7 @@ export class RecordFolder {
   async read<Content>(name: string, schema: z.ZodType<Content>): Promise<Content | "newer" | undefined> {
     const json = await readIfPresent(this.#file(name)).catch(() => "unreadable");
     if (json === undefined) return undefined;
-    const { decode } = await import("./records");
-    const record = decode(schema, json);
+    const record = decode(this.version, schema, json);
     if (record !== "damaged") return record;
     const aside = join(dirname(this.path), "damaged", `${basename(this.path)}-${name}-${Date.now()}.json`);
     try {
@@ -45,7 +45,8 @@ export class RecordFolder {
   }
 
   async write(name: string, content: object): Promise<void> {
-    const replace = () => replaceFile(this.#file(name), encode(content), { guard: this.hooks.assertOwner });
+    const replace = () =>
+      replaceFile(this.#file(name), encode(this.version, content), { guard: this.hooks.assertOwner });
     await replace().catch((error: unknown) => {
       if (!hasCode(error, "ENOENT")) throw error;
       return makePrivateFolder(this.path).then(replace);

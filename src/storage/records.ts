@@ -1,7 +1,6 @@
 import * as z from "zod";
 import type { Draft } from "../decisions/form";
 import type { Decision } from "../decisions/lifecycle";
-import { FORMAT } from "./format";
 
 const text = z.string().optional();
 const flag = z.boolean().optional();
@@ -26,6 +25,7 @@ export const callerSchema = z.object({
   client: z.string(),
   label: z.string(),
   folder: z.string(),
+  conversation: text,
   pid: z.int().positive().optional(),
   transient: flag,
 });
@@ -79,14 +79,3 @@ const draft: z.ZodType<Draft> = z.object({ entries: entriesSchema, images });
 export const decisionRecord = z.object({ decision });
 export const draftRecord = z.object({ draft });
 export const mirroredRecord = z.object({ decision, draft: draft.optional() });
-
-const versioned = z.object({ format: z.int().positive() });
-
-export function decode<Content>(schema: z.ZodType<Content>, json: string): Content | "damaged" | "newer" {
-  try {
-    const record: unknown = JSON.parse(json);
-    return versioned.parse(record).format > FORMAT ? "newer" : schema.parse(record);
-  } catch {
-    return "damaged";
-  }
-}

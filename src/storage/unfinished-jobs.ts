@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { listFolder } from "./files";
+import { listFolder } from "../base/files";
 
 /** Each unfinished Codex job has a folder here, so a window can tell that it has any without loading their code. */
 export function unfinishedJobsPath(workspacePath: string): string {

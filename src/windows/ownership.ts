@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { hasCode } from "../decisions/refusal";
-import { makePrivateFolder, replaceFile } from "../storage/files";
+import { hasCode } from "../base/errors";
+import { makePrivateFolder, replaceFile } from "../base/files";
 
 /** Names the one window that may write a workspace's journal. The last to claim it has it. */
 export class Ownership {

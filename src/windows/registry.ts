@@ -2,10 +2,10 @@ import { readdirSync, readFileSync, watch } from "node:fs";
 import { rm } from "node:fs/promises";
 import { uptime } from "node:os";
 import { join } from "node:path";
-import type { Subscription } from "../decisions/emitter";
-import { makePrivateFolder, replaceFile } from "../storage/files";
-import { encode, FORMAT } from "../storage/format";
-import { isRunning } from "./home";
+import type { Subscription } from "../base/emitter";
+import { makePrivateFolder, replaceFile } from "../base/files";
+import { encode } from "../base/versioned";
+import { isRunning } from "../base/processes";
 import { removeSocket } from "./socket";
 
 /** What a window tells bridges and other windows. It holds no question and no answer. */
@@ -40,7 +40,7 @@ export class Registry {
 
   async write(entry: WindowEntry): Promise<void> {
     await makePrivateFolder(this.#path);
-    await replaceFile(this.#file(entry.id), encode(entry), { durable: false });
+    await replaceFile(this.#file(entry.id), encode(1, entry), { durable: false });
   }
 
   remove(id: string): Promise<void> {
@@ -116,7 +116,7 @@ function attempt<Result>(read: () => Result): Result | undefined {
 function isEntry(value: unknown): value is WindowEntry {
   const entry: Record<string, unknown> = Object(value);
   return (
-    entry.format === FORMAT &&
+    entry.format === 1 &&
     [entry.id, entry.workspace, entry.name, entry.socket].every((field) => typeof field === "string") &&
     [entry.pid, entry.claimedAt, entry.focusedAt, entry.open].every((field) => typeof field === "number") &&
     Array.isArray(entry.folders) &&

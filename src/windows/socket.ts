@@ -3,7 +3,7 @@ import { chmod, mkdtemp, rm, rmdir } from "node:fs/promises";
 import { createServer, type Server, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
-import { makePrivateFolder } from "../storage/files";
+import { makePrivateFolder } from "../base/files";
 
 // macOS allows 104 bytes, Linux 108; a longer path is cut off without an error.
 const MAX_PATH_BYTES = 100;

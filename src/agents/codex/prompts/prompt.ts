@@ -1,0 +1,52 @@
+import type { Answer, Form, Preset, Question } from "../../../decisions/form";
+import { formatCount, LIMITS } from "../../../decisions/limits";
+import { fenced } from "../../../base/visible-text";
+
+/** Something that Codex wants from a person, as one of our forms. */
+export interface Prompt {
+  form: Form;
+  /** Codex's reply for an outcome. Only `answered` may ever grant or answer anything. */
+  reply(outcome: Outcome): object;
+  /** Whether the reply has room for the person's notes. If not, they go to Codex as a message. */
+  carriesNotes?: boolean;
+}
+
+export type Outcome = { status: "answered"; answers: Answer[] } | { status: "declined" | "cancelled"; note?: string };
+
+/** Gets a form answered. Aborting `signal` takes it down. */
+export type Responder = (form: Form, signal: AbortSignal) => Promise<Outcome>;
+
+export function question(id: string, text: string, rest: Partial<Question> = {}): Question {
+  return { id, text, presets: [], multiSelect: false, allowCustom: true, ...rest };
+}
+
+/** One question with a closed list. */
+export function choiceForm(text: string, presets: Preset[], context: (string | false | null | undefined)[]): Form {
+  const questions = [question("decision", text, { presets, allowCustom: false })];
+  return { questions, listed: true, context: context.filter(Boolean).join("\n\n") || undefined };
+}
+
+export function chosenValue(outcome: Outcome): string | undefined {
+  const answer = outcome.status === "answered" ? outcome.answers[0]?.answer : undefined;
+  return typeof answer === "string" ? answer : undefined;
+}
+
+export function notesOf(outcome: Outcome): string | undefined {
+  const notes = outcome.status === "answered" ? outcome.answers.map(({ note }) => note) : [outcome.note];
+  return notes.filter(Boolean).join("\n") || undefined;
+}
+
+/** Text that Markdown shows as it is. */
+export function literal(text: string): string {
+  return text
+    .replace(/[!-/:-@[-`{-~]/g, "\\$&")
+    .replace(/^[ \t]+/gm, "")
+    .replace(/\n/g, "  \n");
+}
+
+/** A code block that fits a context, and says so if it had to be cut. */
+export function excerpt(text: string, language?: string): string {
+  const room = LIMITS.context - 10_000;
+  if (text.length <= room) return fenced(text, language);
+  return `**This is cut short: ${formatCount(text.length - room)} more characters are not shown.**\n\n${fenced(text.slice(0, room), language)}`;
+}

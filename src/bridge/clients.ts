@@ -1,0 +1,41 @@
+import { randomUUID } from "node:crypto";
+import { oneLine } from "../base/visible-text";
+import type { Caller } from "../decisions/lifecycle";
+
+export interface ClientInfo {
+  name: string;
+  title?: string;
+}
+
+/** How an agent behaves as an MCP client. */
+export interface ClientTraits {
+  /** What the person reads. */
+  label: string;
+  /** Its `clientInfo.name`. */
+  client: string;
+  /** The conversation that is calling now, if the agent tells it by other means than `_meta.threadId`. */
+  conversation?(env: NodeJS.ProcessEnv): string | undefined;
+  /** How long a call may wait: until just before the agent would give up. `flag` is from `--wait`. */
+  waitSeconds?(flag: number | undefined, env: NodeJS.ProcessEnv): number;
+  /** It can decline its own form with no person involved. */
+  declinesUnattended?: boolean;
+}
+
+const DEFAULT_WAIT_SECONDS = 50;
+const thisProcess = `process:${randomUUID()}`;
+
+export function traitsOf({ name, title }: ClientInfo, known: readonly ClientTraits[] = []): ClientTraits {
+  const client = oneLine(name, 100);
+  return known.find((each) => each.client === client) ?? { client, label: oneLine(title || name, 60) || "An agent" };
+}
+
+/** A caller is one conversation if the client names it, and otherwise this process. */
+export function callerOf({ client, label }: ClientTraits, folder: string, named?: string): Caller {
+  const conversation = named?.slice(0, 200) || undefined;
+  const id = conversation === undefined ? thisProcess : `${client}:${conversation}`;
+  return { id, client, label, folder, conversation, pid: process.pid };
+}
+
+export function waitInForce(traits: ClientTraits, flag: number | undefined, env: NodeJS.ProcessEnv): number {
+  return traits.waitSeconds?.(flag, env) ?? flag ?? DEFAULT_WAIT_SECONDS;
+}

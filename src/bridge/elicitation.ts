@@ -1,0 +1,75 @@
+import * as z from "zod";
+import { markedLabel, shownPresets, type Entry, type Form, type Preset, type Question } from "../decisions/form";
+import { readSelector } from "../decisions/answers/selector";
+import { visible } from "../base/visible-text";
+
+/** Before this protocol a client's form has no multiple choice, so the person types a selector. */
+const FIRST_WITH_LISTS = "2025-11-25";
+
+function fieldName(form: Form, index: number, part: "choice" | "text"): string {
+  return form.listed ? `q${index + 1}_${part}` : part;
+}
+
+/** Our form, as the client's own form can show it. No field has a default: nothing is preselected. */
+export function toElicitation(form: Form, protocol: string) {
+  const properties: Record<string, object> = {};
+  const required: string[] = [];
+  const hasLists = protocol >= FIRST_WITH_LISTS;
+  form.questions.forEach((question, index) => {
+    const [choice, text] = [fieldName(form, index, "choice"), fieldName(form, index, "text")];
+    const heading = form.listed ? visible(question.text) : "Answer";
+    if (question.presets.length === 0) {
+      const { confirmText } = question;
+      properties[text] = { type: "string", title: confirmText ? `Type exactly: ${confirmText}` : heading };
+      required.push(text);
+      return;
+    }
+    properties[choice] = { title: heading, ...choiceField(question, hasLists) };
+    properties[text] = { type: "string", title: question.allowCustom ? "Your own answer, or a note" : "Note" };
+    if (!question.allowCustom) required.push(choice);
+  });
+  const message = [form.context, ...form.questions.map(({ text }) => text)].filter(Boolean).join("\n\n");
+  return { message: visible(message), requestedSchema: { type: "object", properties, required } };
+}
+
+function choiceField(question: Question, hasLists: boolean): object {
+  const shown = shownPresets(question);
+  if (!question.multiSelect) {
+    return { type: "string", enum: shown.map(({ value }) => value), enumNames: shown.map(describe) };
+  }
+  if (hasLists) {
+    return {
+      type: "array",
+      items: { anyOf: shown.map((preset) => ({ const: preset.value, title: describe(preset) })) },
+    };
+  }
+  const list = shown.map((preset) => `${preset.index + 1}. ${describe(preset)}`);
+  return {
+    type: "string",
+    description: [...list, "Type numbers such as 1,3-5, a group's name, all or none."].join("\n"),
+  };
+}
+
+function describe(preset: Preset): string {
+  const group = preset.group === undefined ? "" : `[${preset.group}] `;
+  return visible(`${group}${markedLabel(preset)}${preset.description ? ` — ${preset.description}` : ""}`);
+}
+
+export const replySchema = z.object({
+  action: z.enum(["accept", "decline", "cancel"]),
+  content: z.record(z.string(), z.union([z.string(), z.array(z.string())]).nullish()).nullish(),
+});
+
+/** What the person entered. A choice that is not on the list becomes -1, which the answer rules refuse. */
+export function toEntries(form: Form, content: z.infer<typeof replySchema>["content"]): Entry[] {
+  return form.questions.map((question, index) => {
+    const choice = content?.[fieldName(form, index, "choice")] || [];
+    const text = content?.[fieldName(form, index, "text")] ?? "";
+    if (typeof text !== "string") return { picked: [-1], text: "" };
+    if (question.multiSelect && typeof choice === "string") {
+      const { picked, none, unread } = readSelector(choice, question.presets);
+      return { picked: unread.length > 0 ? [-1] : picked, none, text };
+    }
+    return { picked: [choice].flat().map((value) => question.presets.findIndex((p) => p.value === value)), text };
+  });
+}

@@ -1,0 +1,21 @@
+import { readFile } from "node:fs/promises";
+import * as z from "zod";
+import type { ImageBlock, ToolResult } from "../protocol/mcp";
+
+const withImages = z.object({ images: z.array(z.object({ path: z.string(), mime_type: z.string() })) });
+
+/** Keeps the result, once in base64, within the limit for a message. */
+const MAX_BYTES = 2_500_000;
+
+/** Claude Code shows these to its model. Codex drops them beside structured content, so the receipt also has paths. */
+export async function imageBlocksOf(result: ToolResult): Promise<ImageBlock[]> {
+  const blocks: ImageBlock[] = [];
+  let room = MAX_BYTES;
+  for (const { path, mime_type: mimeType } of "images" in result ? withImages.parse(result).images : []) {
+    const bytes = await readFile(path).catch(() => undefined);
+    if (!bytes || bytes.length > room) continue;
+    room -= bytes.length;
+    blocks.push({ type: "image", mimeType, data: bytes.toString("base64") });
+  }
+  return blocks;
+}

@@ -1,0 +1,108 @@
+import { readFileSync } from "node:fs";
+import { rm, stat } from "node:fs/promises";
+import { join } from "node:path";
+import * as z from "zod";
+import { nameFor } from "../base/digest";
+import { serial } from "../base/serial";
+import { listFolder, makePrivateFolder, replaceFile } from "../base/files";
+import { decode, encode } from "../base/versioned";
+import type { Caller } from "../decisions/lifecycle";
+import type { Subject } from "./subject";
+
+export const CLIENT_FORM = "client-form";
+
+const PLACES_VERSION = 1;
+const place = z.object({
+  /** Missing while a window may have taken a decision but has not yet said under which id. */
+  id: z.string().optional(),
+  workspace: z.string(),
+  workflow: z.string().optional(),
+  contentHash: z.string().optional(),
+  finished: z.boolean(),
+});
+const placesRecord = z.object({ places: z.array(place) });
+type Place = z.infer<typeof place>;
+
+const KEEP_FINISHED = 200;
+const KEEP_FILE_MS = 90 * 24 * 3_600_000;
+
+/** Which workspace took each of a caller's decisions. A conversation outlives its bridge, so this is also on disk. */
+export class Places {
+  readonly #byCaller = new Map<string, Place[]>();
+  readonly #inTurn = serial();
+  readonly #path: string;
+  #isSwept = false;
+
+  constructor(home: string) {
+    this.#path = join(home, "callers");
+  }
+
+  of(callerId: string): Place[] {
+    const places = this.#byCaller.get(callerId) ?? this.#read(callerId);
+    this.#byCaller.set(callerId, places);
+    return places;
+  }
+
+  find(callerId: string, { id, supersedes, workflow, contentHash }: Subject): string | undefined {
+    const places = this.of(callerId);
+    const isRelated = (each: Place) =>
+      (workflow !== undefined && each.workflow === workflow) ||
+      (id === undefined && contentHash !== undefined && each.contentHash === contentHash);
+    const found =
+      withId(places, id) ?? withId(places, supersedes) ?? places.find((each) => !each.finished && isRelated(each));
+    return found?.workspace;
+  }
+
+  note(
+    { id: callerId, conversation }: Caller,
+    subject: Subject,
+    noted: Pick<Place, "id" | "workspace" | "finished">,
+  ): void {
+    const before = this.of(callerId);
+    const { workflow, contentHash } = withId(before, noted.id) ?? subject;
+    const others = before
+      .filter((each) => (each.id === undefined ? each.contentHash !== contentHash : each.id !== noted.id))
+      .map((each) => (each === withId(before, subject.supersedes) ? { ...each, finished: true } : each));
+    const forgotten = new Set(others.filter(({ finished }) => finished).slice(0, -KEEP_FINISHED));
+    this.#byCaller.set(callerId, [
+      ...others.filter((each) => !forgotten.has(each)),
+      { ...noted, workflow, contentHash },
+    ]);
+    // Without the file, a restarted bridge still finds the window that its folder leads to.
+    if (conversation !== undefined) this.#inTurn(() => this.#write(callerId)).catch(() => {});
+  }
+
+  /** Resolves once everything noted so far is written. */
+  flush(): Promise<void> {
+    return this.#inTurn(async () => {});
+  }
+
+  #read(callerId: string): Place[] {
+    try {
+      const record = decode(PLACES_VERSION, placesRecord, readFileSync(this.#file(callerId), "utf8"));
+      return typeof record === "string" ? [] : record.places;
+    } catch {
+      return [];
+    }
+  }
+
+  async #write(callerId: string): Promise<void> {
+    await makePrivateFolder(this.#path);
+    const places = this.of(callerId).filter(({ workspace }) => workspace !== CLIENT_FORM);
+    await replaceFile(this.#file(callerId), encode(PLACES_VERSION, { places }), { durable: false });
+    if (this.#isSwept) return;
+    this.#isSwept = true;
+    for (const name of await listFolder(this.#path)) {
+      const file = join(this.#path, name);
+      if (Date.now() - (await stat(file)).mtimeMs > KEEP_FILE_MS) await rm(file, { force: true });
+    }
+  }
+
+  #file(callerId: string): string {
+    return join(this.#path, `${nameFor(callerId)}.json`);
+  }
+}
+
+function withId(places: Place[], id: string | undefined): Place | undefined {
+  return id === undefined ? undefined : places.find((each) => each.id === id);
+}

@@ -1,0 +1,46 @@
+import { once } from "node:events";
+import { connect } from "node:net";
+import * as z from "zod";
+import { ENVELOPE, FORWARDED, MODERN, SERVER_INFO, type ToolCall, type ToolResult } from "../protocol/mcp";
+import { Peer } from "../protocol/peer";
+
+const toolResult = z.looseObject({ ok: z.boolean() });
+const callResult = z.object({ structuredContent: toolResult });
+const acceptance = z.object({ progressToken: z.string(), _meta: z.object({ [FORWARDED]: toolResult }) });
+
+/** A bridge's connection to one window's provider. */
+export class ProviderLink {
+  readonly #calls = new Map<string, ToolCall>();
+  readonly #peer: Peer;
+  readonly connected: Promise<unknown>;
+
+  constructor(socketPath: string, onClosed: () => void) {
+    const socket = connect(socketPath);
+    this.connected = once(socket, "connect");
+    this.#peer = new Peer(socket, socket, {
+      onNotification: (_, params) => {
+        const accepted = acceptance.safeParse(params).data;
+        if (accepted) this.#calls.get(accepted.progressToken)?.accepted(accepted._meta[FORWARDED]);
+      },
+    });
+    void this.#peer.closed.then(onClosed);
+  }
+
+  async call(call: ToolCall): Promise<ToolResult> {
+    const { id, name, args, caller, waitSeconds, signal } = call;
+    const _meta = {
+      [ENVELOPE.version]: MODERN,
+      [ENVELOPE.client]: SERVER_INFO,
+      [ENVELOPE.capabilities]: {},
+      [FORWARDED]: { id, caller, waitSeconds, codex: name.startsWith("codex_") },
+      progressToken: id,
+    };
+    this.#calls.set(id, call);
+    try {
+      const result = await this.#peer.request("tools/call", { name, arguments: args ?? {}, _meta }, signal);
+      return callResult.parse(result).structuredContent;
+    } finally {
+      this.#calls.delete(id);
+    }
+  }
+}

@@ -1,0 +1,88 @@
+import { BLANK_ENTRY, type Answer, type Entry, type Form, type Question } from "../form";
+import { formatCount, isLongerThan, LIMITS } from "../limits";
+
+interface Problem {
+  /** Index of the question. */
+  question: number;
+  message: string;
+}
+
+/** Turns what was entered into answers. The panel, the palette, the client's form and the inbox all go by this. */
+export function readAnswers(form: Form, entries: Entry[]): { answers: Answer[]; problems: Problem[] } {
+  const answers: Answer[] = [];
+  const problems: Problem[] = [];
+  form.questions.forEach((question, index) => {
+    const entry = entries[index] ?? BLANK_ENTRY;
+    if (question.optional && !hasChoice(question, entry) && !hasText(entry)) return;
+    const message = problemWith(question, entry);
+    if (message) problems.push({ question: index, message });
+    else answers.push(answerFrom(question, entry));
+  });
+  return { answers, problems };
+}
+
+/** Everything typed on a form, as the note of a decline. */
+export function typedText(form: Form, entries: Entry[]): string | undefined {
+  const texts = entries.filter((entry, index) => hasText(entry) && !form.questions[index]?.secret);
+  return texts.map((entry) => entry.text).join("\n\n") || undefined;
+}
+
+export function lengthProblem(text: string): string | undefined {
+  if (!isLongerThan(text, LIMITS.typedText)) return undefined;
+  return `The text is longer than ${formatCount(LIMITS.typedText)} characters. Shorten it, or name a file that holds it.`;
+}
+
+/** Whether the text field now holds the answer itself, as opposed to a note. */
+export function textIsAnswer(question: Question, entry: Entry): boolean {
+  return question.presets.length === 0 || (question.allowCustom && !hasChoice(question, entry));
+}
+
+export function hasChoice(question: Question, entry: Entry): boolean {
+  return entry.picked.length > 0 || (question.multiSelect && entry.none === true);
+}
+
+function hasText(entry: Entry): boolean {
+  return entry.text.trim() !== "";
+}
+
+function problemWith(question: Question, entry: Entry): string | undefined {
+  const tooLong = lengthProblem(entry.text);
+  if (tooLong) return tooLong;
+  if (entry.picked.some((index) => question.presets[index] === undefined)) return "That option is not on the list.";
+  if (entry.picked.length > 1 && !question.multiSelect) return "Pick only one option.";
+  if (question.confirmText !== undefined) return confirmationProblem(question.confirmText, entry.text);
+  if (hasChoice(question, entry)) return undefined;
+  if (question.presets.length === 0) return hasText(entry) ? numberProblem(question, entry.text) : "Type an answer.";
+  const pick = question.multiSelect ? "Pick at least one option" : "Pick an option";
+  if (question.allowCustom) return hasText(entry) ? undefined : `${pick}, or type an answer.`;
+  return hasText(entry) ? `${pick}. Here, typed text is only a note.` : `${pick}.`;
+}
+
+function confirmationProblem(expected: string, typed: string): string | undefined {
+  if (typed === expected) return undefined;
+  if (typed.trim() === "") return "Type the confirmation text.";
+  if (typed.trim() === expected) return "Remove the space or line break around the text.";
+  if (typed.trim().toLowerCase() === expected.toLowerCase()) return "Upper and lower case must match.";
+  if (expected.startsWith(typed)) return "The text is not complete.";
+  if (typed.startsWith(expected)) return "There is extra text at the end.";
+  const wanted = Array.from(expected);
+  const at = Array.from(typed).findIndex((character, index) => character !== wanted[index]);
+  return `The text differs at character ${at + 1}, which should be “${wanted[at]}”.`;
+}
+
+function numberProblem({ number }: Question, text: string): string | undefined {
+  if (!number) return undefined;
+  const value = Number(text);
+  if (!Number.isFinite(value)) return "Type a number, such as 12 or 1.5.";
+  if (number.integer && !Number.isInteger(value)) return "Type a whole number.";
+  if (number.min !== undefined && value < number.min) return `The least allowed is ${number.min}.`;
+  if (number.max !== undefined && value > number.max) return `The most allowed is ${number.max}.`;
+  return undefined;
+}
+
+function answerFrom(question: Question, entry: Entry): Answer {
+  const { id, presets } = question;
+  if (!hasChoice(question, entry)) return { id, answer: entry.text, ...(presets.length > 0 && { custom: true }) };
+  const values = presets.filter((_, index) => entry.picked.includes(index)).map((preset) => preset.value);
+  return { id, answer: question.multiSelect ? values : values.join(), ...(hasText(entry) && { note: entry.text }) };
+}

@@ -1,0 +1,75 @@
+import { basename } from "node:path";
+import * as vscode from "vscode";
+import type { CodexRunHandle, CodexRunOptions } from "../../api";
+import { ApiRoutes } from "../../agents/codex/runs/api-routes";
+import { CodexFailure } from "../../agents/codex/runs/failure";
+import { inboxResponder } from "../../agents/codex/runs/inbox-route";
+import { CodexService } from "../../agents/codex/jobs/service";
+import { CodexRun } from "../../agents/codex/runs/run";
+import { realPathOf } from "../../windows/routing";
+import type { WorkspaceHost } from "../../windows/workspace-host";
+import { columnBesidePanel } from "../columns";
+import type { Documents } from "../documents";
+import { warnPerson } from "../report";
+import { settings } from "../settings";
+import { firstFolder } from "../window";
+
+const API_INPUT_TIMEOUT_SECONDS = 300;
+
+/** How to start Codex. Everything that starts it comes through here, and so through the check for trust. */
+export function trustedCodex(): { path: string; model?: string; effort?: string } {
+  if (!vscode.workspace.isTrusted)
+    throw new CodexFailure("untrusted", "Codex does not run in an untrusted workspace. Trust this folder first.");
+  const { path, model, effort } = settings.codex;
+  return { path, model, effort };
+}
+
+export function openCodexService(host: WorkspaceHost): Promise<CodexService> {
+  return CodexService.open({
+    inbox: host.inbox,
+    path: host.path,
+    closing: host.ownedUntil,
+    assertOwner: host.assertOwner,
+    warn: warnPerson,
+    access: async () => ({
+      codex: trustedCodex(),
+      folders: await Promise.all((vscode.workspace.workspaceFolders ?? []).map(({ uri }) => realPathOf(uri.fsPath))),
+    }),
+  });
+}
+
+export async function openDiff(service: CodexService, documents: Documents, job: string, file: string): Promise<void> {
+  const [before, after] = await service.sidesOf(job, file);
+  const sides = [documents.put(`${job}/before/${file}`, before), documents.put(`${job}/after/${file}`, after)];
+  await vscode.commands.executeCommand("vscode.diff", ...sides, `${basename(file)} (Codex's change)`, {
+    viewColumn: columnBesidePanel(),
+  });
+}
+
+export function runForExtension(host: WorkspaceHost, options: CodexRunOptions): CodexRunHandle {
+  const codex = trustedCodex();
+  const cwd = options.continuation?.cwd ?? options.cwd ?? firstFolder();
+  if (cwd === undefined) throw new Error("runCodex needs a cwd when no folder is open.");
+  if (!options.prompt?.trim()) throw new Error("runCodex needs a prompt.");
+  const { inputTimeoutSeconds = API_INPUT_TIMEOUT_SECONDS, inactivitySeconds, onTranscript, mode = "plan" } = options;
+  const routes = new ApiRoutes(inboxResponder(host.inbox, "Codex", cwd), inputTimeoutSeconds ?? Infinity);
+  const cancel = new AbortController();
+  const result = CodexRun.with(
+    {
+      cwd,
+      inactivitySeconds,
+      onTranscript,
+      path: codex.path,
+      threadId: options.continuation?.threadId,
+      model: options.model ?? codex.model,
+      effort: options.reasoningEffort ?? codex.effort,
+      questions: routes.routeFor("questions", options.questions),
+      approvals: routes.routeFor("approvals", options.approvals),
+      signal: AbortSignal.any([cancel.signal, host.ownedUntil]),
+    },
+    async (run) => ({ ...(await run.turn(options.prompt, { mode })), continuation: run.continuation }),
+  );
+  result.finally(() => routes.end()).catch(() => {});
+  const { questions, approvals, respond } = routes;
+  return { result, questions, approvals, respond, cancel: () => cancel.abort(new Error("The run was cancelled.")) };
+}

@@ -1,0 +1,48 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import * as vscode from "vscode";
+import { version } from "../../../package.json";
+import { A_DAY_SECONDS, launcherPath, SERVER_NAME } from "../../setup/server-entry";
+import { askUserHome } from "../../base/home";
+import { offer, reportFailure } from "../report";
+
+const WELCOMED = "askUser.welcomed";
+const AFTER_START_MS = 3_000;
+
+/** Gives VS Code's own agent the server. Editors built on VS Code may lack this API. */
+export function registerMcpServer(workspace: string): vscode.Disposable | undefined {
+  const args = [join(__dirname, "cli.js"), "mcp", "--workspace", workspace, "--wait", String(A_DAY_SECONDS)];
+  return vscode.lm?.registerMcpServerDefinitionProvider?.("askUser.mcp", {
+    provideMcpServerDefinitions: () => {
+      const env = { ELECTRON_RUN_AS_NODE: "1", ASK_USER_HOME: askUserHome() };
+      const definition = new vscode.McpStdioServerDefinition(SERVER_NAME, process.execPath, args, env, version);
+      definition.cwd = vscode.workspace.workspaceFolders?.[0]?.uri;
+      return [definition];
+    },
+  });
+}
+
+/** Once the window has settled: keeps an installed launcher current, or points a newcomer to the walkthrough. */
+export function scheduleOnboarding({ globalState, extension }: vscode.ExtensionContext): vscode.Disposable {
+  const onboard = async () => {
+    if (existsSync(launcherPath(askUserHome()))) {
+      return (await import("../../setup/launcher")).installLauncher(askUserHome(), __dirname);
+    }
+    if (globalState.get(WELCOMED)) return;
+    await globalState.update(WELCOMED, true);
+    offer("Ask User is ready. Connect an agent, and its questions will come here.", "Get Started", () =>
+      openWalkthrough(`${extension.id}#start`),
+    );
+  };
+  const timer = setTimeout(() => reportFailure(onboard()), AFTER_START_MS);
+  return new vscode.Disposable(() => clearTimeout(timer));
+}
+
+/** The editor learns of extensions' walkthroughs only when it first opens one, and may show its own that time. */
+async function openWalkthrough(id: string): Promise<void> {
+  const open = () => vscode.commands.executeCommand("workbench.action.openWalkthrough", id);
+  await open();
+  await delay(700);
+  if (!vscode.window.tabGroups.activeTabGroup.activeTab?.label.includes("Ask User")) await open();
+}

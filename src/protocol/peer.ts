@@ -1,0 +1,118 @@
+import type { Readable, Writable } from "node:stream";
+import { messageOf } from "../base/errors";
+import { errorReply, readMessages, RPC, RpcError, toLine, type Id, type Message, type Params } from "./rpc-lines";
+
+export interface Incoming {
+  id: Id;
+  method: string;
+  params: Params;
+  /** Aborts when the request is abandoned or the connection closes. No reply is sent after that. */
+  signal: AbortSignal;
+}
+
+export interface PeerHandlers {
+  maxBytes?: number;
+  /** Why requests being served are abandoned when the connection closes. */
+  closedReason?: string;
+  onRequest?(request: Incoming): Promise<unknown>;
+  onNotification?(method: string, params: Params): void;
+}
+
+export class ConnectionClosed extends Error {
+  constructor() {
+    super("The connection closed.");
+  }
+}
+
+/** One end of a JSON-RPC conversation over lines: with an agent, a provider or `codex app-server`. */
+export class Peer {
+  readonly closed: Promise<void>;
+  readonly #sent = new Map<Id, { resolve(result: unknown): void; reject(error: unknown): void }>();
+  readonly #serving = new Map<Id, AbortController>();
+  #nextId = 1;
+  #isClosed = false;
+
+  constructor(
+    input: Readable,
+    private readonly output: Writable,
+    private readonly handlers: PeerHandlers,
+  ) {
+    readMessages(input, {
+      maxBytes: handlers.maxBytes ?? Infinity,
+      onMessage: (message) => this.#receive(message),
+      onRefused: (id, error) => this.#send(errorReply(id, error)),
+    });
+    this.closed = new Promise<void>((resolve) => {
+      input.on("end", resolve).on("close", resolve).on("error", resolve);
+      output.on("error", resolve);
+    }).then(() => {
+      this.#isClosed = true;
+      for (const pending of this.#sent.values()) pending.reject(new ConnectionClosed());
+      for (const id of this.#serving.keys()) this.abandon(id, new Error(handlers.closedReason));
+    });
+  }
+
+  /** Aborting `signal` rejects at once, and tells the other end as MCP does. */
+  async request(method: string, params?: object, signal?: AbortSignal): Promise<unknown> {
+    signal?.throwIfAborted();
+    if (this.#isClosed) throw new ConnectionClosed();
+    const id = this.#nextId++;
+    const cancel = () => {
+      this.notify("notifications/cancelled", { requestId: id });
+      this.#sent.get(id)?.reject(signal?.reason);
+    };
+    signal?.addEventListener("abort", cancel);
+    try {
+      return await new Promise((resolve, reject) => {
+        this.#sent.set(id, { resolve, reject });
+        this.#send({ id, method, params });
+      });
+    } finally {
+      signal?.removeEventListener("abort", cancel);
+      this.#sent.delete(id);
+    }
+  }
+
+  notify(method: string, params?: object): void {
+    this.#send({ method, params });
+  }
+
+  /** Stops serving a request that the other end no longer wants answered. */
+  abandon(id: unknown, reason?: unknown): void {
+    if (typeof id === "string" || typeof id === "number") this.#serving.get(id)?.abort(reason);
+  }
+
+  #receive(message: Message): void {
+    if ("method" in message) {
+      const params = message.params ?? {};
+      if (message.id === undefined) this.handlers.onNotification?.(message.method, params);
+      else void this.#serve(message.id, message.method, params);
+    } else if ("error" in message) {
+      this.#sent.get(message.id ?? "")?.reject(new RpcError(message.error.code, message.error.message));
+    } else {
+      this.#sent.get(message.id)?.resolve(message.result);
+    }
+  }
+
+  async #serve(id: Id, method: string, params: Params): Promise<void> {
+    const controller = new AbortController();
+    this.#serving.set(id, controller);
+    let reply: Message;
+    try {
+      if (!this.handlers.onRequest) throw unknownMethod(method);
+      reply = { id, result: await this.handlers.onRequest({ id, method, params, signal: controller.signal }) };
+    } catch (error) {
+      reply = errorReply(id, error instanceof RpcError ? error : new RpcError(RPC.internal, messageOf(error)));
+    }
+    this.#serving.delete(id);
+    if (!controller.signal.aborted) this.#send(reply);
+  }
+
+  #send(message: object): void {
+    if (!this.#isClosed) this.output.write(toLine(message));
+  }
+}
+
+export function unknownMethod(method: string): RpcError {
+  return new RpcError(RPC.noMethod, `Method not found: ${method.slice(0, 100)}`);
+}

@@ -1,0 +1,186 @@
+import { once } from "node:events";
+import { open, rename, writeFile } from "node:fs/promises";
+import { connect } from "node:net";
+import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import { FORMS } from "../support/forms";
+import { until } from "../support/until";
+import { inTurn, median, now, reportRatio, reportValue } from "./figures";
+
+const SETTLE_MS = 500;
+
+/** Runs in the editor's page. It notes the first animation frame in which a new question is in a shown webview. */
+export function notePaints() {
+  const innerOf = (outer) => outer.contentDocument?.querySelector("#active-frame")?.contentDocument;
+  const textIn = (inner) => inner?.querySelector(".form .text, p.text")?.textContent;
+  const note = (inner) => {
+    const text = textIn(inner);
+    if (text && text !== globalThis.painted?.text)
+      globalThis.painted = { text, at: performance.timeOrigin + performance.now() };
+  };
+  const follow = (outer) => {
+    const inner = innerOf(outer);
+    if (!textIn(inner)) return outer.isConnected && requestAnimationFrame(() => follow(outer));
+    note(inner);
+    new MutationObserver(() => requestAnimationFrame(() => note(inner))).observe(inner, {
+      subtree: true,
+      childList: true,
+      characterData: true,
+    });
+  };
+  const onReady = (records) =>
+    new Set(records.map(({ target }) => target)).forEach(
+      (each) => each.matches("iframe.webview.ready") && follow(each),
+    );
+  new MutationObserver(onReady).observe(document, { subtree: true, attributeFilter: ["class"] });
+}
+
+/** Picks the first preset, lets the page settle, submits, and resolves with the time of that click. */
+export async function clickSubmit(frame, button) {
+  await frame.evaluate(() => document.querySelector(".preset input")?.click());
+  await delay(SETTLE_MS);
+  return frame.evaluate((selector) => {
+    const time = performance.timeOrigin + performance.now();
+    document.querySelector(selector).click();
+    return time;
+  }, button);
+}
+
+let count = 0;
+
+/** One question and its answer. Nothing polls the page while it is being timed. */
+async function roundTrip(window, send, button, quietMs) {
+  const text = `Question ${count++}?`;
+  await delay(SETTLE_MS);
+  const sentAt = now();
+  const received = send(text).then(now, () => Number.NaN);
+  await delay(quietMs);
+  const frame = await window.frame();
+  const at = await until(
+    () => window.page.evaluate((wanted) => globalThis.painted?.text === wanted && globalThis.painted.at, text),
+    "a paint",
+    10_000,
+  );
+  const clickedAt = await clickSubmit(frame, button);
+  return { shown: at - sentAt, answered: (await received) - clickedAt };
+}
+
+export function ourRoundTrip(window, agent, quietMs = 300) {
+  return roundTrip(
+    window,
+    (question) => agent.ask({ question, options: ["Yes", "No"] }),
+    ".actions vscode-button",
+    quietMs,
+  );
+}
+
+export async function mediansOf(rounds, trip) {
+  const trips = [];
+  for (let round = 0; round <= rounds; round++) trips.push(await trip());
+  return {
+    shown: median(trips.slice(1).map(({ shown }) => shown)),
+    answered: median(trips.slice(1).map(({ answered }) => answered)),
+  };
+}
+
+const connectToFloor = (window) => connect(join(window.editor.userHome, `floor-${window.entry.pid}`));
+
+export async function measureLatency(window, agent) {
+  const floor = connectToFloor(window);
+  const floorRoundTrip = (quietMs) =>
+    roundTrip(window, (text) => (floor.write(text), once(floor, "data")), "button", quietMs);
+  const closed = () => window.page.locator("iframe.webview").waitFor({ state: "detached" });
+  const closeOurs = () => window.tabs.locator(".codicon-close").click().then(closed);
+  const closeFloor = () => (floor.write("close"), closed());
+  await closeOurs();
+
+  const thenClose = (trip, close) => async () => (await trip().finally(close)).shown;
+  const fromClosed = await inTurn(
+    21,
+    thenClose(() => ourRoundTrip(window, agent, 1_000), closeOurs),
+    thenClose(() => floorRoundTrip(1_000), closeFloor),
+  );
+  reportRatio("Call until the form is visible, panel closed", fromClosed, 1.5);
+
+  const [ours, floors] = [[], []];
+  for (let block = 0; block < 3; block++) {
+    ours.push(await mediansOf(7, () => ourRoundTrip(window, agent)).finally(closeOurs));
+    floors.push(await mediansOf(7, () => floorRoundTrip(300)).finally(closeFloor));
+  }
+  const both = (part) => [ours, floors].map((blocks) => median(blocks.map((each) => each[part])));
+  reportRatio("Call until painted, panel open", both("shown"), 2);
+  reportRatio("Click on Submit until the agent has the receipt", both("answered"), 2);
+  floor.destroy();
+}
+
+export async function measureTyping(window, agent) {
+  const options = Array.from({ length: 200 }, (_, index) => ({
+    label: `Finding ${index}`,
+    description: "words ".repeat(40),
+  }));
+  const largest = { context: FORMS.plan.context.repeat(500).slice(0, 200_000), options, multi_select: true };
+  for (const [name, request] of [
+    ["an empty form", {}],
+    ["the largest form", largest],
+  ]) {
+    const { decision_id } = await agent.ask({ question: `Typing in ${name}?`, ...request, wait_seconds: 0 });
+    await window.formOf(name);
+    await window.text.click();
+    const frame = await window.frame();
+    await frame.evaluate(() => {
+      globalThis.delays = [];
+      const afterPaint = (then) => requestAnimationFrame(() => setTimeout(() => then()));
+      globalThis.onkeydown = ({ timeStamp }) => afterPaint(() => globalThis.delays.push(performance.now() - timeStamp));
+    });
+    await window.page.keyboard.type("the quick brown fox jumps over the lazy dog", { delay: 80 });
+    reportValue(
+      `Key until painted, in ${name}`,
+      median(await frame.evaluate(() => globalThis.delays)),
+      undefined,
+      "ms",
+    );
+    await agent.call("withdraw_decision", { decision_id });
+  }
+}
+
+/** Where the time above the floor goes. */
+export async function measureParts(window, agent) {
+  const timed = (work) => async () => {
+    await delay(200);
+    const started = now();
+    await work();
+    return now() - started;
+  };
+  const folder = window.editor.scratch.folder("writes");
+  const floor = connectToFloor(window);
+  const durableWrite = async () => {
+    await writeFile(join(folder, "new"), "x".repeat(700), { flush: true });
+    await rename(join(folder, "new"), join(folder, `record-${count++}`));
+    const handle = await open(folder);
+    await handle.sync().finally(() => handle.close());
+  };
+  const [write, bridge, ping, status] = await inTurn(
+    15,
+    timed(durableWrite),
+    timed(() => agent.client.ping()),
+    timed(() => (floor.write("ping"), once(floor, "data"))),
+    timed(() => agent.call("decision_status")),
+  );
+  floor.destroy();
+  reportValue("  a flushed file and its flushed rename", write, undefined, "ms");
+  reportValue("  agent to bridge and back", bridge, undefined, "ms");
+  reportValue("  extension host to window and back", ping, undefined, "ms");
+  reportValue("  finding the window, and the provider's SDK", status - bridge - ping, undefined, "ms");
+
+  await ourRoundTrip(window, agent);
+  const frame = await window.frame();
+  const build = (key) => {
+    const questions = [{ id: "q1", text: "Built?", presets: [{ label: "Yes", value: "Yes" }] }];
+    const screen = { kind: "form", key, agent: "", askedAt: 0, form: { questions }, entries: [] };
+    const started = performance.now();
+    dispatchEvent(new MessageEvent("message", { data: { type: "show", screen, status: { images: [] } } }));
+    return performance.now() - started;
+  };
+  const [built] = await inTurn(15, () => delay(200).then(() => frame.evaluate(build, String(count++))));
+  reportValue("  building a form with the toolkit's controls", built, undefined, "ms");
+}

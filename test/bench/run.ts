@@ -1,0 +1,43 @@
+// Measures the packaged extension in the real editor. Name parts to run only those: bridge, latency, history, open.
+import { cpus } from "node:os";
+import { ensureBrowser } from "../../scripts/browser.mjs";
+import { ensureCodeServer } from "../../scripts/code-server.mjs";
+import { vsix } from "../../scripts/paths.mjs";
+import { Editor } from "../support/editor/editor";
+import { packHelper } from "../support/editor/helper-extension";
+import { measureBridgeSize, measureBridgeStart } from "./bridge";
+import { FLOOR, STOPWATCH } from "./floor";
+import { measureLatency, measureParts, measureTyping, notePaints } from "./latency";
+import { measureHistory, measureIdle, measureOpen } from "./scale";
+
+const wants = (part) => process.argv.length === 2 || process.argv.includes(part);
+
+await import("../../scripts/package.mjs");
+await ensureCodeServer();
+ensureBrowser();
+const editor = new Editor();
+try {
+  const extensions = [vsix, await packHelper(editor.scratch.folder("floor"), "floor", FLOOR + STOPWATCH)];
+  console.log(`\n${cpus().length} × ${cpus()[0].model}, Node ${process.version}. Medians.\n`);
+  if (wants("bridge")) await measureBridgeStart();
+
+  await editor.start({ extensions, settings: { "askUser.keepPanelOpen": true } });
+  const window = await editor.open();
+  const agent = await editor.agent(window.folder);
+  await measureBridgeSize(agent, window);
+  await window.page.addInitScript(notePaints);
+  await window.page.evaluate(notePaints);
+  if (wants("latency")) await measureLatency(window, agent);
+  if (wants("latency")) await measureParts(window, agent);
+  if (wants("latency")) await measureTyping(window, agent);
+  if (wants("history")) await measureHistory(window, agent);
+  if (wants("open")) await measureOpen(window, agent);
+  if (wants("open")) await measureIdle(editor);
+} catch (error) {
+  // Shown now, because closing the editor also fails every call that is still waiting.
+  console.error(error);
+  await editor.keepScreenshots("bench");
+  process.exitCode = 1;
+} finally {
+  await editor.stop();
+}

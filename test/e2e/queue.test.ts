@@ -1,0 +1,150 @@
+import { expect, test } from "vitest";
+import { FORMS } from "../support/forms";
+import { statusOf, withEditor } from "../support/editor/with-editor";
+
+const rig = withEditor();
+const open = (decision_id, question, more) => rig.agent.ask({ decision_id, question, wait_seconds: 0, ...more });
+const DANGEROUS = { options: ["No", "Yes, force push"] };
+
+test.each([
+  [
+    "withdraws two questions, and the next in the queue",
+    async () => {
+      await open("between", "In between?");
+      await open("next", "Force push?", DANGEROUS);
+      await rig.agent.call("withdraw_decision", { decision_id: "name" });
+      await rig.window.formOf("In between?");
+      await rig.agent.call("withdraw_decision", { decision_id: "between" });
+    },
+  ],
+  ["supersedes the question, and the new one", () => open("next", "Force push?", { ...DANGEROUS, supersedes: "name" })],
+  [
+    "withdraws the question, and a later one",
+    async () => {
+      await rig.agent.call("withdraw_decision", { decision_id: "name" });
+      await rig.window.form.locator(".record").waitFor();
+      await open("next", "Force push?", DANGEROUS);
+    },
+  ],
+])("the rest of a sentence answers nothing when an agent %s takes its place", async (_, takeAway) => {
+  const { window, agent } = rig;
+  const { keyboard } = window.page;
+  await open("name", "What is it called?");
+  await window.formOf("What is it called?");
+  await window.text.click();
+  await keyboard.type("Call it version");
+  // Every key has reached the extension once the draft is on disk.
+  await rig.editor.draftSaved("Call it version");
+  await takeAway();
+  await window.formOf("Force push?");
+  await keyboard.type(" number 2 of the api");
+  await keyboard.press("Control+Enter");
+  expect(await window.form.getByRole("alert").textContent()).toContain("your keys were ignored");
+  expect(await window.form.locator(".unsent").textContent()).toBe("Call it version");
+  expect(await window.form.locator("input:checked").count()).toBe(0);
+  expect(await statusOf(agent, "next")).toBe("pending");
+
+  await keyboard.press("Tab");
+  await window.form.getByRole("alert").waitFor({ state: "detached" });
+  for (const key of ["1", "Control+Enter"]) await keyboard.press(key);
+  expect(await agent.call("await_decision", { decision_id: "next" })).toMatchObject({ answer: "No" });
+});
+
+test("text typed into a question that is withdrawn out of sight is offered back", async () => {
+  const { window, agent } = rig;
+  await open("drafted", "Drafted and left?");
+  await window.formOf("Drafted and left?");
+  await window.text.fill("my long careful draft");
+  await window.press("Later");
+  await rig.editor.draftSaved("my long careful draft");
+  await agent.call("withdraw_decision", { decision_id: "drafted" });
+  await window.toast("“Drafted and left?” is closed").getByRole("button", { name: "Show Text" }).click();
+  await window.page.locator(".view-line", { hasText: /my.long.careful.draft/ }).waitFor();
+  await window.command("View: Revert and Close Editor");
+});
+
+test("the key goes through every decision that was put off, in turn", async () => {
+  const { window, agent } = rig;
+  const { keyboard } = window.page;
+  const goTo = async (question) => {
+    await keyboard.press("Shift+Alt+Q");
+    await window.formOf(question);
+    await window.form.locator(".start:focus").waitFor();
+  };
+  for (const id of ["a", "b"]) await open(id, `Put off ${id}?`);
+  for (const id of ["a", "b"]) {
+    await window.formOf(`Put off ${id}?`);
+    await window.press("Later");
+  }
+  for (const id of ["a", "b"]) {
+    await window.tabs.waitFor({ state: "detached" });
+    await window.page.locator(".part.sidebar .pane-body:visible").first().click();
+    await goTo(`Put off ${id}?`);
+    if (id === "a") await keyboard.press("Escape");
+  }
+  await goTo("Put off a?");
+  expect([await statusOf(agent, "a"), await statusOf(agent, "b")]).toEqual(["pending", "pending"]);
+});
+
+test("two sessions of one agent in one folder are told apart, and one alone has no tag", async () => {
+  const { window, agent } = rig;
+  const sessions = ["0199-aaaa", "0199-bbbb"].map((threadId) => ({ _meta: { threadId } }));
+  for (const session of sessions) await agent.ask({ decision_id: "d", question: "Migrate?", wait_seconds: 0 }, session);
+  await window.form.locator("h1", { hasText: "session …aaaa" }).waitFor();
+  await window.command("Ask User: Review Pending Decisions");
+  await window.row("session …bbbb").click();
+  await window.form.locator("h1", { hasText: "session …bbbb" }).waitFor();
+  await agent.call("withdraw_decision", { decision_id: "d" }, sessions[0]);
+  await expect.poll(() => window.form.locator("h1").textContent()).toBe("Test Agent in project · just now");
+  await agent.call("withdraw_decision", { decision_id: "d" }, sessions[1]);
+});
+
+test("PageDown reads a long context, which keeps its place and can be shown as it was sent", async () => {
+  const { window } = rig;
+  const { keyboard } = window.page;
+  const context = String.raw`Delete C:\temp\_old` + `\n\n${FORMS.plan.context.repeat(10)}`;
+  const scrolled = () => window.form.locator(".context").evaluate(({ scrollTop }) => scrollTop);
+  await open("long", "A long plan?", { context });
+  await open("short", "A short one?");
+  await window.formOf("A long plan?");
+  await window.form.locator("legend .text").click();
+  await keyboard.press("PageDown");
+  await expect.poll(scrolled).toBeGreaterThan(100);
+  const place = await scrolled();
+  for (const question of ["A short one?", "A long plan?"]) {
+    await keyboard.press("Alt+PageDown");
+    await window.formOf(question);
+  }
+  expect(await scrolled()).toBe(place);
+  await window.press("As sent");
+  expect(await window.form.locator(".context .source").textContent()).toBe(context);
+});
+
+test("an open form lets the terminal be maximised and keep the keyboard", async () => {
+  const { window } = rig;
+  await open("d", "Beside a terminal?", DANGEROUS);
+  await window.formOf("Beside a terminal?");
+  await window.command("Terminal: Create New Terminal");
+  const terminal = window.page.locator(".terminal-wrapper.active .xterm-rows");
+  await terminal.getByText(/[#$]/).first().waitFor();
+  await terminal.click({ force: true });
+  await window.page.getByLabel("Maximize Panel").click();
+  await window.page.keyboard.type("echo $((2 + 20))\n", { delay: 40 });
+  await terminal.getByText("22", { exact: true }).waitFor();
+  expect(await window.page.locator(".part.editor").isVisible()).toBe(false);
+  await window.command("Terminal: Kill All Terminals");
+});
+
+test("a question behind a maximised editor group gives a notification", async () => {
+  const { window } = rig;
+  await window.command("View: Close All Editors");
+  await window.command("File: New Untitled Text File");
+  await open("first", "In plain view?");
+  await window.formOf("In plain view?");
+  await window.command("View: Toggle Maximize Editor Group");
+  const frame = await window.frame();
+  await expect.poll(() => frame.evaluate(() => innerWidth)).toBe(0);
+  await open("second", "Out of view?");
+  await window.toast("asks:").getByRole("button", { name: "Answer" }).click();
+  await expect.poll(() => frame.evaluate(() => innerWidth)).toBeGreaterThan(0);
+});

@@ -1,0 +1,86 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import { afterAll, expect, test } from "vitest";
+import { askInCodex, startModel, use } from "../support/model";
+import { prepareCodex, runClaude, runCli, runProgram } from "../support/real-agents";
+import { withEditor } from "../support/editor/with-editor";
+
+const model = await startModel();
+afterAll(model.stop);
+const rig = withEditor();
+const ask = (question) => use("ask_user", { decision_id: "db", question, options: ["Postgres", "SQLite"] }, "ask_user");
+const exec = (codex) => runProgram(codex, ["exec", "--skip-git-repo-check", "go"], { cwd: rig.window.folder });
+
+test("Codex, connected from the palette, holds one call across a 40 s wait and a reload", async () => {
+  const { window, editor } = rig;
+  const codex = prepareCodex(editor.userHome, model, { modelName: "gpt-6.3-astra" });
+  const config = () => readFileSync(join(editor.userHome, ".codex", "config.toml"), "utf8");
+  await window.command("Ask User: Connect an Agent");
+  await window.row("Codex").click();
+  await window.row("Install the skill").waitFor();
+  await window.input.press("Enter");
+  await window.page.locator(".view-line", { hasText: "+[mcp_servers.ask_user]" }).waitFor();
+  expect(config()).not.toContain("ask_user");
+  await window.toast("Make the changes").getByRole("button", { name: "Apply" }).click();
+  await window.toast("Codex is connected").waitFor();
+
+  model.script(ask("Asked by Codex?"));
+  const run = exec(codex);
+  await window.formOf("Asked by Codex?");
+  await Promise.all([delay(40_000), window.reload()]);
+  await window.answer("Asked by Codex?", "SQLite");
+  expect((await run).code).toBe(0);
+  expect(model.requests).toHaveLength(2);
+  expect(model.heard()).toContain('"answer":"SQLite"');
+  expect(JSON.stringify(model.requests[0])).toContain("ask-user/SKILL.md");
+  expect(JSON.stringify(model.requests[0])).toMatch(/One route owns a question/);
+});
+
+test("an unconfigured Codex gets pending, and then collects", async () => {
+  const { window, editor } = rig;
+  await window.command("Ask User: Copy MCP Configuration");
+  await window.toast("Copied").waitFor();
+  const { command, args } = JSON.parse(await window.page.evaluate(() => navigator.clipboard.readText())).mcpServers
+    .ask_user;
+  const codex = prepareCodex(editor.userHome, model);
+  await runProgram(codex, ["mcp", "add", "ask_user", "--", command, ...args], {});
+
+  model.script(ask("Asked plainly?"), use("await_decision", { decision_id: "db" }, "ask_user"));
+  const run = exec(codex);
+  await expect.poll(() => model.requests, { timeout: 60_000 }).toHaveLength(2);
+  expect(model.heard()).toContain('"status":"pending"');
+  await window.answer("Asked plainly?", "Postgres");
+  await run;
+  expect(model.heard(2)).toContain('"answer":"Postgres"');
+});
+
+test("Claude Code asks through the tool with no prompt, and its model sees an attached image", async () => {
+  const { window, editor } = rig;
+  await runCli(editor.userHome, ["setup", "claude", "--yes", "--hook", "--no-background", "--skill"]);
+  model.script(use("decision_status", {}, "ask_user"), ask("Asked by Claude Code?"));
+  const run = runClaude(editor.userHome, model, window.folder, ["-p", "go"]);
+  await window.formOf("Asked by Claude Code?");
+  await window.give("paste", await window.page.screenshot({ clip: { x: 0, y: 0, width: 64, height: 64 } }));
+  await window.answer("Asked by Claude Code?", "SQLite");
+  expect((await run).code).toBe(0);
+  expect(model.heard()).toContain('"wait_seconds":86400');
+  expect(model.heard()).toMatch(/"type":"image".*"answer":"SQLite"/);
+  expect(model.heard()).toMatch(/How to get a decision from the user/);
+});
+
+test("Claude Code's built-in question comes to the panel through the hook", async () => {
+  const { window, editor } = rig;
+  const [{ id: _, ...question }] = askInCodex("Built in?", ["Postgres", "SQLite"]).input.questions;
+  model.script(use("AskUserQuestion", { questions: [{ ...question, multiSelect: false }] }));
+  // Headless, Claude Code offers that tool only when something could show a prompt.
+  const run = runClaude(editor.userHome, model, window.folder, [
+    "-p",
+    "go",
+    "--permission-prompt-tool",
+    "mcp__ask_user__decision_status",
+  ]);
+  await window.answer("Built in?", "SQLite");
+  expect((await run).code).toBe(0);
+  expect(model.heard()).toContain('"Built in?"="SQLite"');
+});

@@ -1,0 +1,94 @@
+// Runs inside the extension host. host.test.ts starts it.
+import assert from "node:assert/strict";
+import { existsSync, readFileSync } from "node:fs";
+import { join, relative } from "node:path";
+import { askInCodex, escalated, startModel } from "../support/model";
+import { prepareCodex } from "../support/real-agents";
+import { until } from "../support/until";
+
+const ID = "ask-user.ask-user";
+const ON_FIRST_USE = /^node_modules|^src\/(agents|away|bridge|cli|page|windows\/provider)\//;
+
+function casesFor({ vscode, loadedFiles, api, model, folder, extension }) {
+  const formTabs = () =>
+    vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs).filter(({ label }) => label === "Ask User");
+  const next = async (stream) => (await stream[Symbol.asyncIterator]().next()).value;
+  return {
+    "every command in the manifest is registered, and no other": async () => {
+      const registered = (await vscode.commands.getCommands()).filter((id) => id.startsWith("askUser."));
+      const declared = extension.packageJSON.contributes.commands.map(({ command }) => command);
+      assert.deepEqual(new Set(registered), new Set(declared));
+    },
+
+    "activation loads none of what is meant to load on first use": () => {
+      const { outputs } = JSON.parse(readFileSync(join(extension.extensionPath, ".scratch", "build.json"), "utf8"));
+      const inputs = loadedFiles()
+        .flatMap((path) => outputs[relative(extension.extensionPath, path)] ?? [])
+        .flatMap((output) => Object.keys(output.inputs));
+      assert.ok(inputs.includes("src/extension.ts") && inputs.includes("src/decisions/inbox.ts"));
+      assert.deepEqual(
+        inputs.filter((input) => ON_FIRST_USE.test(input)),
+        [],
+      );
+    },
+
+    "ask opens the panel, rejoins by caller, cancels on abort and refuses bad arguments": async () => {
+      const request = { decision_id: "d", question: "From an extension?" };
+      assert.equal((await api.ask({ ...request, wait_seconds: 0 }, { caller: "Suite" })).status, "pending");
+      await until(() => formTabs().length === 1, "the panel");
+      await assert.rejects(api.ask({ ...request, question: "Other?" }, { caller: "Suite" }), {
+        code: "decision_conflict",
+      });
+      await assert.rejects(api.ask({ question: " " }), { code: "invalid_arguments" });
+      assert.equal((await api.ask(request, { caller: "Suite", signal: AbortSignal.timeout(200) })).status, "cancelled");
+    },
+
+    "a callback answers a Codex run, and the input timeout does not limit it": async () => {
+      model.script(askInCodex("Which?", ["A", "B"]));
+      const questions = async (request) => ({ [request.questions[0].id]: request.questions[0].options[1].value });
+      const run = await api.runCodex({ prompt: "go", questions, inputTimeoutSeconds: 0 });
+      assert.equal((await run.result).text, "Done.");
+      assert.match(model.heard(), /"answers":\["B"\]/);
+    },
+
+    "questions and approvals have their own streams, and only a run's own handle answers them": async () => {
+      model.script(askInCodex("Which?", ["A", "B"]), escalated("touch streamed"));
+      const options = { prompt: "go", questions: "stream", approvals: "stream", inputTimeoutSeconds: null };
+      const run = await api.runCodex(options);
+      const question = await next(run.questions);
+      const other = await api.runCodex(options);
+      other.cancel();
+      assert.throws(() => other.respond(question.id, { choice: "A" }), /no open request/);
+      await assert.rejects(other.result, { code: "interrupted" });
+      run.respond(question.id, { choice: "my own" });
+
+      for await (const approval of run.approvals) {
+        assert.equal(approval.kind, "approval");
+        assert.throws(() => run.respond(approval.id, { decision: "yes" }), /not valid/);
+        run.respond(approval.id, { decision: "accept" });
+      }
+      const { continuation } = await run.result;
+      assert.ok(existsSync(join(folder, "streamed")));
+      await (
+        await api.runCodex({ prompt: "more", continuation })
+      ).result;
+      assert.match(model.heard(), /my own.*more/);
+    },
+  };
+}
+
+export async function run(vscode, loadedFiles) {
+  const model = await startModel();
+  prepareCodex(process.env.HOME, model);
+  const extension = vscode.extensions.getExtension(ID);
+  const folder = vscode.workspace.workspaceFolders[0].uri.fsPath;
+  const cases = casesFor({ vscode, loadedFiles, api: await extension.activate(), model, folder, extension });
+  for (const [name, check] of Object.entries(cases)) {
+    try {
+      await check();
+    } catch (error) {
+      throw new Error(`${name}: ${error.stack}`, { cause: error });
+    }
+  }
+  console.log(`${Object.keys(cases).length} cases passed in the extension host`);
+}

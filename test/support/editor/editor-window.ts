@@ -1,0 +1,117 @@
+import { setTimeout as delay } from "node:timers/promises";
+import { until } from "../until";
+
+const PAST_THE_GUARD_MS = 450;
+
+/** One browser tab of the editor, driven as a person would. */
+export class EditorWindow {
+  consoleMessages = [];
+
+  constructor(editor, page, folder) {
+    Object.assign(this, { editor, page, folder });
+    page.on("console", (message) => this.consoleMessages.push(message.text()));
+    this.form = page.frameLocator("iframe.webview.ready").last().frameLocator("#active-frame");
+    this.text = this.form.locator(".answer textarea, .answer input");
+    this.tabs = page.locator(".tab", { hasText: "Ask User" });
+    this.statusBar = page.locator('[id="ask-user.ask-user.decisions"]');
+    this.rows = page.locator(".quick-input-widget:visible .monaco-list-row");
+    this.input = page.locator(".quick-input-box input");
+    this.toasts = page.locator(".notifications-toasts .notification-list-item");
+  }
+
+  get entry() {
+    return this.editor.entries().find(({ folders }) => folders[0] === this.folder);
+  }
+
+  /** Does something that starts a new extension host, and waits until that one has registered. */
+  async restartedBy(action) {
+    const known = new Set(this.editor.entries().map(({ id }) => id));
+    await action();
+    await until(() => this.entry && !known.has(this.entry.id), "the window to register", 90_000);
+  }
+
+  reload() {
+    return this.restartedBy(() => this.page.reload());
+  }
+
+  killHost() {
+    return this.restartedBy(() => process.kill(this.entry.pid, "SIGKILL"));
+  }
+
+  async quickOpen(typed, label) {
+    // A key pressed while a webview loads or closes goes nowhere.
+    const palette = this.page.getByPlaceholder("Type the name of a command");
+    const opens = () =>
+      palette.waitFor({ timeout: 3_000 }).then(
+        () => true,
+        () => false,
+      );
+    await until(() => this.page.keyboard.press("F1").then(opens), "the palette");
+    await this.input.fill(typed);
+    await this.row(label).click();
+  }
+
+  command(title) {
+    return this.quickOpen(`>${title}`, title);
+  }
+
+  async setTheme(name) {
+    await this.command("Preferences: Color Theme");
+    await this.page.getByPlaceholder("Select Color Theme").fill(name);
+    await this.row(name).click();
+  }
+
+  row(text) {
+    return this.rows.filter({ hasText: text }).first();
+  }
+
+  toast(text) {
+    return this.toasts.filter({ hasText: text });
+  }
+
+  /** Waits for the form with this question, and for the moment in which it ignores gestures to pass. */
+  async formOf(question) {
+    await this.form.locator(".form legend", { hasText: question }).first().waitFor();
+    await delay(PAST_THE_GUARD_MS);
+  }
+
+  pick(label) {
+    return this.form.locator(".preset .label").getByText(label, { exact: true }).click();
+  }
+
+  press(button) {
+    return this.form.locator("vscode-button, button.link").getByText(button, { exact: true }).click();
+  }
+
+  async answer(question, preset) {
+    await this.formOf(question);
+    await this.pick(preset);
+    await this.press("Submit");
+  }
+
+  async frame() {
+    return (await this.form.locator("main").elementHandle()).ownerFrame();
+  }
+
+  /** Pastes or drops a file on the form, with some more bytes at its end. */
+  async give(gesture, content, padding = 0) {
+    const send = ({ type, bytes, more }) => {
+      const data = new DataTransfer();
+      data.items.add(new File([new Uint8Array(bytes), new Uint8Array(more)], "shot.png", { type: "image/png" }));
+      document.dispatchEvent(
+        type === "paste"
+          ? new ClipboardEvent(type, { clipboardData: data })
+          : new DragEvent(type, { dataTransfer: data }),
+      );
+    };
+    await (await this.frame()).evaluate(send, { type: gesture, bytes: [...content], more: padding });
+  }
+
+  /** Playwright tells every page that it has the focus. This makes one believe otherwise. */
+  setFocused(isFocused) {
+    return this.page.evaluate((focused) => {
+      document.hasFocus = () => focused;
+      document.dispatchEvent(new Event("visibilitychange"));
+    }, isFocused);
+  }
+}

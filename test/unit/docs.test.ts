@@ -1,0 +1,46 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, test } from "vitest";
+import { manifest, root } from "../../scripts/paths.mjs";
+import { LIMITS } from "../../src/decisions/limits";
+import { REFUSAL_CODES } from "../../src/decisions/refusal";
+import { codexTools } from "../../src/protocol/codex-tools";
+import { decisionTools } from "../../src/protocol/tools";
+
+const pages = ["README.md", ...readdirSync(join(root, "docs")).map((name) => `docs/${name}`)];
+const read = (page) => readFileSync(join(root, page), "utf8");
+const reference = read("docs/tools.md");
+
+function documentedFields(tool) {
+  const section = reference.split(/^#+ /m).find((text) => text.startsWith(`\`${tool}\``));
+  const [, other, except] = /takes the fields of `(\w+)`(?: except `(\w+)`)?/.exec(section) ?? [];
+  const own = section.split("\n| Code")[0].matchAll(/^\| `(\w+)` +\|/gm);
+  return [...Array.from(own, ([, field]) => field), ...(other ? documentedFields(other) : [])].filter(
+    (field) => field !== except,
+  );
+}
+
+test.each([...decisionTools(), ...codexTools()])(
+  "the reference gives exactly the fields of $name",
+  ({ name, inputSchema }) => {
+    expect(new Set(documentedFields(name))).toEqual(new Set(Object.keys(inputSchema.properties)));
+    expect(inputSchema.additionalProperties).toBe(false);
+  },
+);
+
+test("the reference gives every error code and text limit", () => {
+  expect(Object.keys(REFUSAL_CODES).filter((code) => !reference.includes(`\`${code}\``))).toEqual([]);
+  for (const name of ["id", "question", "context", "label", "description"])
+    expect(reference).toContain(`${name} ${LIMITS[name].toLocaleString("en-US")};`);
+});
+
+test("the manual names every setting, and its links lead somewhere", () => {
+  const manual = pages.map(read).join();
+  expect(Object.keys(manifest.contributes.configuration.properties).filter((name) => !manual.includes(name))).toEqual(
+    [],
+  );
+  const targets = pages.flatMap((page) =>
+    Array.from(read(page).matchAll(/\]\((?!https:)([^)#]+)/g), ([, path]) => join(root, dirname(page), path)),
+  );
+  expect(targets.filter((path) => !existsSync(path))).toEqual([]);
+});

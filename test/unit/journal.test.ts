@@ -1,0 +1,163 @@
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, expect, test } from "vitest";
+import { root } from "../../scripts/paths.mjs";
+import { Journal } from "../../src/storage/journal";
+import { Mirror } from "../../src/storage/mirror";
+import { caller, createInbox, DIGEST } from "../support/inbox";
+import { createScratch } from "../support/scratch";
+import { memento, picks, types } from "../support/window";
+
+const scratch = createScratch();
+afterAll(scratch.remove);
+const KEY = "askUser.open.v1";
+
+async function open(name, { state = memento(), historyLimit, assertOwner = () => {} } = {}) {
+  const path = scratch.folder(name);
+  const warnings = [];
+  const journal = new Journal(
+    path,
+    new Mirror(state),
+    { assertOwner, warn: (text) => warnings.push(text) },
+    historyLimit,
+  );
+  const rig = createInbox(journal);
+  await rig.inbox.load();
+  return { ...rig, journal, path, state, warnings };
+}
+
+/** A copy of workspace state, once it holds this text, that later writes do not reach. */
+async function frozenState(state, text) {
+  await expect.poll(() => JSON.stringify(state.get(KEY)), { timeout: 10_000 }).toContain(text);
+  const value = state.get(KEY);
+  return { get: () => value, update: async () => {} };
+}
+
+test("a store of format 1 opens whole, and its callers rejoin their decisions", async () => {
+  cpSync(join(root, "test", "fixtures", "format-1", "journal"), scratch.folder("v1"), { recursive: true });
+  const state = memento();
+  await state.update(
+    KEY,
+    JSON.parse(readFileSync(join(root, "test", "fixtures", "format-1", "workspace-state.json"), "utf8"))[KEY],
+  );
+  const { inbox, ask, collect, warnings } = await open("v1", { state });
+  expect(warnings).toEqual([]);
+  expect(inbox.all().map(({ id, status }) => `${id} ${status}`)).toEqual([
+    "open dismissed",
+    "uncollected answered",
+    "only-in-state pending",
+  ]);
+
+  const rejoined = await ask("a", {
+    decision_id: "open",
+    context: "# Plan",
+    workflow: "w",
+    options: [{ label: "Yes", value: "y", description: "d", group: "g", recommended: true }],
+  });
+  expect(inbox.draftOf(rejoined).entries).toEqual([{ picked: [0], text: "half typed" }]);
+  expect(await collect(await ask("a", { decision_id: "uncollected", scope_digest: DIGEST }))).toMatchObject({
+    answer: "No",
+    note: "a note",
+  });
+  expect(await collect(await inbox.find(caller("a"), "declined"))).toMatchObject({
+    status: "declined",
+    note: "no",
+    replayed: true,
+  });
+  expect(await collect(await inbox.find(caller("a"), "old"))).toMatchObject({
+    status: "superseded",
+    superseded_by: "withdrawn",
+  });
+  expect(await collect(await inbox.find(caller("a"), "withdrawn"))).toMatchObject({ status: "cancelled" });
+});
+
+test("a torn record is set aside, one of a newer format is left untouched, and the rest loads", async () => {
+  const first = await open("damage");
+  const [torn, newer, whole] = [await first.ask("a"), await first.ask("b"), await first.ask("c")];
+  const file = ({ key }) => join(first.path, "live", `${key}.json`);
+  writeFileSync(file(torn), readFileSync(file(torn), "utf8").slice(0, 90));
+  writeFileSync(file(newer), '{"format":2,"unknown":true}');
+
+  const second = await open("damage");
+  expect(second.inbox.all().map(({ key }) => key)).toEqual([whole.key]);
+  expect(second.warnings).toEqual([expect.stringContaining("set aside"), expect.stringContaining("newer")]);
+  expect(readdirSync(join(first.path, "damaged"))).toHaveLength(1);
+
+  const third = await open("damage", { state: await frozenState(first.state, whole.key) });
+  expect(third.inbox.get(torn.key)).toBeDefined();
+  expect(readFileSync(file(newer), "utf8")).toBe('{"format":2,"unknown":true}');
+});
+
+test("old workspace state never reopens a decision, even after history is cleared", async () => {
+  const { inbox, ask, collect, state, journal } = await open("stale");
+  const decision = await ask("a");
+  const stale = await frozenState(state, decision.key);
+  await inbox.submit(decision.key, picks(0));
+  expect((await open("stale", { state: stale })).inbox.all()).toMatchObject([{ status: "answered" }]);
+  await collect(decision);
+  expect((await open("stale", { state: stale })).inbox.all()).toEqual([]);
+  await journal.history.clear();
+  expect((await open("stale", { state: stale })).inbox.all()).toEqual([]);
+});
+
+test("workspace state stays under 400 KB, and what does not fit is in the journal", async () => {
+  const { ask, state } = await open("large");
+  for (const who of ["a", "b", "c"]) await ask(who, { context: "é".repeat(90_000) });
+  await frozenState(state, (await ask("small")).key);
+  expect(Buffer.byteLength(JSON.stringify(state.get(KEY)))).toBeLessThanOrEqual(400_000);
+  expect(state.get(KEY)).toHaveLength(3);
+  expect((await open("large")).inbox.open()).toHaveLength(4);
+});
+
+test("history keeps the newest collected decisions, and never prunes an open or uncollected one", async () => {
+  const { inbox, ask, collect, path, journal } = await open("prune", { historyLimit: 3 });
+  await ask("a", { decision_id: "open" });
+  await inbox.submit((await ask("a", { decision_id: "uncollected" })).key, picks(0));
+  for (const id of ["1", "2", "3", "4", "5"]) {
+    const decision = await ask("a", { decision_id: id });
+    await journal.images.add(decision.key, readFileSync(join(root, "media", "icon.png")));
+    await inbox.submit(decision.key, picks(0));
+    await collect(decision);
+  }
+  await expect
+    .poll(() => ["history", "images"].map((folder) => readdirSync(join(path, folder)).length))
+    .toEqual([3, 3]);
+  const reopened = await open("prune");
+  expect(reopened.inbox.all().map(({ id }) => id)).toEqual(["open", "uncollected"]);
+  await expect(reopened.inbox.find(caller("a"), "2")).rejects.toMatchObject({ code: "unknown_decision" });
+  expect(await reopened.inbox.find(caller("a"), "3")).toMatchObject({ status: "answered" });
+});
+
+test("a window that lost its workspace writes nothing", async () => {
+  let isOwner = true;
+  const assertOwner = () => {
+    if (!isOwner) throw new Error("taken over");
+  };
+  const { inbox, ask } = await open("fence", { assertOwner });
+  const decision = await ask("a");
+  isOwner = false;
+  await expect(inbox.submit(decision.key, picks(0))).rejects.toThrow("taken over");
+  expect((await open("fence")).inbox.all()).toMatchObject([{ status: "pending" }]);
+});
+
+test("what is stored is private to its user, and a draft goes when its decision ends", async () => {
+  const { inbox, ask, path } = await open("private");
+  const { key } = await ask("a");
+  await inbox.saveDraft(key, (draft) => ({ ...draft, entries: types("draft") }));
+  const modes = readdirSync(path, { recursive: true }).map((name) => statSync(join(path, name)).mode & 0o077);
+  expect(modes).toEqual([0, 0, 0, 0]);
+  await inbox.decline(key, []);
+  await expect.poll(() => existsSync(join(path, "drafts", `${key}.json`))).toBe(false);
+});
+
+test("a supersede cut off between its two writes is finished on load", async () => {
+  const { ask, path } = await open("cut");
+  const old = await ask("a", { decision_id: "old" });
+  const file = join(path, "live", `${old.key}.json`);
+  const stillOpen = readFileSync(file);
+  await ask("a", { decision_id: "new", supersedes: "old" });
+  await expect.poll(() => existsSync(file)).toBe(false);
+  rmSync(join(path, "history"), { recursive: true });
+  writeFileSync(file, stillOpen);
+  expect((await open("cut")).inbox.open().map(({ id }) => id)).toEqual(["new"]);
+});
