@@ -1,4 +1,4 @@
-export const EXIT = { ok: 0, failure: 1, usage: 2, declined: 3, open: 4, cancelled: 5 } as const;
+export const EXIT = { ok: 0, failure: 1, usage: 2, declined: 3, open: 4, cancelled: 5, replayed: 6 } as const;
 
 export class UsageError extends Error {}
 
@@ -20,8 +20,10 @@ export const USAGE = `Usage: ask-user <command>
              --caller NAME       runs with the same name share their decisions
              --wait SECONDS      stop waiting after this long
              --workspace PATH    ask in the window that has this folder
+             --replay            accept an answer that was collected before
              --json              print the receipt
-           Exit codes: 0 answered, 1 failure, 2 bad usage, 3 declined, 4 still open, 5 cancelled or superseded.
+           Exit codes: 0 answered, 1 failure, 2 bad usage, 3 declined, 4 still open, 5 cancelled or superseded,
+           6 an answer that was collected before (nothing is printed).
 
   setup codex|claude|cursor
            Connect an agent. The changes are shown first.
