@@ -10,7 +10,10 @@ export interface AskUserApi {
 
 export interface AskQuestion {
   question: string;
-  options?: (string | { label: string; value?: string; description?: string; group?: string; recommended?: boolean })[];
+  options?: (
+    | string
+    | { label: string; value?: string; description?: string; group?: string; recommended?: boolean; preview?: string }
+  )[];
   multi_select?: boolean;
   allow_custom?: boolean;
 }
@@ -43,6 +46,8 @@ export interface AskReceipt {
   answers?: { id: string; answer: string | string[]; custom?: true; note?: string }[];
   custom?: true;
   note?: string;
+  /** On lines of the context. On a diff, `line` and `end_line` are lines of `file`. */
+  comments?: { file?: string; line: number; end_line: number; quote: string; text: string }[];
   images?: { path: string; mime_type: string }[];
   reason?: string;
   replayed?: true;

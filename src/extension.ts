@@ -28,7 +28,13 @@ export async function activate(context: vscode.ExtensionContext): Promise<AskUse
     ),
   );
   const codex: CodexFeature = new CodexFeature(host, context, documents);
-  const views = new Views(host, context.extensionUri, (job, file) => codex.openDiff(host.path, job, file));
+  const views = new Views({
+    desk: host.desk,
+    extensionUri: context.extensionUri,
+    storagePaths: () => [host.path],
+    openDiff: codex.openDiff,
+    showTerminal: async () => {},
+  });
 
   context.subscriptions.push(
     log,
@@ -36,6 +42,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<AskUse
     createAlerts({ host, isPanelVisible: views.isPanelVisible, open: views.open }),
     scheduleOnboarding(context),
     host.onOwnership(() => {
+      if (host.inbox.open().length > 0) views.present();
       for (const sample of host.inbox.all().filter(({ caller }) => caller.id === SAMPLE_CALLER))
         reportFailure(import("./editor/inbox/sample").then(({ collectSample }) => collectSample(host.inbox, sample)));
     }),

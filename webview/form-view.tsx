@@ -28,7 +28,7 @@ const SUBMIT_KEYS = navigator.userAgent.includes("Mac") ? "⌘Enter" : "Ctrl+Ent
 
 export function FormView({ screen, status, notice, problem, showProblem }: Props) {
   const { key, form } = screen;
-  const [entries, setEntries] = useState<EditedEntry[]>(screen.entries);
+  const [entries, setEntries] = useState<EditedEntry[]>(screen.typed.entries);
   const [problems, setProblems] = useState<(string | undefined)[]>([]);
   const [shownAt] = useState(() => performance.now());
   const attaching = useRef(Promise.resolve());
@@ -37,7 +37,7 @@ export function FormView({ screen, status, notice, problem, showProblem }: Props
     const changed = form.questions.map((_, at) => (at === index ? entry : (entries[at] ?? BLANK_ENTRY)));
     setEntries(changed);
     setProblems(problems.map((each, at) => (at === index ? undefined : each)));
-    send({ type: "draft", key, entries: changed });
+    send({ type: "draft", key, typed: { entries: changed, comments: [] } });
   };
 
   const isValid = () => {
@@ -56,7 +56,7 @@ export function FormView({ screen, status, notice, problem, showProblem }: Props
     const isFinal = type !== "later" && type !== "chat";
     if (isFinal && performance.now() - shownAt < GUARD_MS) return;
     if (type === "submit" && !isValid()) return;
-    void attaching.current.then(() => send({ type, key, entries }));
+    void attaching.current.then(() => send({ type, key, typed: { entries, comments: [] } }));
     if (problem) showProblem();
   };
 
@@ -112,7 +112,7 @@ export function FormView({ screen, status, notice, problem, showProblem }: Props
 
   return (
     <div class={`screen form ${isLong(screen.context?.html) ? "long-context" : ""}`} data-key={key}>
-      <Header heading={screen} session={status.session}>
+      <Header heading={screen}>
         <span
           class={`waiting ${status.isWaitedFor ? "yes" : "no"}`}
           title={status.isWaitedFor ? undefined : NOT_WAITING}

@@ -69,6 +69,8 @@ window.addEventListener("message", ({ data: message }: MessageEvent<ToPage>) => 
       return focusForm();
     case "status":
       return update({ status: message.status });
+    case "typed":
+      return;
     case "problem":
       return update({ problem: { text: message.text } });
     case "focus":

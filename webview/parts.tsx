@@ -22,11 +22,10 @@ export function Icon({ name }: { name: keyof typeof ICONS }) {
 
 interface HeaderProps {
   heading: Heading;
-  session?: string;
   children?: ComponentChildren;
 }
 
-export function Header({ heading, session, children }: HeaderProps) {
+export function Header({ heading, children }: HeaderProps) {
   const [now, setNow] = useState(Date.now);
   useEffect(() => {
     const timer = setInterval(() => setNow(Date.now()), 60_000);
@@ -36,8 +35,8 @@ export function Header({ heading, session, children }: HeaderProps) {
     <header>
       <h1>
         <strong>{visible(heading.agent)}</strong>
-        {heading.folder && ` in ${visible(heading.folder)}`}
-        {session && ` · ${visible(session)}`}
+        {heading.place && ` in ${visible(heading.place)}`}
+        {[heading.checkout, heading.tag].map((part) => part && ` · ${visible(part)}`)}
         {" · "}
         <span title={new Date(heading.askedAt).toLocaleString()}>{age(now - heading.askedAt)}</span>
       </h1>

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { oneLine } from "../base/visible-text";
 import type { Caller } from "../decisions/lifecycle";
+import { thisProcessRef } from "../base/processes";
 
 export interface ClientInfo {
   name: string;
@@ -33,7 +34,7 @@ export function traitsOf({ name, title }: ClientInfo, known: readonly ClientTrai
 export function callerOf({ client, label }: ClientTraits, folder: string, named?: string): Caller {
   const conversation = named?.slice(0, 200) || undefined;
   const id = conversation === undefined ? thisProcess : `${client}:${conversation}`;
-  return { id, client, label, folder, conversation, pid: process.pid };
+  return { id, client, label, folder, conversation, ...thisProcessRef() };
 }
 
 export function waitInForce(traits: ClientTraits, flag: number | undefined, env: NodeJS.ProcessEnv): number {

@@ -1,8 +1,6 @@
 import { readFile } from "node:fs/promises";
-import * as z from "zod";
+import { receiptSchema } from "../decisions/receipt-schema";
 import type { ImageBlock, ToolResult } from "../protocol/mcp";
-
-const withImages = z.object({ images: z.array(z.object({ path: z.string(), mime_type: z.string() })) });
 
 /** Keeps the result, once in base64, within the limit for a message. */
 const MAX_BYTES = 2_500_000;
@@ -11,7 +9,7 @@ const MAX_BYTES = 2_500_000;
 export async function imageBlocksOf(result: ToolResult): Promise<ImageBlock[]> {
   const blocks: ImageBlock[] = [];
   let room = MAX_BYTES;
-  for (const { path, mime_type: mimeType } of "images" in result ? withImages.parse(result).images : []) {
+  for (const { path, mime_type: mimeType } of ("images" in result && receiptSchema.parse(result).images) || []) {
     const bytes = await readFile(path).catch(() => undefined);
     if (!bytes || bytes.length > room) continue;
     room -= bytes.length;

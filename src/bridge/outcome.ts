@@ -1,18 +1,8 @@
 import * as z from "zod";
+import { receiptSchema } from "../decisions/receipt-schema";
 
-const value = z.union([z.string(), z.array(z.string())]);
-const note = z.string().optional();
-
-/** The fields of a receipt or failure that the command line acts on. */
+/** A receipt, or the fields of a failure that a script or a hook acts on. */
 export const outcomeSchema = z.union([
   z.object({ error: z.object({ code: z.string(), message: z.string() }) }),
-  z.object({
-    decision_id: z.string(),
-    status: z.enum(["pending", "dismissed", "answered", "declined", "superseded", "cancelled"]),
-    answer: value.optional(),
-    answers: z.array(z.object({ id: z.string(), answer: value, note })).optional(),
-    images: z.array(z.object({ path: z.string() })).optional(),
-    note,
-    reason: note,
-  }),
+  receiptSchema,
 ]);

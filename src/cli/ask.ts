@@ -1,6 +1,7 @@
 import { text } from "node:stream/consumers";
 import { isRecord } from "../decisions/requests/arguments";
-import { isOpenStatus, SCRIPT_CLIENT } from "../decisions/lifecycle";
+import { SCRIPT_CLIENT } from "../decisions/caller";
+import { isOpenStatus } from "../decisions/lifecycle";
 import { LIMITS } from "../decisions/limits";
 import { messageOf } from "../base/errors";
 import { callerOf, traitsOf } from "../bridge/clients";

@@ -1,9 +1,15 @@
+import type { Answer } from "./receipt-schema";
+
+export type { Answer };
+
 export interface Preset {
   label: string;
   value: string;
   description?: string;
   group?: string;
   recommended?: boolean;
+  /** Markdown that is shown while the preset has the focus. */
+  preview?: string;
 }
 
 export interface Question {
@@ -46,23 +52,26 @@ export interface Image {
   mimeType: "image/png" | "image/jpeg";
 }
 
-export interface Draft {
-  entries: Entry[];
-  images: Image[];
+/** A remark on lines of the context, counted from 1 as it was sent. */
+export interface Comment {
+  from: number;
+  to: number;
+  text: string;
 }
 
-export interface Answer {
-  id: string;
-  answer: string | string[];
-  custom?: true;
-  note?: string;
+/** The part of a draft that the page holds while it is being typed. */
+export interface Typed {
+  entries: Entry[];
+  comments: Comment[];
+}
+
+export interface Draft extends Typed {
+  images: Image[];
 }
 
 export const BLANK_ENTRY: Entry = { picked: [], text: "" };
 
-export function blankDraft(form: Form): Draft {
-  return { entries: form.questions.map(() => BLANK_ENTRY), images: [] };
-}
+export const BLANK_DRAFT: Draft = { entries: [], comments: [], images: [] };
 
 export function titleOf(form: Form): string {
   return form.questions[0]?.text ?? "";

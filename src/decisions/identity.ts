@@ -1,11 +1,11 @@
 import { randomBytes } from "node:crypto";
 import { sha256 } from "../base/digest";
-import type { Form } from "./form";
-import { isOpen, type Caller, type Decision } from "./lifecycle";
+import type { Draft, Form } from "./form";
+import { isOpen, isReplied, type Caller, type Decision } from "./lifecycle";
 import { formatCount, LIMITS } from "./limits";
 import { Refusal } from "./refusal";
 
-interface Naming {
+export interface Naming {
   id?: string;
   scopeDigest?: string;
   supersedes?: string;
@@ -22,7 +22,7 @@ export function requestFor(form: Form, naming: Naming = {}): Request {
   return { ...naming, form, contentHash: sha256(JSON.stringify({ form, workflow: naming.workflow })) };
 }
 
-export function newDecision(caller: Caller, request: Request, replaced: Decision | undefined, now: number): Decision {
+export function newDecision(caller: Caller, request: Request, replaced: Replaced | undefined, now: number): Decision {
   const key = randomBytes(12).toString("hex");
   const { id = `d-${key.slice(0, 12)}`, form, contentHash, workflow } = request;
   const scopeDigest = digestOf(request);
@@ -36,10 +36,26 @@ export function newDecision(caller: Caller, request: Request, replaced: Decision
     contentHash,
     scopeDigest,
     workflow,
-    replaces: replaced?.key,
+    replaces: replaced?.decision.key,
+    revises: replaced && form.context !== undefined ? revisionOf(replaced) : undefined,
     createdAt: now,
     dismissals: [],
   };
+}
+
+interface Replaced {
+  decision: Decision;
+  draft: Draft;
+}
+
+function revisionOf({ decision, draft }: Replaced): Decision["revises"] {
+  const { context } = decision.form;
+  return context === undefined ? undefined : { context, comments: (isReplied(decision) ? decision : draft).comments };
+}
+
+/** Whether the caller stated the scope. A digest that we computed proves nothing, as anyone can compute it too. */
+export function hasOwnDigest({ scopeDigest, contentHash }: Decision): boolean {
+  return scopeDigest !== contentHash;
 }
 
 function digestOf(request: Request): string {
@@ -67,9 +83,8 @@ export function findRepeated(
       `decision_id "${repeated.id}" was asked with other content or another scope_digest. Use a new decision_id, with supersedes if it replaces this one.`,
     );
   }
-  // An answer passes to a restarted agent only if that agent states the scope that it was given for.
-  const adoptable = (decision: Decision) =>
-    isOpen(decision) || (request.scopeDigest !== undefined && decision.status === "answered");
+  // An answer passes to a restarted agent unseen only if both stated the scope that it was given for.
+  const adoptable = (decision: Decision) => isOpen(decision) || (isReplied(decision) && hasOwnDigest(decision));
   const unclaimed = (decision: Decision) => !own.some(({ id }) => id === decision.id);
   return (
     repeated ??
@@ -80,6 +95,7 @@ export function findRepeated(
 /** Whether `caller` may be the restarted agent that asked this decision. */
 export function wasLeftTo(caller: Caller, decision: Decision, isGone: (caller: Caller) => boolean): boolean {
   const first = decision.caller;
+  if (first.named || caller.named || decision.form.permission) return false;
   return first.id !== caller.id && first.client === caller.client && first.folder === caller.folder && isGone(first);
 }
 

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Form } from "./form";
-import { requestFor } from "./identity";
+import { requestFor, type Naming } from "./identity";
 import type { Inbox } from "./inbox";
 import { isOpenStatus, type Caller, type Decision } from "./lifecycle";
 import type { Receipt } from "./receipt";
@@ -28,7 +28,13 @@ export async function waitInProcess(
 }
 
 /** Asks a form that the extension itself has built. Each call is a decision of its own. */
-export async function askInProcess(inbox: Inbox, caller: Caller, form: Form, signal: AbortSignal): Promise<Receipt> {
+export async function askInProcess(
+  inbox: Inbox,
+  caller: Caller,
+  form: Form,
+  signal: AbortSignal,
+  naming: Pick<Naming, "supersedes"> = {},
+): Promise<Receipt> {
   signal.throwIfAborted();
-  return waitInProcess(inbox, await inbox.ask(caller, requestFor(form, { id: randomUUID() })), signal);
+  return waitInProcess(inbox, await inbox.ask(caller, requestFor(form, { ...naming, id: randomUUID() })), signal);
 }

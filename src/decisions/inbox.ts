@@ -1,9 +1,9 @@
-import { lengthProblem, readAnswers, typedText } from "./answers/answer-rules";
+import { draftFrom, replyFrom } from "./answers/replies";
 import { Emitter } from "../base/emitter";
-import { blankDraft, type Draft, type Entry } from "./form";
+import { BLANK_DRAFT, type Comment, type Draft, type Entry } from "./form";
 import { checkRoom, findRepeated, newDecision, wasLeftTo, type Request } from "./identity";
-import { advance, describeEnding, DISCARDED, isOpen, settledAt } from "./lifecycle";
-import type { Caller, Decision, DecisionEvent, Dismissal, Ending, OpenDecision } from "./lifecycle";
+import { advance, awaitsChat, canTakeBack, describeEnding, isOpen, settledAt } from "./lifecycle";
+import type { Caller, Decision, DecisionEvent, Dismissal, Ending, OpenDecision, Reply } from "./lifecycle";
 import { receiptOf, type Receipt } from "./receipt";
 import { messageOf } from "../base/errors";
 import { Refusal } from "./refusal";
@@ -13,6 +13,10 @@ import type { Store } from "./store";
 import { Waiters, type Call } from "./waiters";
 
 export const WINDOW_CLOSED = "The window was reloaded or closed.";
+
+const DISCARDED: Ending = { status: "cancelled", reason: "The user discarded it.", isDiscarded: true };
+
+type Extras = { comments?: Comment[]; device?: string };
 
 interface InboxParts {
   store: Store;
@@ -25,8 +29,6 @@ export class Inbox {
   /** The open and the uncollected decisions, oldest first. */
   readonly #live = new Map<string, Decision>();
   readonly #drafts = new Map<string, Draft>();
-  /** Decisions sent to chat while no call was waiting. The next call hears of it at once. */
-  readonly #sentToChat = new Set<string>();
   readonly #changed = new Emitter();
   readonly #saved = new Emitter<{ decision: Decision; isNew: boolean }>();
   readonly #waiters = new Waiters(() => this.#changed.emit());
@@ -46,7 +48,7 @@ export class Inbox {
       const stored = await this.parts.store.load();
       for (const { decision, draft } of stored.sort((a, b) => a.decision.createdAt - b.decision.createdAt)) {
         this.#live.set(decision.key, decision);
-        if (draft) this.#drafts.set(decision.key, draft);
+        if (draft && isOpen(decision)) this.#drafts.set(decision.key, draft);
       }
       this.cutOff = this.open().filter(({ caller }) => caller.transient).length;
       // A crash can fall between the two writes of a supersede, and it ends every transient caller.
@@ -63,7 +65,7 @@ export class Inbox {
   unload(): Promise<void> {
     return this.#inTurn(async () => {
       this.#waiters.wakeAll();
-      for (const collection of [this.#live, this.#drafts, this.#sentToChat]) collection.clear();
+      for (const collection of [this.#live, this.#drafts]) collection.clear();
       this.#changed.emit();
     });
   }
@@ -84,8 +86,8 @@ export class Inbox {
     return this.all().filter((decision) => wasLeftTo(caller, decision, this.parts.isGone));
   }
 
-  draftOf({ key, form }: Decision): Draft {
-    return this.#drafts.get(key) ?? blankDraft(form);
+  draftOf({ key }: Decision): Draft {
+    return this.#drafts.get(key) ?? BLANK_DRAFT;
   }
 
   isWaitedFor(key: string): boolean {
@@ -115,7 +117,7 @@ export class Inbox {
     // Boxed, so that the inbox's turn ends while the wait goes on.
     const { woken } = await this.#inTurn(async () => {
       const decision = await this.#refresh(asked);
-      const isOver = !isOpen(decision) || call.signal.aborted || this.#sentToChat.delete(decision.key);
+      const isOver = !isOpen(decision) || call.signal.aborted || awaitsChat(decision);
       return { woken: isOver || timeUp?.aborted ? undefined : this.#waiters.wait(decision.key, call, timeUp) };
     });
     const decision = await woken;
@@ -137,33 +139,29 @@ export class Inbox {
     });
   }
 
-  // What the person can do. Each rejects with a message for them.
-
-  submit(key: string, entries: Entry[]): Promise<Decision> {
-    return this.#onOpen(key, async (decision) => {
-      const { answers, problems } = readAnswers(decision.form, entries);
-      if (problems[0]) throw new Error(problems[0].message);
-      const hasSecret = decision.form.questions.some(({ secret }) => secret);
-      if (hasSecret && !this.#waiters.has(key))
-        throw new Error("A secret is never stored, and nobody is waiting for it.");
-      const ending: Ending = { status: "answered", answers, images: this.draftOf(decision).images };
-      const stored = { ...ending, answers: answersWithoutSecrets(decision.form, answers) };
-      return this.#apply(decision, { type: "end", ending: stored }, ending);
+  /** Takes back a new decision that its caller has not been told of, and will ask elsewhere. */
+  retract(key: string): Promise<void> {
+    return this.#inTurn(async () => {
+      if (this.#live.get(key)?.revision !== 1) return;
+      await this.parts.store.remove(key);
+      this.#live.delete(key);
+      this.#changed.emit();
     });
   }
 
-  decline(key: string, entries: Entry[]): Promise<Decision> {
-    return this.#onOpen(key, (decision) => {
-      const note = typedText(decision.form, entries);
-      const problem = lengthProblem(note ?? "");
-      if (problem) throw new Error(problem);
-      return this.#apply(decision, { type: "end", ending: { status: "declined", note } });
-    });
+  // What the person can do. Each rejects with a message for them.
+
+  submit(key: string, entries: Entry[], extras: Extras = {}): Promise<Decision> {
+    return this.#reply(key, "answered", entries, extras);
+  }
+
+  decline(key: string, entries: Entry[], extras: Extras = {}): Promise<Decision> {
+    return this.#reply(key, "declined", entries, extras);
   }
 
   discard(key: string): Promise<Decision> {
     return this.#onOpen(key, async (decision) => {
-      const ended = await this.#apply(decision, { type: "end", ending: cancelled(DISCARDED) });
+      const ended = await this.#apply(decision, { type: "end", ending: DISCARDED });
       return this.parts.isGone(decision.caller) ? this.#apply(ended, { type: "archive" }) : ended;
     });
   }
@@ -171,16 +169,24 @@ export class Inbox {
   dismiss(key: string, via: Dismissal["via"]): Promise<Decision> {
     return this.#onOpen(key, async (decision) => {
       const dismissed = await this.#apply(decision, { type: "dismiss", via });
-      if (via === "chat" && this.#waiters.has(key)) this.#waiters.wake(key, dismissed);
-      else if (via === "chat") this.#sentToChat.add(key);
+      if (via === "chat") this.#waiters.wake(key);
       return dismissed;
     });
   }
 
   reopen(key: string): Promise<Decision> {
-    return this.#onOpen(key, (decision) => {
-      this.#sentToChat.delete(key);
-      return this.#apply(decision, { type: "reopen" });
+    return this.#onOpen(key, (decision) => this.#apply(decision, { type: "reopen" }));
+  }
+
+  /** It takes its turn like a collection does, so exactly one of the two wins. */
+  takeBack(key: string): Promise<Decision> {
+    return this.#inTurn(async () => {
+      const decision = this.#live.get(key);
+      if (!decision || !canTakeBack(decision)) throw new Error("Too late: that answer is no longer here to take back.");
+      const draft = draftFrom(decision.form, decision);
+      await this.parts.store.saveDraft(key, draft).catch(refuseUnsaved);
+      this.#drafts.set(key, draft);
+      return this.#apply(decision, { type: "takeBack" });
     });
   }
 
@@ -198,6 +204,7 @@ export class Inbox {
       if (!decision || !isOpen(decision)) return;
       const draft = draftWithoutSecrets(decision.form, change(this.draftOf(decision)));
       this.#drafts.set(key, draft);
+      this.#changed.emit();
       await this.parts.store.saveDraft(key, draft).catch(refuseUnsaved);
     });
   }
@@ -207,6 +214,19 @@ export class Inbox {
       const decision = this.#live.get(key);
       if (decision && isOpen(decision)) return act(decision);
       throw new Error(`That decision is no longer open here. ${decision ? describeEnding(decision) : ""}`.trim());
+    });
+  }
+
+  #reply(key: string, status: Reply["status"], entries: Entry[], { comments, device }: Extras): Promise<Decision> {
+    return this.#onOpen(key, async (decision) => {
+      const { form } = decision;
+      const draft = this.draftOf(decision);
+      const reply = replyFrom(form, status, { ...draft, entries, comments: comments ?? draft.comments }, device);
+      if (reply.status === "declined") return this.#apply(decision, { type: "end", ending: reply });
+      if (form.questions.some(({ secret }) => secret) && !this.#waiters.has(key))
+        throw new Error("A secret is never stored, and nobody is waiting for it.");
+      const stored = { ...reply, answers: answersWithoutSecrets(form, reply.answers) };
+      return this.#apply(decision, { type: "end", ending: stored }, reply);
     });
   }
 
@@ -223,7 +243,7 @@ export class Inbox {
       caller,
       request,
     );
-    const decision = newDecision(caller, request, old, this.parts.now());
+    const decision = newDecision(caller, request, old && { decision: old, draft: this.draftOf(old) }, this.parts.now());
     await this.parts.store.save(decision).catch(refuseUnsaved);
     try {
       if (old && isOpen(old)) await this.#endForCaller(old, { status: "superseded", by: decision.id });
@@ -245,7 +265,8 @@ export class Inbox {
     if (!isOpen(decision) && decision.collected?.calls.includes(call.id) === false) {
       return { ...receiptOf(decision), replayed: true };
     }
-    return receiptOf(await this.#apply(decision, { type: "collect", calls: [call.id] }));
+    const event: DecisionEvent = isOpen(decision) ? { type: "hear" } : { type: "collect", calls: [call.id] };
+    return receiptOf(await this.#apply(decision, event));
   }
 
   /** The caller brought this ending about or is gone, so it goes straight to history. */
@@ -278,7 +299,7 @@ export class Inbox {
     if (settledAt(decision) === undefined) this.#live.set(key, decision);
     else this.#live.delete(key);
     this.#saved.emit({ decision, isNew });
-    if (!isOpen(decision)) for (const collection of [this.#drafts, this.#sentToChat]) collection.delete(key);
+    if (!isOpen(decision)) this.#drafts.delete(key);
     this.#changed.emit();
   }
 

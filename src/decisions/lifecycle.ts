@@ -1,27 +1,13 @@
-import type { Answer, Form, Image } from "./form";
+import type { Caller } from "./caller";
+import type { Answer, Comment, Form, Image } from "./form";
 
-/** One agent conversation, script or extension. */
-export interface Caller {
-  id: string;
-  /** The MCP client's own name, such as `claude-code`. */
-  client: string;
-  /** What the person reads, such as "Claude Code". */
-  label: string;
-  folder: string;
-  /** The agent's own name for its conversation, or the name that a script or extension chose. */
-  conversation?: string;
-  /** The bridge's process, which tells whether the caller is gone. */
-  pid?: number;
-  /** The caller lives in the extension host and ends with it, and so do its decisions. */
-  transient?: boolean;
-}
-
-/** The client of `ask-user ask`. */
-export const SCRIPT_CLIENT = "script";
+export type { Caller };
 
 export interface Dismissal {
   at: number;
   via: "later" | "closed" | "chat";
+  /** For "chat": a call has been told to ask there. */
+  isHeard?: boolean;
 }
 
 interface Asked {
@@ -36,15 +22,24 @@ interface Asked {
   workflow?: string;
   /** The key of the decision that this one superseded. */
   replaces?: string;
+  /** The context of that decision and the comments on it, for showing what changed. */
+  revises?: { context: string; comments: Comment[] };
   createdAt: number;
   dismissals: Dismissal[];
 }
 
+/** What goes with both an answer and a decline. */
+export interface Enclosed {
+  images: Image[];
+  comments: Comment[];
+  /** The paired device on which it was given. */
+  device?: string;
+}
+
+export type Reply = Enclosed & ({ status: "answered"; answers: Answer[] } | { status: "declined"; note?: string });
+
 export type Ending =
-  | { status: "answered"; answers: Answer[]; images: Image[] }
-  | { status: "declined"; note?: string }
-  | { status: "superseded"; by: string }
-  | { status: "cancelled"; reason: string };
+  Reply | { status: "superseded"; by: string } | { status: "cancelled"; reason: string; isDiscarded?: boolean };
 
 interface Ended {
   endedAt: number;
@@ -54,15 +49,16 @@ interface Ended {
   archivedAt?: number;
 }
 
-export const DISCARDED = "The user discarded it.";
-
 export type OpenDecision = Asked & { status: "pending" | "dismissed" };
 export type FinalDecision = Asked & Ending & Ended;
+export type RepliedDecision = Asked & Reply & Ended;
 export type Decision = OpenDecision | FinalDecision;
 
 export type DecisionEvent =
   | { type: "dismiss"; via: Dismissal["via"] }
+  | { type: "hear" }
   | { type: "reopen" }
+  | { type: "takeBack" }
   | { type: "end"; ending: Ending }
   | { type: "adopt"; caller: Caller }
   | { type: "collect"; calls: string[] }
@@ -74,6 +70,21 @@ export function isOpenStatus(status: unknown): boolean {
 
 export function isOpen(decision: Decision): decision is OpenDecision {
   return isOpenStatus(decision.status);
+}
+
+export function isReplied(decision: Decision): decision is RepliedDecision {
+  return decision.status === "answered" || decision.status === "declined";
+}
+
+/** The person chose to answer in chat, and no call has been told yet. */
+export function awaitsChat({ status, dismissals }: Decision): boolean {
+  const last = dismissals.at(-1);
+  return status === "dismissed" && last?.via === "chat" && !last.isHeard;
+}
+
+/** Until it is collected, a reply has had no effect. */
+export function canTakeBack(decision: Decision): decision is RepliedDecision {
+  return isReplied(decision) && settledAt(decision) === undefined;
 }
 
 /** When the decision went to history, if it did. */
@@ -91,12 +102,17 @@ function advanceOpen(decision: OpenDecision, event: DecisionEvent, now: number):
   switch (event.type) {
     case "dismiss":
       return { ...decision, status: "dismissed", dismissals: [...decision.dismissals, { at: now, via: event.via }] };
+    case "hear": {
+      const dismissals = decision.dismissals.map((each) => (each.via === "chat" ? { ...each, isHeard: true } : each));
+      return awaitsChat(decision) ? { ...decision, dismissals } : undefined;
+    }
     case "reopen":
       return decision.status === "dismissed" ? { ...decision, status: "pending" } : undefined;
     case "end":
       return { ...decision, ...event.ending, endedAt: now };
     case "adopt":
       return { ...decision, caller: event.caller };
+    case "takeBack":
     case "collect":
     case "archive":
       return undefined;
@@ -112,16 +128,38 @@ function advanceFinal(decision: FinalDecision, event: DecisionEvent, now: number
       return { ...decision, collected: { at: now, calls: event.calls } };
     case "archive":
       return decision.archivedAt === undefined ? { ...decision, archivedAt: now } : undefined;
+    case "takeBack":
+      return canTakeBack(decision) ? { ...askedPartOf(decision), status: "pending" } : undefined;
     case "dismiss":
+    case "hear":
     case "reopen":
     case "end":
       return undefined;
   }
 }
 
+function askedPartOf(decision: Decision): Asked {
+  const { key, revision, id, caller, form, contentHash, scopeDigest } = decision;
+  const { workflow, replaces, revises, createdAt, dismissals } = decision;
+  return {
+    key,
+    revision,
+    id,
+    caller,
+    form,
+    contentHash,
+    scopeDigest,
+    workflow,
+    replaces,
+    revises,
+    createdAt,
+    dismissals,
+  };
+}
+
 /** Whether a decision ended without the person's doing. */
 export function wasTakenAway(decision: FinalDecision): boolean {
-  return decision.status === "superseded" || (decision.status === "cancelled" && decision.reason !== DISCARDED);
+  return decision.status === "superseded" || (decision.status === "cancelled" && !decision.isDiscarded);
 }
 
 /** How a decision ended, in words for the person. */

@@ -8,6 +8,8 @@ export const LIMITS = {
   typedText: 100_000,
   options: 200,
   questions: 10,
+  comments: 200,
+  preview: 20_000,
   images: 5,
   imageBytes: 5 * 1024 * 1024,
   messageBytes: 4 * 1024 * 1024,

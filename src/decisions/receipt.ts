@@ -1,23 +1,8 @@
-import type { Answer } from "./form";
-import type { Decision } from "./lifecycle";
+import { sentComments } from "./answers/comments";
+import type { Decision, RepliedDecision } from "./lifecycle";
+import type { Answer, Receipt } from "./receipt-schema";
 
-/** What a caller gets back. The field names are public API. */
-export type Receipt = {
-  ok: true;
-  decision_id: string;
-  scope_digest: string;
-  status: Decision["status"];
-  answer?: string | string[];
-  answers?: Answer[];
-  custom?: true;
-  note?: string;
-  images?: { path: string; mime_type: string }[];
-  superseded_by?: string;
-  reason?: string;
-  hint?: string;
-  replayed?: true;
-  via?: "client_form";
-};
+export type { Receipt };
 
 const KEEP_WAITING = "Do work that does not depend on it, or call await_decision; do not ask again.";
 
@@ -42,16 +27,25 @@ function outcomeOf(decision: Decision): Partial<Receipt> {
     case "dismissed":
       return { hint: decision.dismissals.at(-1)?.via === "chat" ? HINTS.chat : HINTS.dismissed };
     case "declined":
-      return { ...(decision.note !== undefined && { note: decision.note }), hint: HINTS.declined };
+      return {
+        ...(decision.note !== undefined && { note: decision.note }),
+        ...enclosedIn(decision),
+        hint: HINTS.declined,
+      };
     case "superseded":
       return { superseded_by: decision.by, hint: HINTS.superseded };
     case "cancelled":
       return { reason: decision.reason, hint: HINTS.cancelled };
-    case "answered": {
-      const images = decision.images.map(({ path, mimeType }) => ({ path, mime_type: mimeType }));
-      return { ...answerFields(decision.form.listed, decision.answers), ...(images.length > 0 && { images }) };
-    }
+    case "answered":
+      return { ...answerFields(decision.form.listed, decision.answers), ...enclosedIn(decision) };
   }
+}
+
+function enclosedIn({ form, images, comments }: RepliedDecision): Partial<Receipt> {
+  return {
+    ...(comments.length > 0 && { comments: sentComments(form.context, comments) }),
+    ...(images.length > 0 && { images: images.map(({ path, mimeType }) => ({ path, mime_type: mimeType })) }),
+  };
 }
 
 function answerFields(listed: boolean, answers: Answer[]): Partial<Receipt> {

@@ -5,6 +5,8 @@ import type { Documents } from "./documents";
 import type { Log } from "./log";
 import { showError } from "./report";
 import type { Views } from "./form/views";
+import { BLANK_DRAFT } from "../decisions/form";
+import type { Decision } from "../decisions/lifecycle";
 
 interface CommandParts {
   host: WorkspaceHost;
@@ -16,14 +18,16 @@ interface CommandParts {
 
 /** No command takes an answer as its argument: only the person answers. */
 export function registerCommands({ host, views, codex, documents, log }: CommandParts): vscode.Disposable[] {
+  const project = { workspace: host.workspace, name: "", path: host.path, window: "this" } as const;
+  const showRecord = (decision: Decision) =>
+    views.showRecord({ decision, draft: BLANK_DRAFT, isWaitedFor: false, project });
   const commands: Record<string, (argument?: { terminal?: boolean }) => Promise<unknown>> = {
     "askUser.reviewPending": async () =>
-      (await import("./inbox/review")).reviewPending({ host, open: views.open, showRecord: views.showRecord }),
+      (await import("./inbox/review")).reviewPending({ host, open: views.open, showRecord }),
     "askUser.nextDecision": async (origin) =>
-      (await views.openNext({ terminal: origin?.terminal === true })) ||
-      vscode.commands.executeCommand("askUser.reviewPending"),
+      (await views.openNext(origin?.terminal === true)) || vscode.commands.executeCommand("askUser.reviewPending"),
     "askUser.trySample": async () => views.open((await (await import("./inbox/sample")).askSample(host.inbox)).key),
-    "askUser.showHistory": async () => (await import("./history/history")).showHistory(host, views.showRecord),
+    "askUser.showHistory": async () => (await import("./history/history")).showHistory(host, showRecord),
     "askUser.exportHistory": async () => (await import("./history/history")).exportHistory(host),
     "askUser.clearHistory": async () =>
       (await (await import("./history/history")).clearHistory(host)) && views.closeRecord(),

@@ -1,10 +1,11 @@
-import type { Entry, Form } from "../decisions/form";
-import type { FinalDecision } from "../decisions/lifecycle";
+import type { Asker } from "../decisions/desk/wording";
+import type { Form, Typed } from "../decisions/form";
+import type { FinalDecision, RepliedDecision } from "../decisions/lifecycle";
 
-export interface Heading {
+// What the page and its host say to each other. Neither end need be VS Code.
+
+export interface Heading extends Asker {
   key: string;
-  agent: string;
-  folder: string;
   askedAt: number;
 }
 
@@ -22,9 +23,10 @@ export interface FormScreen extends Heading {
   kind: "form";
   form: Omit<Form, "context">;
   context?: ShownContext;
-  entries: Entry[];
+  typed: Typed;
   hasChat: boolean;
   takesImages: boolean;
+  hasTerminal: boolean;
 }
 
 export interface RecordScreen extends Heading {
@@ -34,6 +36,7 @@ export interface RecordScreen extends Heading {
   images: ShownImage[];
   /** False right after answering, when only what was sent matters. */
   detailed: boolean;
+  canTakeBack: boolean;
 }
 
 export type Screen = FormScreen | RecordScreen | { kind: "empty" };
@@ -43,8 +46,19 @@ export interface Status {
   position: number;
   total: number;
   isWaitedFor: boolean;
-  session?: string;
   images: ShownImage[];
+  earlier?: EarlierReply;
+}
+
+/** What the person replied to the same question before, which nobody collected. */
+export interface EarlierReply {
+  key: string;
+  decision: RepliedDecision;
+  /** Who it was for. */
+  to: string;
+  images: ShownImage[];
+  /** False if this form would refuse it, as it does typed text where only presets count. */
+  fits: boolean;
 }
 
 export interface Notice {
@@ -58,6 +72,8 @@ export interface Notice {
 export type ToPage =
   | { type: "show"; screen: Screen; status?: Status; notice?: Notice }
   | { type: "status"; status: Status }
+  /** The draft was changed in another window or on another device. */
+  | { type: "typed"; key: string; typed: Typed }
   | { type: "problem"; text: string }
   | { type: "focus" };
 
@@ -65,7 +81,10 @@ export type ToPage =
 export type FromPage =
   | { type: "ready" }
   | { type: "presence"; hasFocus: boolean; hasRoom: boolean }
-  | { type: "draft" | "submit" | "decline" | "later" | "chat" | "discard"; key: string; entries: Entry[] }
+  | { type: "draft" | "submit" | "decline" | "later" | "chat" | "discard"; key: string; typed: Typed }
+  | { type: "handOver"; key: string; from: string }
+  | { type: "takeBack"; key: string }
+  | { type: "terminal" }
   | { type: "move"; by: 1 | -1 }
   | { type: "attach"; key: string; base64: string }
   | { type: "detach"; key: string; path: string }

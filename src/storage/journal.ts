@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Draft } from "../decisions/form";
-import { isOpen, settledAt, type Decision } from "../decisions/lifecycle";
+import { canTakeBack, isOpen, isReplied, settledAt, type Decision } from "../decisions/lifecycle";
 import { plural } from "../base/visible-text";
 import type { Store, Stored } from "../decisions/store";
 import { History } from "./history";
@@ -48,7 +48,7 @@ export class Journal implements Store {
     else await this.history.add(decision, settled);
     this.mirror.put(decision);
     // The change is safe by now. If tidying fails or is cut off, the next load finishes it.
-    if (!isOpen(decision)) setImmediate(() => void this.#tidy(decision).catch(() => {}));
+    if (!isOpen(decision) && !canTakeBack(decision)) setImmediate(() => void this.#tidy(decision).catch(() => {}));
   }
 
   async saveDraft(key: string, draft: Draft): Promise<void> {
@@ -67,7 +67,7 @@ export class Journal implements Store {
 
   async #tidy(decision: Decision): Promise<void> {
     await this.#drafts.remove(decision.key);
-    if (decision.status !== "answered") await this.images.removeAllOf(decision.key);
+    if (!isReplied(decision)) await this.images.removeAllOf(decision.key);
     if (settledAt(decision) === undefined) return;
     await this.#live.remove(decision.key);
     await this.history.prune();
@@ -75,7 +75,7 @@ export class Journal implements Store {
 
   /** Merges the journal and workspace state by revision. */
   async #merge(keys: string[]): Promise<Stored[]> {
-    const { decisionRecord, draftRecord, mirroredRecord } = await import("./records");
+    const { decisionRecord, draftRecord } = await import("./records");
     const inHistory = await this.history.keys();
     const merged = new Map<string, Stored>();
     const newer = new Set<string>();
@@ -90,7 +90,7 @@ export class Journal implements Store {
 
     const forgottenUntil = await this.history.forgottenUntil();
     for (const json of this.mirror.records()) {
-      const copy = decode(DECISION_VERSION, mirroredRecord, json);
+      const copy = decode(DECISION_VERSION, decisionRecord, json);
       if (typeof copy === "string") continue;
       const { key, revision, createdAt } = copy.decision;
       // Workspace state can be old. It must not bring back a decision that has since ended.

@@ -12,6 +12,7 @@ export interface Memento {
 
 // A newer format has a key of its own, so this version never overwrites it.
 const KEY = `askUser.open.v${DECISION_VERSION}`;
+const EARLIER_KEYS = ["askUser.open.v1"];
 const MAX_BYTES = 400_000;
 // The editor rewrites the whole state on each update, and never flushes it under a steady stream of them.
 // So it is written in a pause, where it delays no question or answer, or else after a while.
@@ -28,8 +29,7 @@ export class Mirror {
 
   /** Each record is a JSON string, as in the journal. */
   records(): string[] {
-    const records = this.state.get(KEY);
-    return Array.isArray(records) ? records.filter((record) => typeof record === "string") : [];
+    return [...EARLIER_KEYS, KEY].flatMap((key) => this.state.get(key)).filter((record) => typeof record === "string");
   }
 
   reset(stored: Stored[]): void {
@@ -68,8 +68,13 @@ export class Mirror {
     this.#timer = setTimeout(() => {
       this.#timer = undefined;
       // The journal already has all of this, and the next change tries again.
-      this.state.update(KEY, this.#whatFits()).then(undefined, () => {});
+      this.#write().catch(() => {});
     }, PAUSE_MS);
+  }
+
+  async #write(): Promise<void> {
+    await this.state.update(KEY, this.#whatFits());
+    for (const key of EARLIER_KEYS) if (this.state.get(key) !== undefined) await this.state.update(key, undefined);
   }
 
   #whatFits(): string[] {

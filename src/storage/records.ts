@@ -1,6 +1,8 @@
 import * as z from "zod";
 import type { Draft } from "../decisions/form";
 import type { Decision } from "../decisions/lifecycle";
+import { callerFromRelease1 } from "../decisions/caller";
+import { answerSchema } from "../decisions/receipt-schema";
 
 const text = z.string().optional();
 const flag = z.boolean().optional();
@@ -10,7 +12,14 @@ const question = z.object({
   header: text,
   text: z.string(),
   presets: z.array(
-    z.object({ label: z.string(), value: z.string(), description: text, group: text, recommended: flag }),
+    z.object({
+      label: z.string(),
+      value: z.string(),
+      description: text,
+      group: text,
+      recommended: flag,
+      preview: text,
+    }),
   ),
   multiSelect: z.boolean(),
   allowCustom: z.boolean(),
@@ -26,12 +35,17 @@ export const callerSchema = z.object({
   label: z.string(),
   folder: z.string(),
   conversation: text,
+  named: flag,
   pid: z.int().positive().optional(),
+  pidSpace: text,
+  checkout: z.object({ repository: z.string(), branch: text, worktree: text }).optional(),
   transient: flag,
 });
 
-const images = z.array(z.object({ path: z.string(), mimeType: z.enum(["image/png", "image/jpeg"]) }));
-export const entriesSchema = z.array(z.object({ picked: z.array(z.int()), text: z.string(), none: flag }));
+const images = z.array(z.object({ path: z.string(), mimeType: z.enum(["image/png", "image/jpeg"]) })).default([]);
+const comments = z.array(z.object({ from: z.int(), to: z.int(), text: z.string() })).default([]);
+const entries = z.array(z.object({ picked: z.array(z.int()), text: z.string(), none: flag }));
+export const typedSchema = z.object({ entries, comments });
 
 const asked = z.object({
   key: z.string().regex(/^[0-9a-f]{24}$/),
@@ -49,8 +63,9 @@ const asked = z.object({
   scopeDigest: z.string(),
   workflow: text,
   replaces: text,
+  revises: z.object({ context: z.string(), comments }).optional(),
   createdAt: z.number(),
-  dismissals: z.array(z.object({ at: z.number(), via: z.enum(["later", "closed", "chat"]) })),
+  dismissals: z.array(z.object({ at: z.number(), via: z.enum(["later", "closed", "chat"]), isHeard: flag })),
 });
 
 const ended = asked.extend({
@@ -59,23 +74,27 @@ const ended = asked.extend({
   archivedAt: z.number().optional(),
 });
 
-const answer = z.object({
-  id: z.string(),
-  answer: z.union([z.string(), z.array(z.string())]),
-  custom: z.literal(true).optional(),
-  note: text,
-});
+const replied = ended.extend({ images, comments, device: text });
 
-const decision: z.ZodType<Decision> = z.discriminatedUnion("status", [
+export const decisionSchema: z.ZodType<Decision> = z.discriminatedUnion("status", [
   asked.extend({ status: z.enum(["pending", "dismissed"]) }),
-  ended.extend({ status: z.literal("answered"), answers: z.array(answer), images }),
-  ended.extend({ status: z.literal("declined"), note: text }),
+  replied.extend({ status: z.literal("answered"), answers: z.array(answerSchema) }),
+  replied.extend({ status: z.literal("declined"), note: text }),
   ended.extend({ status: z.literal("superseded"), by: z.string() }),
-  ended.extend({ status: z.literal("cancelled"), reason: z.string() }),
+  ended.extend({ status: z.literal("cancelled"), reason: z.string(), isDiscarded: flag }),
 ]);
 
-const draft: z.ZodType<Draft> = z.object({ entries: entriesSchema, images });
+export const draftSchema: z.ZodType<Draft> = typedSchema.extend({ images });
 
-export const decisionRecord = z.object({ decision });
-export const draftRecord = z.object({ draft });
-export const mirroredRecord = z.object({ decision, draft: draft.optional() });
+export const draftRecord = z.object({ draft: draftSchema });
+
+/** In workspace state, a decision's record also holds its draft. */
+export const decisionRecord = z
+  .object({ format: z.int(), decision: decisionSchema, draft: draftSchema.optional() })
+  .transform(({ format, decision, draft }) => ({ decision: format === 1 ? fromFormat1(decision) : decision, draft }));
+
+/** Format 1 told a discard only by the wording of its reason. What else it lacks, the schema fills with defaults. */
+function fromFormat1(decision: Decision): Decision {
+  const isDiscarded = decision.status === "cancelled" && decision.reason === "The user discarded it.";
+  return { ...decision, caller: callerFromRelease1(decision.caller), ...(isDiscarded && { isDiscarded }) };
+}

@@ -9,11 +9,14 @@ import { messageOf } from "../base/errors";
 import { serial } from "../base/serial";
 import { Journal } from "../storage/journal";
 import { Mirror, type Memento } from "../storage/mirror";
-import { isRunning } from "../base/processes";
+import { fateOf } from "../base/processes";
 import { Ownership } from "./ownership";
 import { Registry, type WindowEntry } from "./registry";
 import { listenPrivately, removeSocket } from "./socket";
 import { Runs } from "../decisions/runs";
+import { readFile } from "node:fs/promises";
+import { LocalDesk } from "../decisions/desk/local-desk";
+import { MergedDesk } from "../decisions/desk/merged-desk";
 
 interface WindowParts {
   home: string;
@@ -39,6 +42,7 @@ export class WorkspaceHost {
   readonly journal: Journal;
   readonly inbox: Inbox;
   readonly runs = new Runs();
+  readonly desk = new MergedDesk({ readImage: readFile, isRunning: (caller) => fateOf(caller) === "running" });
   /** The other workspaces' windows. */
   others: WindowEntry[] = [];
 
@@ -72,8 +76,11 @@ export class WorkspaceHost {
     this.inbox = new Inbox({
       store: this.journal,
       now: Date.now,
-      isGone: ({ pid }) => pid !== undefined && !isRunning(pid),
+      isGone: (caller) => fateOf(caller) === "gone",
     });
+    const project = { workspace: this.workspace, name: "", path: this.path, window: "this" } as const;
+    const { inbox, runs, journal } = this;
+    this.desk.add(new LocalDesk({ inbox, runs, images: journal.images, project: () => project }), "first");
     this.inbox.onSaved(() => this.announceSoon());
   }
 

@@ -176,7 +176,14 @@ export async function measureParts(window, agent) {
   const frame = await window.frame();
   const build = (key) => {
     const questions = [{ id: "q1", text: "Built?", presets: [{ label: "Yes", value: "Yes" }] }];
-    const screen = { kind: "form", key, agent: "", askedAt: 0, form: { questions }, entries: [] };
+    const screen = {
+      kind: "form",
+      key,
+      agent: "",
+      askedAt: 0,
+      form: { questions },
+      typed: { entries: [], comments: [] },
+    };
     const started = performance.now();
     dispatchEvent(new MessageEvent("message", { data: { type: "show", screen, status: { images: [] } } }));
     return performance.now() - started;

@@ -86,16 +86,17 @@ test("the key goes through every decision that was put off, in turn", async () =
   expect([await statusOf(agent, "a"), await statusOf(agent, "b")]).toEqual(["pending", "pending"]);
 });
 
-test("two sessions of one agent in one folder are told apart, and one alone has no tag", async () => {
+test("two sessions of one agent in one folder are told apart by a tag that stays the same", async () => {
   const { window, agent } = rig;
   const sessions = ["0199-aaaa", "0199-bbbb"].map((threadId) => ({ _meta: { threadId } }));
   for (const session of sessions) await agent.ask({ decision_id: "d", question: "Migrate?", wait_seconds: 0 }, session);
-  await window.form.locator("h1", { hasText: "session …aaaa" }).waitFor();
+  await window.form.locator("h1", { hasText: "#aaaa" }).waitFor();
   await window.command("Ask User: Review Pending Decisions");
-  await window.row("session …bbbb").click();
-  await window.form.locator("h1", { hasText: "session …bbbb" }).waitFor();
+  await window.row("#bbbb").click();
+  await window.form.locator("h1", { hasText: "#bbbb" }).waitFor();
   await agent.call("withdraw_decision", { decision_id: "d" }, sessions[0]);
-  await expect.poll(() => window.form.locator("h1").textContent()).toBe("Test Agent in project · just now");
+  await window.form.getByText("2 of 2").waitFor({ state: "detached" });
+  expect(await window.form.locator("h1").textContent()).toContain("Test Agent in project · #bbbb");
   await agent.call("withdraw_decision", { decision_id: "d" }, sessions[1]);
 });
 

@@ -10,7 +10,7 @@ import { memento, picks, types } from "../support/window";
 
 const scratch = createScratch();
 afterAll(scratch.remove);
-const KEY = "askUser.open.v1";
+const [KEY, KEY_1] = ["askUser.open.v2", "askUser.open.v1"];
 
 async function open(name, { state = memento(), historyLimit, assertOwner = () => {} } = {}) {
   const path = scratch.folder(name);
@@ -37,8 +37,8 @@ test("a store of format 1 opens whole, and its callers rejoin their decisions", 
   cpSync(join(root, "test", "fixtures", "format-1", "journal"), scratch.folder("v1"), { recursive: true });
   const state = memento();
   await state.update(
-    KEY,
-    JSON.parse(readFileSync(join(root, "test", "fixtures", "format-1", "workspace-state.json"), "utf8"))[KEY],
+    KEY_1,
+    JSON.parse(readFileSync(join(root, "test", "fixtures", "format-1", "workspace-state.json"), "utf8"))[KEY_1],
   );
   const { inbox, ask, collect, warnings } = await open("v1", { state });
   expect(warnings).toEqual([]);
@@ -76,7 +76,7 @@ test("a torn record is set aside, one of a newer format is left untouched, and t
   const [torn, newer, whole] = [await first.ask("a"), await first.ask("b"), await first.ask("c")];
   const file = ({ key }) => join(first.path, "live", `${key}.json`);
   writeFileSync(file(torn), readFileSync(file(torn), "utf8").slice(0, 90));
-  writeFileSync(file(newer), '{"format":2,"unknown":true}');
+  writeFileSync(file(newer), '{"format":99,"unknown":true}');
 
   const second = await open("damage");
   expect(second.inbox.all().map(({ key }) => key)).toEqual([whole.key]);
@@ -85,7 +85,7 @@ test("a torn record is set aside, one of a newer format is left untouched, and t
 
   const third = await open("damage", { state: await frozenState(first.state, whole.key) });
   expect(third.inbox.get(torn.key)).toBeDefined();
-  expect(readFileSync(file(newer), "utf8")).toBe('{"format":2,"unknown":true}');
+  expect(readFileSync(file(newer), "utf8")).toBe('{"format":99,"unknown":true}');
 });
 
 test("old workspace state never reopens a decision, even after history is cleared", async () => {
@@ -140,13 +140,13 @@ test("a window that lost its workspace writes nothing", async () => {
   expect((await open("fence")).inbox.all()).toMatchObject([{ status: "pending" }]);
 });
 
-test("what is stored is private to its user, and a draft goes when its decision ends", async () => {
-  const { inbox, ask, path } = await open("private");
+test("what is stored is private to its user, and a draft goes when its decision is collected", async () => {
+  const { inbox, ask, collect, path } = await open("private");
   const { key } = await ask("a");
   await inbox.saveDraft(key, (draft) => ({ ...draft, entries: types("draft") }));
   const modes = readdirSync(path, { recursive: true }).map((name) => statSync(join(path, name)).mode & 0o077);
   expect(modes).toEqual([0, 0, 0, 0]);
-  await inbox.decline(key, []);
+  await collect(await inbox.decline(key, []));
   await expect.poll(() => existsSync(join(path, "drafts", `${key}.json`))).toBe(false);
 });
 

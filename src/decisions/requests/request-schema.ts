@@ -11,6 +11,7 @@ const option = z.union([
     description: z.string().optional(),
     group: z.string().optional(),
     recommended: z.boolean().optional(),
+    preview: z.string().optional().describe("Markdown shown while the option has the focus."),
   }),
 ]);
 

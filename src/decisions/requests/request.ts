@@ -90,12 +90,13 @@ function freezeQuestion(args: QuestionArguments, id: string, path: string, allow
 }
 
 function freezePreset(option: Partial<Preset> & { label: string }, path: string): Preset {
-  const { label, value = label, description, group, recommended } = option;
+  const { label, value = label, description, group, recommended, preview } = option;
   if (label.trim() === "") throw invalid(`${path} is blank: give it a label or remove it.`);
   for (const [name, text] of Object.entries({ label, value, group }))
     checkLength(`${path}.${name}`, text, LIMITS.label);
   checkLength(`${path}.description`, description, LIMITS.description);
-  return { label, value, description, group, recommended: recommended || undefined };
+  checkLength(`${path}.preview`, preview, LIMITS.preview);
+  return { label, value, description, group, recommended: recommended || undefined, preview };
 }
 
 /** Two presets are alike when the person could not tell them apart. */

@@ -1,22 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import * as vscode from "vscode";
-import * as z from "zod";
-import type { Image } from "../../decisions/form";
-import { entriesSchema } from "../../storage/records";
-import type { FromPage, ShownImage, ToPage } from "../../protocol/page-messages";
-
-const key = z.string();
-const fromPage: z.ZodType<FromPage> = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("ready") }),
-  z.object({ type: z.literal("presence"), hasFocus: z.boolean(), hasRoom: z.boolean() }),
-  z.object({ type: z.enum(["draft", "submit", "decline", "later", "chat", "discard"]), key, entries: entriesSchema }),
-  z.object({ type: z.literal("move"), by: z.literal([1, -1]) }),
-  z.object({ type: z.literal("attach"), key, base64: z.string() }),
-  z.object({ type: z.literal("detach"), key, path: z.string() }),
-  z.object({ type: z.literal("link"), href: z.string() }),
-  z.object({ type: z.literal("diff"), key, file: z.string() }),
-]);
+import type { FromPage, ToPage } from "../../protocol/page-messages";
+import { fromPageSchema } from "../../protocol/page-schema";
 
 // The toolkit probes for adopted style sheets with an empty style element.
 const EMPTY_STYLE_HASH = "'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='";
@@ -27,7 +13,7 @@ interface PageOptions {
   viewType: `askUser.${string}`;
   title: string;
   extensionUri: vscode.Uri;
-  imagesPath: string;
+  storagePaths: string[];
   column: vscode.ViewColumn;
   takeFocus: boolean;
   holdsInput: boolean;
@@ -41,7 +27,7 @@ export class Page {
   #isClosing = false;
 
   constructor(options: PageOptions) {
-    const { viewType, title, extensionUri, imagesPath, column, takeFocus } = options;
+    const { viewType, title, extensionUri, storagePaths, column, takeFocus } = options;
     const where = { viewColumn: column, preserveFocus: !takeFocus };
     this.panel = vscode.window.createWebviewPanel(viewType, title, where, {
       enableScripts: true,
@@ -49,7 +35,7 @@ export class Page {
       retainContextWhenHidden: options.holdsInput,
       // A retained page with a find widget takes the focus whenever it is hidden, such as by a maximised terminal.
       enableFindWidget: !options.holdsInput,
-      localResourceRoots: [vscode.Uri.file(imagesPath)],
+      localResourceRoots: storagePaths.map((path) => vscode.Uri.file(path)),
     });
     this.panel.webview.html = htmlFor(this.panel.webview, extensionUri);
     // A tab icon makes the whole workbench work out its styles again, so it waits until the form is up.
@@ -58,7 +44,12 @@ export class Page {
       ICON_AFTER_MS,
     );
     this.panel.onDidDispose(() => clearTimeout(icon));
-    this.panel.webview.onDidReceiveMessage((message) => options.onMessage(fromPage.parse(message)));
+    let loads = 0;
+    this.panel.webview.onDidReceiveMessage((sent) => {
+      const message = fromPageSchema.parse(sent);
+      // The editor holds back what is posted until the first load, so only a page that loads again needs it anew.
+      if (message.type !== "ready" || ++loads > 1) options.onMessage(message);
+    });
     this.panel.onDidDispose(() => this.#isClosing || options.onClosedByPerson());
   }
 
@@ -66,9 +57,7 @@ export class Page {
     if (!this.#isClosing) void this.panel.webview.postMessage(message);
   }
 
-  shown(images: Image[]): ShownImage[] {
-    return images.map(({ path }) => ({ path, src: this.panel.webview.asWebviewUri(vscode.Uri.file(path)).toString() }));
-  }
+  readonly imageSource = (path: string): string => this.panel.webview.asWebviewUri(vscode.Uri.file(path)).toString();
 
   close(): void {
     this.#isClosing = true;

@@ -1,17 +1,20 @@
 import * as vscode from "vscode";
-import { typedText } from "../../decisions/answers/answer-rules";
-import { titleOf, type Entry } from "../../decisions/form";
-import { describeEnding, type FinalDecision } from "../../decisions/lifecycle";
 import { oneLine } from "../../base/visible-text";
+import type { Item } from "../../decisions/desk/desk";
+import { titleOf } from "../../decisions/form";
+import { describeEnding, isOpen, wasTakenAway } from "../../decisions/lifecycle";
+import { unsentText } from "../../page/notice";
 import { showBesidePanel } from "../columns";
 import { offer } from "../report";
 
 /** For a decision that ended while its form was not on screen: its draft is gone, so the person is offered the text. */
-export function offerUnsentText(decision: FinalDecision, entries: Entry[]): void {
-  const content = typedText(decision.form, entries);
-  if (content === undefined) return;
+export function offerUnsentText(item: Item): void {
+  const { decision } = item;
+  const content = unsentText(item);
+  if (content === undefined || isOpen(decision)) return;
   const title = oneLine(titleOf(decision.form), 80);
-  offer(`“${title}” is closed. ${describeEnding(decision)} What you had typed was not sent.`, "Show Text", async () =>
+  const ending = wasTakenAway(decision) ? `is closed. ${describeEnding(decision)}` : "is discarded.";
+  offer(`“${title}” ${ending} What you had typed was not sent.`, "Show Text", async () =>
     showBesidePanel((await vscode.workspace.openTextDocument({ content })).uri),
   );
 }

@@ -1,49 +1,58 @@
 import * as vscode from "vscode";
-import { isOpen, wasTakenAway, type FinalDecision } from "../../decisions/lifecycle";
-import type { WorkspaceHost } from "../../windows/workspace-host";
+import type { Item } from "../../decisions/desk/desk";
+import { isOpen, isReplied } from "../../decisions/lifecycle";
 import { isOurTab } from "../columns";
-import type { FormPanel, FormPanelParts } from "./form-panel";
 import type { RecordPanel } from "../history/record-panel";
 import { reportFailure } from "../report";
 import { settings } from "../settings";
+import type { FormPanel, PanelParts } from "./form-panel";
+
+interface ViewParts extends Omit<PanelParts, "follow"> {
+  openDiff(workspacePath: string, job: string, file: string): Promise<void>;
+  showTerminal(item: Item): Promise<void>;
+}
 
 /** The two panels. Their code loads when one is first needed. */
 export class Views {
   #form: Promise<FormPanel> | undefined;
   #record: Promise<RecordPanel> | undefined;
 
-  constructor(
-    private readonly host: WorkspaceHost,
-    private readonly extensionUri: vscode.Uri,
-    private readonly openDiff: FormPanelParts["openDiff"],
-  ) {
+  constructor(private readonly parts: ViewParts) {
     // The tabs of a crashed extension host stay behind, clickable but dead.
     const dead = vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs).filter(isOurTab);
     if (dead.length > 0) reportFailure(vscode.window.tabGroups.close(dead, true));
-    host.inbox.onSaved(({ decision, isNew }) => {
-      if (isNew) this.#present(decision.key);
-      else if (!isOpen(decision) && wasTakenAway(decision)) reportFailure(this.#rescueDraft(decision));
+    parts.desk.onSaved(({ item, isNew }) => {
+      const { decision, project } = item;
+      if (isNew && project.window === "this") this.present(decision.key);
+      else if (!isOpen(decision) && !isReplied(decision)) reportFailure(this.#rescueDraft(item));
     });
-    host.onOwnership((isOwner) => isOwner && host.inbox.open().length > 0 && this.#present());
   }
 
-  readonly open = async (key: string): Promise<void> => (await this.#formPanel()).open(key);
+  readonly open = async (key: string): Promise<void> => (await this.#formPanel()).session.open(key);
 
-  readonly isPanelVisible = async (): Promise<boolean> => (await this.#form)?.isVisible ?? false;
-
-  readonly showRecord = async (decision: FinalDecision): Promise<void> => {
-    const { path } = this.host.journal.images;
-    this.#record ??= import("../history/record-panel").then(
-      (loaded) => new loaded.RecordPanel(this.extensionUri, path),
-    );
-    await (await this.#record).show(decision);
+  readonly takeBack = async (key: string): Promise<void> => {
+    await this.parts.desk.act({ type: "takeBack", key });
+    await this.open(key);
   };
 
+  readonly isPanelVisible = async (): Promise<boolean> => (await this.#form)?.session.isVisible ?? false;
+
+  readonly showRecord = async (item: Item): Promise<void> => {
+    const parts = { ...this.#panelParts(), takeBack: this.takeBack };
+    this.#record ??= import("../history/record-panel").then((loaded) => new loaded.RecordPanel(parts));
+    await (await this.#record).show(item);
+  };
+
+  /** Shows a question of this project, or its first, unless the person has turned that off. */
+  present(key?: string): void {
+    if (settings.autoOpen) reportFailure(this.#formPanel().then(({ session }) => session.present(key)));
+  }
+
   /** Resolves with whether there was a decision to go to. */
-  async openNext(origin: { terminal: boolean }): Promise<boolean> {
-    const panel = await this.#formPanel();
-    const key = panel.nextKey();
-    if (key !== undefined) await panel.open(key, origin);
+  async openNext(fromTerminal: boolean): Promise<boolean> {
+    const { session } = await this.#formPanel();
+    const key = session.nextKey();
+    if (key !== undefined) await session.open(key, fromTerminal);
     return key !== undefined;
   }
 
@@ -56,20 +65,25 @@ export class Views {
     await (await this.#form)?.dispose();
   }
 
-  #present(key?: string): void {
-    if (settings.autoOpen) reportFailure(this.#formPanel().then((panel) => panel.present(key)));
+  /** The panel shows what was typed into the form on screen. This is for all the others. */
+  async #rescueDraft(item: Item): Promise<void> {
+    const { draft, decision, project } = item;
+    if (project.window === "other" && !vscode.window.state.focused) return;
+    if (draft.entries.length + draft.comments.length === 0) return;
+    if ((await this.#form)?.session.shownKey !== decision.key) (await import("./unsent-text")).offerUnsentText(item);
   }
 
-  /** The panel shows what was typed into the form on screen. This is for all the others. */
-  async #rescueDraft(decision: FinalDecision): Promise<void> {
-    const { entries } = this.host.inbox.draftOf(decision);
-    if (entries.every(({ text }) => text === "") || (await this.#form)?.shownKey === decision.key) return;
-    (await import("./unsent-text")).offerUnsentText(decision, entries);
+  #panelParts(): PanelParts {
+    const follow: PanelParts["follow"] = async (message, item) => {
+      const { caller, form } = item.decision;
+      if (message.type === "terminal") return this.parts.showTerminal(item);
+      if (message.type === "link") return (await import("../context/links")).openLink(message.href, caller.folder);
+      return form.change && this.parts.openDiff(item.project.path, form.change.job, message.file);
+    };
+    return { ...this.parts, follow };
   }
 
   #formPanel(): Promise<FormPanel> {
-    const { host, extensionUri, openDiff } = this;
-    const parts = { inbox: host.inbox, images: host.journal.images, extensionUri, openDiff };
-    return (this.#form ??= import("./form-panel").then((loaded) => new loaded.FormPanel(parts)));
+    return (this.#form ??= import("./form-panel").then((loaded) => new loaded.FormPanel(this.#panelParts())));
   }
 }

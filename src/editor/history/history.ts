@@ -8,7 +8,8 @@ import { encode } from "../../base/versioned";
 import { DECISION_VERSION } from "../../storage/versions";
 import type { WorkspaceHost } from "../../windows/workspace-host";
 import { showBesidePanel } from "../columns";
-import { asLabel, outcomeOf, whoAsks } from "../plain-text";
+import { outcomeOf, whoExactly } from "../../decisions/desk/wording";
+import { asLabel } from "../plain-text";
 import { offer, reportFailure } from "../report";
 
 interface Item extends vscode.QuickPickItem {
@@ -76,8 +77,8 @@ function itemFor(decision: FinalDecision): Item {
   return {
     decision,
     label: `$(${ICONS[status]}) ${asLabel(titleOf(form))}`,
-    detail: `${asLabel(outcomeOf(decision), 60)} · ${asLabel(whoAsks(decision))} · ${age(Date.now() - decision.endedAt)}`,
-    searchText: [...texts, whoAsks(decision), status, id, scopeDigest].filter(Boolean).join("\n").toLowerCase(),
+    detail: `${asLabel(outcomeOf(decision), 60)} · ${asLabel(whoExactly(decision))} · ${age(Date.now() - decision.endedAt)}`,
+    searchText: [...texts, whoExactly(decision), status, id, scopeDigest].filter(Boolean).join("\n").toLowerCase(),
     alwaysShow: true,
   };
 }

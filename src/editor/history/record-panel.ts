@@ -1,39 +1,41 @@
-import type * as vscode from "vscode";
-import type { FinalDecision } from "../../decisions/lifecycle";
+import type { Item } from "../../decisions/desk/desk";
+import { isOpen } from "../../decisions/lifecycle";
+import { recordScreen } from "../../page/screens";
+import type { FromPage } from "../../protocol/page-messages";
 import { columnBesidePanel } from "../columns";
-import { openLink } from "../context/links";
+import type { PanelParts } from "../form/form-panel";
 import { Page } from "../form/page";
 import { reportFailure } from "../report";
-import { recordScreen } from "../form/screens";
 
 /** Shows a past decision, read-only. */
 export class RecordPanel {
   #page: Page | undefined;
-  #decision: FinalDecision | undefined;
+  #item: Item | undefined;
 
-  constructor(
-    private readonly extensionUri: vscode.Uri,
-    private readonly imagesPath: string,
-  ) {}
+  constructor(private readonly parts: PanelParts & { takeBack(key: string): Promise<void> }) {
+    parts.desk.onSaved(({ item }) => {
+      if (item.decision.key !== this.#item?.decision.key) return;
+      this.#item = item;
+      if (isOpen(item.decision)) this.close();
+      else reportFailure(this.#render());
+    });
+  }
 
-  async show(decision: FinalDecision): Promise<void> {
-    this.#decision = decision;
+  async show(item: Item): Promise<void> {
+    this.#item = item;
     this.#page?.panel.reveal();
-    await this.#render();
     this.#page ??= new Page({
       viewType: "askUser.record",
       title: "Past Decision",
-      extensionUri: this.extensionUri,
-      imagesPath: this.imagesPath,
+      extensionUri: this.parts.extensionUri,
+      storagePaths: this.parts.storagePaths(),
       column: columnBesidePanel(),
       takeFocus: true,
       holdsInput: false,
       onClosedByPerson: () => (this.#page = undefined),
-      onMessage: (message) => {
-        if (message.type === "ready") reportFailure(this.#render());
-        if (message.type === "link") reportFailure(openLink(message.href, this.#decision?.caller.folder ?? ""));
-      },
+      onMessage: (message) => reportFailure(this.#receive(message)),
     });
+    await this.#render();
   }
 
   close(): void {
@@ -41,8 +43,16 @@ export class RecordPanel {
     this.#page = undefined;
   }
 
+  async #receive(message: FromPage): Promise<unknown> {
+    if (message.type === "ready") return this.#render();
+    if (message.type === "takeBack") return this.parts.takeBack(message.key);
+    return message.type === "link" && this.#item && this.parts.follow(message, this.#item);
+  }
+
   async #render(): Promise<void> {
-    const page = this.#page;
-    if (page && this.#decision) page.post({ type: "show", screen: await recordScreen(this.#decision, page, true) });
+    const [page, decision] = [this.#page, this.#item?.decision];
+    if (!page || !decision || isOpen(decision)) return;
+    const display = { imageSource: page.imageSource, hasTerminals: false };
+    page.post({ type: "show", screen: await recordScreen(decision, display, true) });
   }
 }

@@ -4,7 +4,7 @@ import type { Decision } from "../../decisions/lifecycle";
 import { oneLine } from "../../base/visible-text";
 import type { WindowEntry } from "../../windows/registry";
 import type { WorkspaceHost } from "../../windows/workspace-host";
-import { whoAsks } from "../plain-text";
+import { whoAsks } from "../../decisions/desk/wording";
 import { offer } from "../report";
 
 const GATHER_MS = 750;

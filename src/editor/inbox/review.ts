@@ -5,9 +5,9 @@ import { isOpen, type Decision, type FinalDecision } from "../../decisions/lifec
 import { age, plural } from "../../base/visible-text";
 import type { WorkspaceHost } from "../../windows/workspace-host";
 import { goToWindow } from "./alerts";
-import { asLabel, outcomeOf, whoAsks } from "../plain-text";
+import { outcomeOf, whoExactly } from "../../decisions/desk/wording";
+import { asLabel } from "../plain-text";
 import { offer, reportFailure } from "../report";
-import { sessionTags } from "../../page/session-tags";
 
 interface ReviewParts {
   host: WorkspaceHost;
@@ -50,14 +50,8 @@ function itemsFor(parts: ReviewParts): Item[] {
   const { inbox, others } = parts.host;
   const uncollected = inbox.all().flatMap((decision) => (isOpen(decision) ? [] : [decision]));
   const windows = others.filter((window) => window.open > 0);
-  const tags = sessionTags(inbox.open());
   const askedBy = (decision: Decision) =>
-    asLabel(
-      [whoAsks(decision), tags.get(decision.caller.id), age(Date.now() - decision.createdAt)]
-        .filter(Boolean)
-        .join(" · "),
-      400,
-    );
+    asLabel([whoExactly(decision), age(Date.now() - decision.createdAt)].filter(Boolean).join(" · "), 400);
   return [
     ...inbox.open().map((decision) => openItem(decision, askedBy(decision), parts)),
     ...section("Not collected", uncollected, (decision) => ({

@@ -1,0 +1,39 @@
+import { BLANK_ENTRY, type Answer, type Draft, type Entry, type Form, type Question } from "../form";
+import type { Reply } from "../lifecycle";
+import { lengthProblem, readAnswers, typedText } from "./answer-rules";
+import { commentsProblem } from "./comments";
+
+/** What a draft amounts to when it is submitted or declined. It throws, with words for the person, if it cannot be. */
+export function replyFrom(form: Form, status: Reply["status"], draft: Draft, device?: string): Reply {
+  const comments = draft.comments.filter(({ text }) => text.trim() !== "");
+  refuse(commentsProblem(form.context, comments));
+  const enclosed = { images: draft.images, comments, device };
+  if (status === "declined") {
+    const note = typedText(form, draft.entries);
+    refuse(lengthProblem(note ?? ""));
+    return { status, note, ...enclosed };
+  }
+  const { answers, problems } = readAnswers(form, draft.entries);
+  refuse(problems[0]?.message);
+  return { status, answers, ...enclosed };
+}
+
+/** The draft that gives this reply again. */
+export function draftFrom(form: Form, reply: Reply): Draft {
+  const { images, comments } = reply;
+  if (reply.status === "declined") return { images, comments, entries: [{ picked: [], text: reply.note ?? "" }] };
+  const answerTo = ({ id }: Question) => reply.answers.find((answer) => answer.id === id);
+  return { images, comments, entries: form.questions.map((question) => entryFrom(question, answerTo(question))) };
+}
+
+function entryFrom({ presets }: Question, given: Answer | undefined): Entry {
+  if (!given) return BLANK_ENTRY;
+  const values = [given.answer].flat();
+  if (given.custom || presets.length === 0) return { picked: [], text: values.join() };
+  const picked = values.map((value) => presets.findIndex((preset) => preset.value === value));
+  return { picked, text: given.note ?? "", ...(values.length === 0 && { none: true }) };
+}
+
+function refuse(problem: string | undefined): void {
+  if (problem !== undefined) throw new Error(problem);
+}

@@ -1,0 +1,36 @@
+/** One agent conversation, script or extension. */
+export interface Caller {
+  id: string;
+  /** The MCP client's own name, such as `claude-code`. */
+  client: string;
+  /** What the person reads, such as "Claude Code". */
+  label: string;
+  folder: string;
+  /** The agent's own name for its conversation, or the name that a script chose. */
+  conversation?: string;
+  /** It chose its own name, and so comes back under that name and no other. */
+  named?: boolean;
+  /** The bridge's process, which tells whether the caller is gone. */
+  pid?: number;
+  /** Where `pid` has its meaning. In a container that is not where the editor runs. */
+  pidSpace?: string;
+  /** The git checkout of its folder, when it asked. */
+  checkout?: { repository: string; branch?: string; worktree?: string };
+  /** The caller lives in the extension host and ends with it, and so do its decisions. */
+  transient?: boolean;
+}
+
+/** The client of `ask-user ask`. */
+export const SCRIPT_CLIENT = "script";
+
+/** Whether it is an agent, which runs in a process of its own and has a chat. */
+export function isAgent({ pid, client }: Caller): boolean {
+  return pid !== undefined && client !== SCRIPT_CLIENT;
+}
+
+/** Release 1 wrote the conversation only into the id. This is for its records and its bridges. */
+export function callerFromRelease1(caller: Caller): Caller {
+  const { id, client, pid } = caller;
+  if (pid === undefined || !id.startsWith(`${client}:`)) return caller;
+  return { ...caller, conversation: id.slice(client.length + 1), ...(client === SCRIPT_CLIENT && { named: true }) };
+}

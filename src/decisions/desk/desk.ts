@@ -1,0 +1,66 @@
+import type { Subscription } from "../../base/emitter";
+import type { Draft, Typed } from "../form";
+import type { Decision } from "../lifecycle";
+import type { Run } from "../runs";
+
+/** A workspace, as the person knows it. */
+export interface Project {
+  workspace: string;
+  name: string;
+  /** Its storage, which holds its images and Codex jobs. */
+  path: string;
+  /** Its folder or workspace file, for opening it. */
+  uri?: string;
+  /** Whether this window has it open, another does, or none. */
+  window: "this" | "other" | "none";
+}
+
+/** An open or uncollected decision. */
+export interface Item {
+  decision: Decision;
+  draft: Draft;
+  isWaitedFor: boolean;
+  project: Project;
+}
+
+export type ProjectRun = Run & { project: Project };
+
+export interface Saved {
+  /** Once it has gone to history, this is the last that the desk knows of it. */
+  item: Item;
+  isNew: boolean;
+}
+
+/** What the person wants done. Each names its decision, so it can never apply to one that has since taken its place. */
+export type Intent = { key: string } & (
+  | ({ type: "submit" | "decline"; device?: string } & Typed)
+  | ({ type: "draft" } & Typed)
+  | { type: "dismiss"; via: "later" | "closed" | "chat" }
+  | { type: "attach"; base64: string }
+  | { type: "detach"; path: string }
+  /** Sends the reply of the decision `from` again, for this one. */
+  | { type: "handOver"; from: string; device?: string }
+  | { type: "discard" | "reopen" | "archive" | "takeBack" }
+  /** Here the key is a run's id. */
+  | { type: "stopRun" }
+);
+
+/** All that a view knows of decisions. One desk is a local inbox, one is another window's, and one merges them. */
+export interface Desk {
+  /** Oldest first. */
+  items(): Item[];
+  item(key: string): Item | undefined;
+  runs(): ProjectRun[];
+  /** Resolves once the change is stored and this desk shows it. Rejects with words for the person. */
+  act(intent: Intent): Promise<void>;
+  onSaved(this: void, listener: (saved: Saved) => void): Subscription;
+  /** Anything that the person can see has changed. */
+  onChange(this: void, listener: () => void): Subscription;
+}
+
+/** A desk of one workspace. A hand-over can span two, so the merged desk breaks it into their intents. */
+export type WorkspaceIntent = Exclude<Intent, { type: "handOver" }>;
+export type WorkspaceDesk = Omit<Desk, "act"> & { act(intent: WorkspaceIntent): Promise<void> };
+
+/** The owner went away while it had an intent, which it may or may not have stored. */
+export class Unconfirmed extends Error {}

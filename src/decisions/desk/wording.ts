@@ -1,0 +1,49 @@
+import { isAgent, type Caller } from "../caller";
+import { labelsOf } from "../form";
+import type { Decision } from "../lifecycle";
+
+// The words that every view uses for a decision. They hold an agent's text, and are not yet safe to show.
+
+export interface Asker {
+  agent: string;
+  /** The repository or folder. */
+  place: string;
+  /** The branch, and the worktree if its name says more. */
+  checkout?: string;
+  /** Tells alike agents apart, and stays the same for a conversation. */
+  tag?: string;
+}
+
+export function askerOf(caller: Caller): Asker {
+  const folder = caller.folder.split(/[\\/]/).findLast(Boolean) ?? "";
+  const { repository = folder, branch, worktree } = caller.checkout ?? {};
+  const isRoot = folder === repository || folder === worktree;
+  const tree = worktree !== undefined && worktree !== branch && `worktree ${worktree}`;
+  return {
+    agent: caller.label,
+    place: isRoot ? repository : `${repository}/${folder}`,
+    checkout: [branch, tree].filter(Boolean).join(", ") || undefined,
+    // The end of the id, because some agents' ids begin with the time.
+    tag: isAgent(caller) ? `#${caller.id.slice(-4)}` : undefined,
+  };
+}
+
+export function whoAsks({ caller }: Decision): string {
+  const { agent, place } = askerOf(caller);
+  return place ? `${agent} in ${place}` : agent;
+}
+
+/** For lists, where several alike agents stand together. */
+export function whoExactly(decision: Decision): string {
+  const { checkout, tag } = askerOf(decision.caller);
+  return [whoAsks(decision), checkout, tag].filter(Boolean).join(" · ");
+}
+
+export function statusWord(decision: Decision): string {
+  return decision.status === "cancelled" && decision.isDiscarded ? "discarded" : decision.status;
+}
+
+export function outcomeOf(decision: Decision): string {
+  if (decision.status !== "answered") return statusWord(decision);
+  return decision.answers.map((answer) => labelsOf(decision.form.questions, answer).join(", ") || "none").join("; ");
+}

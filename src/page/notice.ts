@@ -1,0 +1,37 @@
+import { oneLine } from "../base/visible-text";
+import { typedText } from "../decisions/answers/answer-rules";
+import type { Item } from "../decisions/desk/desk";
+import { outcomeOf } from "../decisions/desk/wording";
+import { describeEnding, isOpen, isReplied, wasTakenAway, type FinalDecision } from "../decisions/lifecycle";
+import type { Notice } from "../protocol/page-messages";
+
+/** All that the person had written on a form, for when it cannot be sent. */
+export function unsentText({ decision, draft }: Item): string | undefined {
+  const texts = [typedText(decision.form, draft.entries), ...draft.comments.map(({ text }) => text)];
+  return texts.filter(Boolean).join("\n\n") || undefined;
+}
+
+/** Tells what became of the form that was on screen. */
+export function noticeOf(item: Item, isOwnAct: boolean, before: Notice | undefined): Notice | undefined {
+  const { decision } = item;
+  if (isOpen(decision)) return undefined;
+  const { label } = decision.caller;
+  if (!isOwnAct) {
+    // An agent may withdraw several in a row, before the person has seen the first notice.
+    const unsent = [before?.unsent, unsentText(item)].filter(Boolean).join("\n\n") || undefined;
+    return { tone: "warning", text: `The question that was here is closed. ${whatHappened(decision)}`, unsent };
+  }
+  if (decision.status === "declined") return { tone: "info", text: `Declined the last question from ${label}.` };
+  if (decision.status !== "answered")
+    return { tone: "info", text: `Discarded the last question from ${label}.`, unsent: unsentText(item) };
+  const text = decision.collected ? `Sent to ${label}` : `Saved for ${label}, which is not waiting`;
+  return { tone: "info", text: `${text}: ${oneLine(outcomeOf(decision), 80)}` };
+}
+
+function whatHappened(decision: FinalDecision): string {
+  if (wasTakenAway(decision)) return describeEnding(decision);
+  if (!isReplied(decision)) return "You discarded it elsewhere.";
+  const where = decision.device === undefined ? "elsewhere" : `on ${oneLine(decision.device, 60)}`;
+  if (decision.status === "declined") return `You declined it ${where}.`;
+  return `You answered it ${where}: ${oneLine(outcomeOf(decision), 80)}`;
+}
