@@ -10,6 +10,7 @@ import { intentOf } from "./keys";
 import { Header, Icon, NoticeBar, Problem, Thumbnails } from "./parts";
 import { numbering, pick } from "./picking";
 import { QuestionView, selectorProblem, type EditedEntry } from "./question-view";
+import { HandOver } from "./reply-view";
 import { strayKeys } from "./stray-keys";
 
 interface Props {
@@ -31,13 +32,15 @@ export function FormView({ screen, status, notice, problem, showProblem }: Props
   const [entries, setEntries] = useState<EditedEntry[]>(screen.typed.entries);
   const [problems, setProblems] = useState<(string | undefined)[]>([]);
   const [shownAt] = useState(() => performance.now());
+  useLayoutEffect(() => setEntries(screen.typed.entries), [screen.typed]);
+  const { comments } = screen.typed;
   const attaching = useRef(Promise.resolve());
 
   const change = (index: number, entry: EditedEntry) => {
     const changed = form.questions.map((_, at) => (at === index ? entry : (entries[at] ?? BLANK_ENTRY)));
     setEntries(changed);
     setProblems(problems.map((each, at) => (at === index ? undefined : each)));
-    send({ type: "draft", key, typed: { entries: changed, comments: [] } });
+    send({ type: "draft", key, typed: { entries: changed, comments } });
   };
 
   const isValid = () => {
@@ -56,9 +59,14 @@ export function FormView({ screen, status, notice, problem, showProblem }: Props
     const isFinal = type !== "later" && type !== "chat";
     if (isFinal && performance.now() - shownAt < GUARD_MS) return;
     if (type === "submit" && !isValid()) return;
-    void attaching.current.then(() => send({ type, key, typed: { entries, comments: [] } }));
+    void attaching.current.then(() => send({ type, key, typed: { entries, comments } }));
     if (problem) showProblem();
   };
+
+  const handOver = (from: string) => {
+    if (performance.now() - shownAt >= GUARD_MS) send({ type: "handOver", key, from });
+  };
+  const { earlier } = status;
 
   const pickByDigit = (digit: number) => {
     const scope = document.activeElement?.closest<HTMLElement>("[data-question]");
@@ -119,6 +127,16 @@ export function FormView({ screen, status, notice, problem, showProblem }: Props
         >
           {status.isWaitedFor ? "Agent is waiting" : "Not waiting"}
         </span>
+        {screen.hasTerminal && (
+          <vscode-button
+            appearance="icon"
+            aria-label="Show Terminal"
+            title="Show Terminal"
+            onClick={() => send({ type: "terminal" })}
+          >
+            <Icon name="terminal" />
+          </vscode-button>
+        )}
         {status.total > 1 && <Pager status={status} />}
       </Header>
       <NoticeBar notice={notice} />
@@ -134,6 +152,7 @@ export function FormView({ screen, status, notice, problem, showProblem }: Props
         {screen.context && <Context decisionKey={key} {...screen.context} />}
         <div class="answering">
           <div class="questions start" tabIndex={-1}>
+            {earlier && <HandOver earlier={earlier} onSend={() => handOver(earlier.key)} />}
             {form.change && <ChangedFiles decisionKey={key} files={form.change.files} />}
             {form.questions.map((question, index) => (
               <QuestionView

@@ -70,7 +70,8 @@ window.addEventListener("message", ({ data: message }: MessageEvent<ToPage>) => 
     case "status":
       return update({ status: message.status });
     case "typed":
-      return;
+      if (state.screen.kind !== "form" || state.screen.key !== message.key) return;
+      return update({ screen: { ...state.screen, typed: message.typed } });
     case "problem":
       return update({ problem: { text: message.text } });
     case "focus":

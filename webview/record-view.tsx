@@ -1,9 +1,10 @@
-import { labelsOf, markedLabel, type Answer, type Question } from "../src/decisions/form";
 import { describeEnding, wasTakenAway, type FinalDecision } from "../src/decisions/lifecycle";
 import { visible } from "../src/base/visible-text";
 import type { Notice, RecordScreen } from "../src/protocol/page-messages";
 import { Context } from "./context-view";
-import { Header, Icon, Problem, Thumbnails, Unsent } from "./parts";
+import { send } from "./host";
+import { Header, Icon, Problem, Unsent } from "./parts";
+import { CommentNotes, Reply } from "./reply-view";
 
 interface Props {
   screen: RecordScreen;
@@ -17,7 +18,6 @@ const DISMISSED_BY = { later: "Later", closed: "tab closed", chat: "Answer in ch
 export function RecordView({ screen, notice, problem }: Props) {
   const { decision, detailed } = screen;
   const isByPerson = !wasTakenAway(decision);
-  const answers = decision.status === "answered" ? decision.answers : [];
   return (
     <div class="screen record start" tabIndex={-1}>
       <Header heading={screen} />
@@ -29,11 +29,19 @@ export function RecordView({ screen, notice, problem }: Props) {
         </div>
       </div>
       <Problem text={problem?.text} />
-      {decision.form.questions.map((question) => (
-        <Answered key={question.id} {...{ question, detailed }} answer={answers.find(({ id }) => id === question.id)} />
-      ))}
-      {decision.status === "declined" && <Note text={decision.note} />}
-      <Thumbnails images={screen.images} />
+      <Reply decision={decision} images={screen.images} questions={detailed ? "whole" : "text"} />
+      <CommentNotes decision={decision} />
+      {screen.canTakeBack && (
+        <div class="actions">
+          <vscode-button
+            appearance="secondary"
+            title="Open the question again, with this as its draft"
+            onClick={() => send({ type: "takeBack", key: screen.key })}
+          >
+            Take Back
+          </vscode-button>
+        </div>
+      )}
       {detailed && <Facts decision={decision} />}
       {screen.context && <Context decisionKey={screen.key} {...screen.context} />}
     </div>
@@ -44,49 +52,12 @@ function outcomeOf(decision: FinalDecision): string {
   if (decision.status === "superseded") return `Superseded. ${describeEnding(decision)}`;
   if (decision.status === "cancelled")
     return wasTakenAway(decision) ? `Cancelled. ${describeEnding(decision)}` : "Discarded.";
-  const verb = decision.status === "answered" ? "Answered" : "Declined";
+  const where = decision.device === undefined ? "" : ` on ${decision.device}`;
+  const verb = `${decision.status === "answered" ? "Answered" : "Declined"}${where}`;
   const { label } = decision.caller;
   return decision.collected
     ? `${verb}, and sent to ${label}.`
     : `${verb}, not collected. It is kept until ${label} asks for it.`;
-}
-
-interface AnsweredProps {
-  question: Question;
-  answer: Answer | undefined;
-  detailed: boolean;
-}
-
-function Answered({ question, answer, detailed }: AnsweredProps) {
-  const given = answer && labelsOf([question], answer).join("\n");
-  const sent = answer && [answer.answer].flat().join("\n");
-  return (
-    <div class="answered">
-      <h2 class="text">{visible(question.text)}</h2>
-      {detailed && question.presets.length > 0 && (
-        <ol class="offered">
-          {question.presets.map((preset) => (
-            <li key={preset.value}>
-              {visible(markedLabel(preset))}
-              {preset.description && <span class="description">{visible(preset.description)}</span>}
-            </li>
-          ))}
-        </ol>
-      )}
-      {given !== undefined && <blockquote class="given">{visible(given) || "None"}</blockquote>}
-      {detailed && sent !== given && <Note name="Sent as" text={sent} />}
-      <Note text={answer?.note} />
-    </div>
-  );
-}
-
-function Note({ name = "Note", text }: { name?: string; text: string | undefined }) {
-  return text === undefined ? null : (
-    <p class="note">
-      <span class="hint">{name}: </span>
-      {visible(text)}
-    </p>
-  );
 }
 
 function Facts({ decision }: { decision: FinalDecision }) {

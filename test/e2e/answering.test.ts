@@ -66,7 +66,7 @@ test("a preset with a note, a custom answer and a decline each reach the agent",
   const { window, agent } = rig;
   const picked = agent.ask(choice("Pick one?"));
   await window.formOf("Pick one?");
-  expect(await window.form.locator("h1").textContent()).toBe("Test Agent in project · just now");
+  expect(await window.form.locator("h1").textContent()).toMatch(/^Test Agent in project · #\w{4} · just now$/);
   expect(await window.form.locator(".answer").textContent()).toBe("Or your own answer");
   await window.pick("Beta");
   expect(await window.form.locator(".answer").textContent()).toBe("Note (optional)");
@@ -120,7 +120,7 @@ test("a closed tab is a dismissal, which survives a reload and is answered from 
 
   await window.command("Ask User: Review Pending Decisions");
   expect(await window.row("Close me?").textContent()).toMatch(
-    /Test Agent in project · (just now|1 min ago) · dismissed/,
+    /Test Agent in project · #\w{4} · (just now|1 min ago) · dismissed/,
   );
   await window.row("Close me?").click();
   await window.formOf("Close me?");
@@ -338,7 +338,7 @@ test("history finds a past decision by its note, shows it whole, exports it and 
     .trimEnd()
     .split("\n")
     .map(JSON.parse);
-  expect(lines.at(-1)).toMatchObject({ format: 1, decision: { id: "d", answers: [{ answer: "b-2" }] } });
+  expect(lines.at(-1)).toMatchObject({ format: 2, decision: { id: "d", answers: [{ answer: "b-2" }] } });
 
   await window.command("Ask User: Clear History");
   await window.page.getByRole("button", { name: "Delete" }).click();

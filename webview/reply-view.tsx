@@ -1,0 +1,99 @@
+import { age, visible } from "../src/base/visible-text";
+import { labelsOf, markedLabel, type Answer, type Question } from "../src/decisions/form";
+import type { FinalDecision } from "../src/decisions/lifecycle";
+import type { EarlierReply, ShownImage } from "../src/protocol/page-messages";
+import { Thumbnails } from "./parts";
+
+interface ReplyProps {
+  decision: FinalDecision;
+  images: ShownImage[];
+  /** How much of the questions to show beside what was given. */
+  questions: "none" | "text" | "whole";
+}
+
+/** All that the person gave for a decision, but for their comments. */
+export function Reply({ decision, images, questions }: ReplyProps) {
+  const answers = decision.status === "answered" ? decision.answers : [];
+  return (
+    <>
+      {decision.form.questions.map((question) => (
+        <Answered
+          key={question.id}
+          {...{ question, questions }}
+          answer={answers.find(({ id }) => id === question.id)}
+        />
+      ))}
+      {decision.status === "declined" && <Note text={decision.note} />}
+      <Thumbnails images={images} />
+    </>
+  );
+}
+
+/** Offers to send again what the person replied to the same question before. */
+export function HandOver({ earlier, onSend }: { earlier: EarlierReply; onSend(this: void): void }) {
+  const { decision, images, to, fits } = earlier;
+  const isAnswer = decision.status === "answered";
+  return (
+    <section class="earlier" aria-label="Your earlier reply">
+      <p>
+        You {isAnswer ? "answered" : "declined"} this{" "}
+        <span title={new Date(decision.endedAt).toLocaleString()}>{age(Date.now() - decision.endedAt)}</span>, for{" "}
+        {visible(to)}, which has not collected it.
+      </p>
+      <Reply {...{ decision, images }} questions={isAnswer && decision.form.questions.length > 1 ? "text" : "none"} />
+      <CommentNotes decision={decision} />
+      {fits ? (
+        <vscode-button onClick={onSend}>{isAnswer ? "Send the Same Answer" : "Decline Again"}</vscode-button>
+      ) : (
+        <p class="hint">That answer does not fit this form, so it cannot be sent again.</p>
+      )}
+    </section>
+  );
+}
+
+export function CommentNotes({ decision }: { decision: FinalDecision }) {
+  return (
+    <>
+      {("comments" in decision ? decision.comments : []).map(({ from, to, text }) => (
+        <Note name={from === to ? `Comment on line ${from}` : `Comment on lines ${from} to ${to}`} text={text} />
+      ))}
+    </>
+  );
+}
+
+interface AnsweredProps extends Pick<ReplyProps, "questions"> {
+  question: Question;
+  answer: Answer | undefined;
+}
+
+function Answered({ question, answer, questions }: AnsweredProps) {
+  const given = answer && labelsOf([question], answer).join("\n");
+  const sent = answer && [answer.answer].flat().join("\n");
+  return (
+    <div class="answered">
+      {questions !== "none" && <h2 class="text">{visible(question.text)}</h2>}
+      {questions === "whole" && question.presets.length > 0 && (
+        <ol class="offered">
+          {question.presets.map((preset) => (
+            <li key={preset.value}>
+              {visible(markedLabel(preset))}
+              {preset.description && <span class="description">{visible(preset.description)}</span>}
+            </li>
+          ))}
+        </ol>
+      )}
+      {given !== undefined && <blockquote class="given">{visible(given) || "None"}</blockquote>}
+      {questions === "whole" && sent !== given && <Note name="Sent as" text={sent} />}
+      <Note text={answer?.note} />
+    </div>
+  );
+}
+
+function Note({ name = "Note", text }: { name?: string; text: string | undefined }) {
+  return text === undefined ? null : (
+    <p class="note">
+      <span class="hint">{name}: </span>
+      {visible(text)}
+    </p>
+  );
+}
