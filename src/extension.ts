@@ -32,6 +32,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<AskUse
     desk: host.desk,
     extensionUri: context.extensionUri,
     storagePaths: () => [host.path],
+    documents,
     openDiff: codex.openDiff,
     showTerminal: async () => {},
   });

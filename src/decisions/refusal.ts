@@ -18,6 +18,10 @@ export const REFUSAL_CODES = {
   job_cancelled: { nextStep: "continue_without_codex" },
   job_interrupted: { nextStep: "ask_user_before_retrying" },
   deadline_exceeded: { nextStep: "ask_user_before_retrying" },
+  codex_not_confined: { nextStep: "ask_user_to_update_codex" },
+  transcript_not_found: { nextStep: "fix_arguments" },
+  transcript_foreign: { nextStep: "fix_arguments" },
+  transcript_empty: { nextStep: "continue_without_codex" },
   codex_failed: { nextStep: "ask_user_before_retrying" },
 } satisfies Record<string, { nextStep: string; retryAfterMs?: number }>;
 

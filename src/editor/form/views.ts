@@ -6,11 +6,9 @@ import type { RecordPanel } from "../history/record-panel";
 import { reportFailure } from "../report";
 import { settings } from "../settings";
 import type { FormPanel, PanelParts } from "./form-panel";
+import type { FollowParts } from "../context/follow";
 
-interface ViewParts extends Omit<PanelParts, "follow"> {
-  openDiff(workspacePath: string, job: string, file: string): Promise<void>;
-  showTerminal(item: Item): Promise<void>;
-}
+type ViewParts = Omit<PanelParts, "follow"> & FollowParts;
 
 /** The two panels. Their code loads when one is first needed. */
 export class Views {
@@ -74,12 +72,8 @@ export class Views {
   }
 
   #panelParts(): PanelParts {
-    const follow: PanelParts["follow"] = async (message, item) => {
-      const { caller, form } = item.decision;
-      if (message.type === "terminal") return this.parts.showTerminal(item);
-      if (message.type === "link") return (await import("../context/links")).openLink(message.href, caller.folder);
-      return form.change && this.parts.openDiff(item.project.path, form.change.job, message.file);
-    };
+    const follow: PanelParts["follow"] = async (message, item) =>
+      (await import("../context/follow")).follow(message, item, this.parts);
     return { ...this.parts, follow };
   }
 

@@ -1,0 +1,23 @@
+import type { Item } from "../../decisions/desk/desk";
+import type { Outward } from "../../page/form-session";
+import type { Documents } from "../documents";
+import { openLink } from "./links";
+
+export interface FollowParts {
+  documents(): Documents;
+  openDiff(workspacePath: string, job: string, file: string): Promise<void>;
+  showTerminal(item: Item): Promise<void>;
+}
+
+/** Does what leads out of a page and into the editor. */
+export async function follow(message: Outward, item: Item, parts: FollowParts): Promise<unknown> {
+  const { caller, form } = item.decision;
+  switch (message.type) {
+    case "terminal":
+      return parts.showTerminal(item);
+    case "link":
+      return openLink(message.href, caller.folder);
+    case "diff":
+      return form.change && parts.openDiff(item.project.path, form.change.job, message.file);
+  }
+}
