@@ -1,5 +1,6 @@
 import type { Readable } from "node:stream";
 import * as z from "zod";
+import { isRecord, parseKeepingDigits } from "../decisions/requests/sent-values";
 
 const id = z.union([z.string(), z.number()]);
 const params = z.record(z.string(), z.unknown());
@@ -66,6 +67,8 @@ function serve(line: string, sink: MessageSink): void {
   } catch {
     return sink.onRefused(null, new RpcError(RPC.parse, "That line is not JSON. Send one JSON-RPC message a line."));
   }
+  if (isRecord(json) && json.method === "tools/call" && isRecord(json.params) && "arguments" in json.params)
+    json.params.arguments = Object(parseKeepingDigits(line, json)).params.arguments;
   const parsed = message.safeParse(json);
   if (parsed.success) return sink.onMessage(parsed.data);
   sink.onRefused(idIn(line), new RpcError(RPC.invalidRequest, "That is not a JSON-RPC message."));

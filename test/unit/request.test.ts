@@ -1,7 +1,11 @@
+import { Readable } from "node:stream";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Refusal } from "../../src/decisions/refusal";
+import { parseArguments } from "../../src/decisions/requests/arguments";
 import { parseRequest } from "../../src/decisions/requests/request";
+import { awaitArguments, noArguments, withdrawArguments } from "../../src/decisions/requests/request-schema";
+import { readMessages } from "../../src/protocol/rpc-lines";
 import { DIGEST } from "../support/inbox";
 
 const question = "Colour?";
@@ -47,6 +51,68 @@ test.each([
     },
     { questions: [{ question, options: ["Red"] }] },
   ],
+  ["what Gemini CLI adds to every tool", { question, wait_for_previous: true }, { question }],
+  [
+    "Claude Code's extras",
+    { questions: [{ question }], metadata: { source: "x" }, annotations: {}, answers: {} },
+    { questions: [{ question }] },
+  ],
+  [
+    "Codex's blocking shape",
+    { questions: [{ question, options, isOther: false, isSecret: false }], autoResolutionMs: null },
+    { questions: [{ question, options, allow_custom: false }] },
+  ],
+  [
+    "Gemini CLI's own shape",
+    {
+      questions: [
+        { question, type: "yesno" },
+        { question, type: "text", placeholder: "Red" },
+        { question, type: "choice", options },
+      ],
+    },
+    { questions: [{ question, options: ["Yes", "No"] }, { question }, { question, options }] },
+  ],
+  [
+    "OpenCode's own shape",
+    { questions: [{ question, options, multiple: true, custom: false }] },
+    { questions: [{ question, options, multi_select: true, allow_custom: false }] },
+  ],
+  [
+    "Copilot CLI's own shape",
+    { question, choices: options, allow_freeform: false },
+    { question, options, allow_custom: false },
+  ],
+  [
+    "VS Code's own shape",
+    { questions: [{ question, message: "For the logo.", options, allowFreeformInput: false }] },
+    { questions: [{ question: `${question}\n\nFor the logo.`, options, allow_custom: false }] },
+  ],
+  [
+    "Cursor's own shape",
+    {
+      title: "The *new*\nlogo",
+      context: "Why.",
+      questions: [{ id: "c", prompt: question, options: [{ id: "r", label: "Red" }], allow_multiple: true }],
+    },
+    {
+      context: "## The \\*new\\* logo\n\nWhy.",
+      questions: [{ id: "c", question, options: [{ value: "r", label: "Red" }], multi_select: true }],
+    },
+  ],
+  ["a title beside a question", { question, title: "Logo" }, { question, header: "Logo" }],
+  ["questions as bare text", { questions: [question, "Size?"] }, { questions: [{ question }, { question: "Size?" }] }],
+  ["one question outside a list", { questions: { question } }, { questions: [{ question }] }],
+  [
+    "two names that agree",
+    { question, options, multiSelect: true, multi_select: true },
+    { question, options, multi_select: true },
+  ],
+  [
+    "numbers in a list that is a string",
+    { question, options: '[3.10, 3.1, 12345678901234567890, "a\\" 1.0"]' },
+    { question, options: ["3.10", "3.1", "12345678901234567890", 'a" 1.0'] },
+  ],
 ])("%s means the same as the clean call", (_, sent, clean) => {
   expect(parseRequest(sent)).toEqual(parseRequest(clean));
 });
@@ -70,6 +136,11 @@ test.each([
   [{ question, decision_id: "a", supersedes: "a" }, /another decision/],
   [{ question, permission: true }, /Unknown field: permission/],
   [{ questions: [{ question, secret: true }] }, /Unknown field in questions\[0\]: secret/],
+  [{ questions: [{ question, isSecret: true }] }, /never ask for a secret/],
+  [{ questions: [{ question }], answers: { [question]: "Red" } }, /Unknown field: answers/],
+  [{ questions: [{ question, type: "password" }] }, /Unknown field in questions\[0\]: type/],
+  [{ question, options, custom: false, allow_custom: true }, /custom means allow_custom here/],
+  [{ question, options: [1e20] }, /options\[0\] is too large a number to be exact/],
 ])("%j is refused with the field and the fix", (args, message) => {
   expect(refusalOf(args)).toEqual({ code: "invalid_arguments", message: expect.stringMatching(message) });
 });
@@ -94,6 +165,78 @@ test("there can be 200 options and 10 questions", () => {
   expect(refusalOf({ question, options: many(201) }).code).toBe("limit_exceeded");
   expect(refusalOf({ questions: many(10).map((text) => ({ question: text })) })).toHaveProperty("form");
   expect(refusalOf({ questions: many(11).map((text) => ({ question: text })) }).code).toBe("limit_exceeded");
+});
+
+test.each([
+  ["confirm_txt", "confirm_text"],
+  ["confirmText", "confirm_text"],
+  ["confirmation", "confirm_text"],
+  ["scope_hash", "scope_digest"],
+  ["digest", "scope_digest"],
+  ["alow_custom", "allow_custom"],
+  ["no_custom", "allow_custom"],
+  ["optoins", "options"],
+  ["supercedes", "supersedes"],
+])("%s is refused, and %s named as what was meant", (sent, meant) => {
+  expect(refusalOf({ question, [sent]: "x" }).message).toMatch(new RegExp(`${sent}\\..* Did you mean ${meant}\\?$`));
+});
+
+test("every tool takes what Gemini CLI adds", () => {
+  const more = { wait_for_previous: true };
+  expect(parseArguments(noArguments, more)).toEqual({});
+  for (const schema of [awaitArguments, withdrawArguments])
+    expect(parseArguments(schema, { decision_id: "a", ...more })).toEqual({ decision_id: "a" });
+});
+
+test("too long a list or too many fields are refused before any of them is read", () => {
+  const unread = { enumerable: true, get: () => expect.unreachable() };
+  const list = Object.defineProperty(Array.from({ length: 1_000 }), 0, unread);
+  const crowded = Object.defineProperty(Object.fromEntries(Object.entries("x".repeat(100))), "question", unread);
+  for (const args of [
+    { question, options: list },
+    { questions: list },
+    { questions: [{ question, options: list }] },
+    crowded,
+  ])
+    expect(refusalOf(args).code).toBe("limit_exceeded");
+});
+
+test("a number in a tool call keeps its digits on the way in, and other numbers stay numbers", async () => {
+  const line =
+    '{"id":1.0,"method":"tools/call","params":{"arguments":{"question":"1.0?","options":[3.10,12345678901234567891],"wait_seconds":5.0}}}\n';
+  const { id, params } = await new Promise((onMessage) =>
+    readMessages(Readable.from([Buffer.from(line)]), { maxBytes: 1_000, onMessage }),
+  );
+  expect([id, parseRequest(params.arguments)]).toEqual([
+    1,
+    parseRequest({ question: "1.0?", options: ["3.10", "12345678901234567891"], wait_seconds: 5 }),
+  ]);
+});
+
+test.each([
+  [
+    { title: "Port?", options: [80, 443], multiSelect: "true" },
+    "e78a3d8b102a3ab54249bf3caa346638002ac28654556755e852f8f18958d10e",
+  ],
+  [
+    { question: "Go?", confirm_text: "go", context: "Why." },
+    "e797dfa0a5b51deb17640c4961409ff49bbf20bf65d80177b9bde0f0c6b6cdca",
+  ],
+  [
+    {
+      questions: [
+        {
+          title: "A?",
+          header: "H",
+          options: [{ label: "L", value: "v", description: "d", group: "g", recommended: true }],
+          allowCustom: false,
+        },
+      ],
+    },
+    "ab37c0fe285490e9a10f4d08ec3bf78c7ddef34d077ebb4287e2e473e2531871",
+  ],
+])("%j has the content hash that release 1 gave it", (args, hash) => {
+  expect(parseRequest(args).contentHash).toBe(hash);
 });
 
 test("a call that brings its own digest has a closed list, unless it says otherwise", () => {

@@ -1,72 +1,97 @@
 import * as z from "zod";
 import { toDotPath } from "zod/v4/core";
 import { oneLine } from "../../base/visible-text";
-import { invalid } from "../refusal";
+import { LIMITS } from "../limits";
+import { invalid, Refusal } from "../refusal";
+import { translate } from "./dialects";
+import { fieldMeantBy } from "./near-miss";
+import { isBlank, isRecord, parseKeepingDigits } from "./sent-values";
+
+export { isRecord };
 
 /** Parses a tool's arguments, or refuses them with the field and the fix. */
 export function parseArguments<Schema extends z.ZodObject>(schema: Schema, sent: unknown): z.infer<Schema> {
-  const result = schema.safeParse(tolerate(schema, sent ?? {}), { reportInput: true });
+  const result = schema.safeParse(tolerate(schema, sent ?? {}, []), { reportInput: true });
   if (result.success) return result.data;
   const sentences = result.error.issues.slice(0, 5).map((issue) => explain(issue, []));
   throw invalid(sentences.join(" "));
 }
 
-/** An object that refuses unknown fields by listing the valid ones. */
+/** An object that refuses unknown fields by listing the valid ones, and naming those that seem to be meant. */
 export function fields<Shape extends z.ZodRawShape>(shape: Shape) {
-  const valid = `Valid fields: ${Object.keys(shape).join(", ")}.`;
-  return z.strictObject(shape, { error: (issue) => (issue.code === "unrecognized_keys" ? valid : undefined) });
+  const valid = Object.keys(shape);
+  const advice = (unknown: string[]) => {
+    const meant = new Set(unknown.flatMap((name) => fieldMeantBy(name, valid) ?? []));
+    const list = valid.length > 0 ? `Valid fields: ${valid.join(", ")}.` : "This tool takes none.";
+    return meant.size > 0 ? `${list} Did you mean ${[...meant].join(" and ")}?` : list;
+  };
+  return z.strictObject(shape, {
+    error: (issue) => (issue.code === "unrecognized_keys" ? advice(issue.keys) : undefined),
+  });
 }
 
-/** The names that agents' own question tools use for our fields. */
-const ALIASES = new Map([
-  ["multiSelect", "multi_select"],
-  ["allowCustom", "allow_custom"],
-  ["title", "question"],
+type Path = PropertyKey[];
+
+const MOST_FIELDS = 50;
+const MOST_ENTRIES = new Map<unknown, number>([
+  ["options", LIMITS.options],
+  ["questions", LIMITS.questions],
 ]);
 
-/** Mends what models send when its meaning is plain. Whatever is not is left for the schema to refuse. */
-function tolerate(schema: z.core.$ZodType, value: unknown): unknown {
-  if (schema instanceof z.ZodOptional) return tolerate(schema.unwrap(), value);
+/**
+ * Mends what models send when its meaning is plain. Whatever is not is left for the schema to refuse.
+ * A list or an object is counted first, so that too large a one costs no time.
+ */
+function tolerate(schema: z.core.$ZodType, value: unknown, path: Path): unknown {
+  if (schema instanceof z.ZodOptional) return tolerate(schema.unwrap(), value, path);
   if (schema instanceof z.ZodUnion) {
     const branch = schema.options.find((option) => option instanceof z.ZodObject === isRecord(value));
-    return branch ? tolerate(branch, value) : value;
+    return branch ? tolerate(branch, value, path) : value;
   }
-  if (schema instanceof z.ZodObject) return isRecord(value) ? tolerateFields(schema.shape, value) : value;
-  if (schema instanceof z.ZodString) return typeof value === "number" ? String(value) : value;
-  const decoded = typeof value === "string" ? decode(value, schema instanceof z.ZodBoolean) : value;
+  if (schema instanceof z.ZodObject) return tolerateObject(schema.shape, value, path);
+  if (schema instanceof z.ZodString) return typeof value === "number" ? digitsOf(value, path) : value;
   if (schema instanceof z.ZodArray) {
-    return Array.isArray(decoded) ? decoded.map((item) => tolerate(schema.element, item)) : value;
+    const decoded = decode(value, parseKeepingDigits);
+    const list = isRecord(decoded) && schema.element instanceof z.ZodObject ? [decoded] : decoded;
+    if (!Array.isArray(list)) return value;
+    checkCount(path, list.length, MOST_ENTRIES.get(path.at(-1)) ?? Infinity, "entries");
+    return list.map((item, index) => tolerate(schema.element, item, [...path, index]));
   }
-  return schema instanceof z.ZodBoolean || schema instanceof z.ZodNumber ? decoded : value;
+  if (schema instanceof z.ZodBoolean) return decode(value, (text) => JSON.parse(text.toLowerCase()));
+  return schema instanceof z.ZodNumber ? decode(value, JSON.parse) : value;
 }
 
-function tolerateFields(shape: z.ZodRawShape, sent: Record<string, unknown>): Record<string, unknown> {
-  const entries = Object.entries(sent).flatMap(([sentName, sentValue]): [string, unknown][] => {
-    const alias = ALIASES.get(sentName);
-    const name = alias !== undefined && alias in shape && isBlank(sent[alias]) ? alias : sentName;
+function tolerateObject(shape: z.ZodRawShape, value: unknown, path: Path): unknown {
+  const isBareQuestion = typeof value === "string" && path.at(-2) === "questions";
+  const sent = isBareQuestion ? { question: value } : value;
+  if (!isRecord(sent)) return sent;
+  checkCount(path, Object.keys(sent).length, MOST_FIELDS, "fields");
+  const entries = Object.entries(translate(sent, Object.keys(shape))).flatMap(([name, given]): [string, unknown][] => {
     const field = Object.hasOwn(shape, name) ? shape[name] : undefined;
-    if (!field) return [[name, sentValue]];
-    const value = tolerate(field, sentValue);
-    return isBlank(value) ? [] : [[name, value]];
+    if (!field) return [[name, given]];
+    const mended = tolerate(field, given, [...path, name]);
+    return isBlank(mended) ? [] : [[name, mended]];
   });
   return Object.fromEntries(entries);
 }
 
-function decode(text: string, ignoreCase: boolean): unknown {
+function checkCount(path: Path, count: number, limit: number, noun: string): void {
+  if (count <= limit) return;
+  throw new Refusal("limit_exceeded", `${toDotPath(path) || "The call"} has ${count} ${noun}: send at most ${limit}.`);
+}
+
+/** A number this large may have been rounded before it got here. */
+function digitsOf(number: number, path: Path): string {
+  if (Math.abs(number) <= Number.MAX_SAFE_INTEGER) return String(number);
+  throw invalid(`${toDotPath(path)} is too large a number to be exact: send it as a string.`);
+}
+
+function decode(value: unknown, parse: (text: string) => unknown): unknown {
   try {
-    return JSON.parse(ignoreCase ? text.toLowerCase() : text);
+    return typeof value === "string" ? parse(value) : value;
   } catch {
-    return text;
+    return value;
   }
-}
-
-function isBlank(value: unknown): boolean {
-  if (typeof value === "string") return value.trim() === "";
-  return value === null || value === undefined || (Array.isArray(value) && value.length === 0);
-}
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 const TYPE_NAMES: Record<string, string> = {

@@ -48,6 +48,9 @@ export const askArguments = fields({
   wait_seconds: waitSeconds,
 });
 
+/** Agents' own tools take a title. So does ours, without spending the model's tokens on saying so. */
+export const acceptedAskArguments = fields({ ...askArguments.shape, header: z.string().optional() });
+
 export const awaitArguments = fields({ decision_id: z.string(), wait_seconds: waitSeconds });
 export const withdrawArguments = fields({ decision_id: z.string() });
 export const noArguments = fields({});

@@ -4,15 +4,15 @@ import type { Form, Preset, Question } from "../form";
 import { requestFor, type Request } from "../identity";
 import { formatCount, isLongerThan, LIMITS } from "../limits";
 import { invalid, Refusal } from "../refusal";
-import { askArguments, type questionArguments } from "./request-schema";
+import { acceptedAskArguments, type questionArguments } from "./request-schema";
 import { oneLine, visible } from "../../base/visible-text";
 
-type AskArguments = z.infer<typeof askArguments>;
+type AskArguments = z.infer<typeof acceptedAskArguments>;
 type QuestionArguments = z.infer<typeof questionArguments>;
 
 /** Checks the arguments of `ask_user` and freezes them into a request. */
 export function parseRequest(sent: unknown): Request & { waitSeconds?: number } {
-  const args = parseArguments(askArguments, sent);
+  const args = parseArguments(acceptedAskArguments, sent);
   for (const name of ["decision_id", "supersedes", "workflow"] as const) checkLength(name, args[name], LIMITS.id);
   checkLength("context", args.context, LIMITS.context);
   if (args.supersedes !== undefined && args.supersedes === args.decision_id) {
@@ -21,10 +21,21 @@ export function parseRequest(sent: unknown): Request & { waitSeconds?: number } 
   const form: Form = {
     questions: args.questions ? listedQuestions(args, args.questions) : [singleQuestion(args)],
     listed: args.questions !== undefined,
-    context: args.context,
+    context: args.questions ? underHeading(args) : args.context,
   };
   const { decision_id: id, scope_digest: scopeDigest, supersedes, workflow } = args;
   return { ...requestFor(form, { id, scopeDigest, supersedes, workflow }), waitSeconds: args.wait_seconds };
+}
+
+/** A form has no title of its own, so one that is sent for several questions heads the context, as plain text. */
+function underHeading({ header, context }: AskArguments): string | undefined {
+  if (header === undefined) return context;
+  checkLength("title", header, LIMITS.label);
+  const heading = `## ${header
+    .replace(/\s+/g, " ")
+    .trim()
+    .replace(/[`*_[\]<>&#~]/g, "\\$&")}`;
+  return context === undefined ? heading : `${heading}\n\n${context}`;
 }
 
 function singleQuestion(args: AskArguments): Question {
@@ -46,7 +57,6 @@ function listedQuestions(args: AskArguments, listed: QuestionArguments[]): Quest
   for (const name of ["options", "multi_select"] as const) {
     if (args[name]) throw invalid(`${name} cannot stand beside questions: move it into the question it belongs to.`);
   }
-  checkCount("questions", listed.length, LIMITS.questions);
   const questions = listed.map((question, index) =>
     freezeQuestion(question, question.id ?? `q${index + 1}`, `questions[${index}].`, allowsCustom(args)),
   );
@@ -68,7 +78,6 @@ function freezeQuestion(args: QuestionArguments, id: string, path: string, allow
   checkLength(`${path}id`, id, LIMITS.id);
   checkLength(`${path}header`, args.header, LIMITS.label);
   checkLength(`${path}question`, args.question, LIMITS.question);
-  checkCount(`${path}options`, options.length, LIMITS.options);
   if (args.multi_select && options.length === 0) throw invalid(`${path}multi_select needs options to pick from.`);
   const presets = options.map((option, index) =>
     freezePreset(typeof option === "string" ? { label: option } : option, `${path}options[${index}]`),
@@ -114,8 +123,4 @@ function checkDistinct(path: string, kind: string, texts: string[]): void {
 export function checkLength(path: string, text: string | undefined, limit: number): void {
   if (text === undefined || !isLongerThan(text, limit)) return;
   throw new Refusal("limit_exceeded", `${path} is longer than ${formatCount(limit)} characters: shorten it.`);
-}
-
-function checkCount(path: string, count: number, limit: number): void {
-  if (count > limit) throw new Refusal("limit_exceeded", `${path} has ${count} entries: send at most ${limit}.`);
 }
