@@ -8,21 +8,21 @@ import { downloadAndUnzipVSCode } from "@vscode/test-electron";
 import spawn from "cross-spawn";
 import { connectAgent } from "./mcp-client.mjs";
 import { createProfile, ensureCodeServer, startCodeServer } from "./code-server.mjs";
+import { demoEnvironment } from "./demo-environment.mjs";
 import { cache, root, vsix } from "./paths.mjs";
 import { findOnPath } from "./run.mjs";
 
 await import("./package.mjs");
 
 const scratch = mkdtempSync(join(tmpdir(), "ask-user-"));
-const [project, home, profile] = ["demo", "home", "profile"].map((name) => join(scratch, name));
+const [project, profile] = ["demo", "profile"].map((name) => join(scratch, name));
 mkdirSync(project);
 writeFileSync(join(project, "README.md"), "# A scratch project for trying Ask User\n");
 process.on("SIGINT", () => process.exit(130));
 process.on("SIGTERM", () => process.exit(143));
 
-// Set in an editor's own terminal, these would make the new editor a part of that one.
-const inherited = Object.entries(process.env).filter(([name]) => !/^(VSCODE_|ELECTRON_|CODE_SERVER_|PORT$)/.test(name));
-const env = { ...Object.fromEntries(inherited), ASK_USER_HOME: home };
+const env = demoEnvironment(scratch, process.env);
+const home = env.ASK_USER_HOME;
 const hasDesktop = process.platform !== "linux" || Boolean(env.DISPLAY || env.WAYLAND_DISPLAY);
 if (!hasDesktop || !(await openDesktop())) await openInBrowser();
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true, maxRetries: 3 }));
@@ -46,6 +46,7 @@ await agent.close();
 
 if (!process.stdin.isTTY) process.exit(0);
 console.log("The editor stays open for you to look around. Ctrl+C ends this, and deletes its scratch profile.");
+console.log("Connect an Agent writes only to scratch configs there. Install the extension to connect a real agent.");
 process.stdin.resume();
 
 async function openDesktop() {

@@ -1,11 +1,13 @@
 import type { ClientTraits } from "../bridge/clients";
-import type { AgentSetup, Surroundings } from "../setup/agent-setup";
+import type { AgentSetup, Surroundings, ToolSet } from "../setup/agent-setup";
 
 /** All that is known of one agent. Every bridge loads this, so what else an agent needs is imported on first use. */
 export interface Agent extends ClientTraits {
   /** Its name on the command line. */
   name: string;
   setup(surroundings: Surroundings): Promise<AgentSetup>;
+  /** The tools with which other agents can use this one. */
+  toolSet?(): Promise<ToolSet>;
   /** Serves `ask-user hook NAME`. */
   hook?(this: void, args: string[]): Promise<void>;
 }

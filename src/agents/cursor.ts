@@ -6,21 +6,21 @@ export const cursor: Agent = { name: "cursor", label: "Cursor", client: "cursor-
 
 const ALLOWLIST = ["mcpAllowlist"];
 
-async function setup({ home, userHome }: Surroundings): Promise<AgentSetup> {
+async function setup(surroundings: Surroundings): Promise<AgentSetup> {
   const kit = await import("../setup/kit");
   const ourRule = `${kit.SERVER_NAME}:*`;
-  const folder = join(userHome, ".cursor");
-  const path = join(folder, "mcp.json");
-  return {
-    choices: ["skill", "codex"],
+  const folder = join(surroundings.userHome, ".cursor");
+  return kit.serverSetup(surroundings, {
+    folder,
+    config: kit.jsonConfig(join(folder, "mcp.json"), { keepDepth: 1 }),
+    at: ["mcpServers", kit.SERVER_NAME],
+    // Cursor documents no way to raise its time limit, so the bridge keeps its default wait.
+    flags: ["--workspace", "${workspaceFolder}"],
+    entry: (bridge) => ({ type: "stdio", ...bridge }),
+    remoteFields: ["url", "headers", "auth"],
     next: `Restart Cursor. If it asks before the first call, add ${kit.SERVER_NAME} to its MCP allowlist.`,
-    inspect: () => kit.withConfig(path, (text) => kit.stateOf(kit.getJson(text, kit.JSON_SERVER), folder)),
+    caveat: () => "Whether the server is switched on shows only in Cursor's own settings.",
     edits: async (chosen) => {
-      // Cursor documents no way to raise its time limit, so the bridge keeps its default wait.
-      const server = chosen && {
-        type: "stdio",
-        ...kit.serverCommand(home, ["--workspace", "${workspaceFolder}", ...kit.codexFlag(chosen)]),
-      };
       // A list in this file overrides the one in Cursor's settings, so we join one but never start or end one.
       const allow = (text: string) =>
         kit.getJson(text, ALLOWLIST) === undefined
@@ -30,11 +30,7 @@ async function setup({ home, userHome }: Surroundings): Promise<AgentSetup> {
               isOurs: (rule) => rule === ourRule,
               keepDepth: 1,
             });
-      return [
-        kit.jsonServerEdit(path, server, 1),
-        { path: join(folder, "permissions.json"), change: allow },
-        ...kit.skillEdits(folder, chosen),
-      ];
+      return [{ path: join(folder, "permissions.json"), change: allow }];
     },
-  };
+  });
 }

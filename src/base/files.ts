@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { mkdir, open, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
 import { hasCode } from "./errors";
 
 export const TEMPORARY_SUFFIX = ".tmp";
@@ -9,20 +10,29 @@ export async function makePrivateFolder(path: string): Promise<void> {
   await mkdir(path, { recursive: true, mode: 0o700 });
 }
 
+interface ReplaceOptions {
+  durable?: boolean;
+  mode?: number;
+  /** Gets the new file while it still has its temporary name. */
+  prepare?: (temporary: string) => Promise<void>;
+  /** Can veto at the last moment, by throwing. */
+  guard?: () => void;
+}
+
 /**
- * Replaces a file whole, readable by its owner alone. `guard` can veto at the last moment.
- * The atomic-write packages have no such hook, and take a short write on a full disk for success.
+ * Replaces a file whole, readable by its owner alone.
+ * The atomic-write packages have no guard, and take a short write on a full disk for success.
  */
 export async function replaceFile(
   path: string,
   content: string | Uint8Array,
-  { durable = true, mode = 0o600, guard }: { durable?: boolean; mode?: number; guard?: () => void } = {},
+  { durable = true, mode = 0o600, prepare, guard }: ReplaceOptions = {},
 ): Promise<void> {
   const temporary = `${path}.${randomBytes(4).toString("hex")}${TEMPORARY_SUFFIX}`;
   try {
     await writeFile(temporary, content, { mode, flush: durable });
-    guard?.();
-    await rename(temporary, path);
+    if (prepare) await prepare(temporary);
+    await moveFile(temporary, path, guard);
   } catch (error) {
     await rm(temporary, { force: true }).catch(() => {});
     throw error;
@@ -31,6 +41,23 @@ export async function replaceFile(
   if (!durable || process.platform === "win32") return;
   const folder = await open(dirname(path), "r");
   await folder.sync().finally(() => folder.close());
+}
+
+const IN_USE_PAUSES_MS = [10, 20, 50, 100, 200, 400, 800, 1_600, 1_600];
+
+/** Renames. Windows refuses that while a reader or a virus scanner has either file open, so there it tries for 5 s. */
+export async function moveFile(from: string, to: string, guard?: () => void): Promise<void> {
+  for (let attempt = 0; ; attempt++) {
+    guard?.();
+    try {
+      return await rename(from, to);
+    } catch (error) {
+      const pause = IN_USE_PAUSES_MS[attempt];
+      const isInUse = process.platform === "win32" && hasCode(error, "EPERM", "EACCES", "EBUSY");
+      if (!isInUse || pause === undefined) throw error;
+      await delay(pause);
+    }
+  }
 }
 
 export function unlessMissing<Fallback>(fallback: Fallback): (error: unknown) => Fallback {

@@ -1,44 +1,39 @@
-import { existsSync } from "node:fs";
-import spawn from "cross-spawn";
+import { connectableAgents } from "../agents/agents";
 import { messageOf } from "../base/errors";
+import { readIfPresent } from "../base/files";
+import { askUserHome, bridgeLogPath } from "../base/home";
 import { oneLine, plural } from "../base/visible-text";
-import { connectableAgents, type ConnectableAgent } from "../agents/agents";
-import { planChanges } from "../setup/config-files";
-import { launcherPath } from "../setup/server-entry";
-import { askUserHome } from "../base/home";
-import { Registry } from "../windows/registry";
 import { callerOf } from "../bridge/clients";
 import { EditorCaller } from "../bridge/editor-caller";
+import { checkAgent, checkLauncher, type Finding } from "../setup/health";
+import { Registry } from "../windows/registry";
 import { parseFlags } from "./flags";
 import { EXIT } from "./usage";
 
-type Finding = [verdict: "ok" | "note" | "FAIL", text: string];
+type Check = [name: string, run: () => Promise<Finding | undefined>];
 
 export async function run(args: string[]): Promise<number> {
   parseFlags({ args });
+  const home = askUserHome();
   const agents = await connectableAgents();
   const states = await Promise.all(agents.map((agent) => agent.inspect().catch(() => undefined)));
-  const checks: [string, () => Promise<Finding>][] = [
-    ["Launcher", async () => checkLauncher(states.some((state) => state?.isConnected))],
+  const isAnyConnected = states.some((state) => state?.isConnected);
+  const checks: Check[] = [
+    ["Launcher", () => checkLauncher(home, isAnyConnected)],
     ["Windows", checkWindows],
     ["Route", checkRoute],
-    ...agents.map((agent): [string, () => Promise<Finding>] => [agent.label, () => checkAgent(agent)]),
+    ...agents.map((agent): Check => [agent.label, () => checkAgent(agent, home, process.cwd())]),
+    ["Log", checkLog],
   ];
   let exitCode: number = EXIT.ok;
   for (const [name, check] of checks) {
-    const [verdict, text] = await check().catch((error: unknown): Finding => ["FAIL", messageOf(error)]);
-    console.log(`${verdict.padEnd(4)}  ${name.padEnd(11)}  ${text}`);
+    const finding = await check().catch((error: unknown): Finding => ["FAIL", messageOf(error)]);
+    if (!finding) continue;
+    const [verdict, text] = finding;
+    console.log(`${verdict.padEnd(4)}  ${name.padEnd(11)}  ${oneLine(text, 2_000)}`);
     if (verdict === "FAIL") exitCode = EXIT.failure;
   }
   return exitCode;
-}
-
-function checkLauncher(isNeeded: boolean): Finding {
-  const path = launcherPath(askUserHome());
-  const mend = 'Run "ask-user setup" for an agent, or "Ask User: Connect an Agent…" in the editor.';
-  if (!existsSync(path)) return [isNeeded ? "FAIL" : "note", `${path} is not installed. ${mend}`];
-  const { status, stdout } = spawn.sync(path, ["--version"], { encoding: "utf8", timeout: 20_000 });
-  return status === 0 ? ["ok", `${path} runs version ${stdout.trim()}.`] : ["FAIL", `${path} does not run. ${mend}`];
 }
 
 async function checkWindows(): Promise<Finding> {
@@ -57,15 +52,12 @@ async function checkRoute(): Promise<Finding> {
   ];
 }
 
-async function checkAgent(agent: ConnectableAgent): Promise<Finding> {
-  const setup = `ask-user setup ${agent.name}`;
-  const { isConnected, chosen } = await agent.inspect();
-  if (!isConnected) return ["note", `Not connected. To connect it, run "${setup}".`];
-  const stale = (await planChanges(await agent.edits(chosen))).map(({ edit }) => edit.path);
-  if (stale.length > 0) return ["FAIL", `Not as set-up would write it: ${stale.join(", ")}. Run "${setup}".`];
-  const isCapped = agent.choices.includes("no-background") && !chosen.has("no-background");
+async function checkLog(): Promise<Finding | undefined> {
+  const path = bridgeLogPath(askUserHome());
+  const lines = (await readIfPresent(path))?.split("\n").filter(Boolean) ?? [];
+  if (lines.length === 0) return undefined;
   return [
-    "ok",
-    isCapped ? `Connected. A call waits 110 s; "${setup} --no-background" makes that a day.` : "Connected.",
+    "note",
+    `Bridges and hooks have noted ${plural(lines.length, "event")} in ${path}. The last: ${lines.at(-1)}`,
   ];
 }

@@ -1,6 +1,6 @@
 import { version } from "../../package.json";
-import { messageOf } from "../base/errors";
-import { EXIT, USAGE, UsageError } from "./usage";
+import { hasCode, messageOf } from "../base/errors";
+import { EXIT, UsageError } from "./usage";
 
 const COMMANDS = new Map<string, () => Promise<{ run(args: string[]): Promise<number> }>>([
   ["mcp", () => import("./mcp")],
@@ -11,9 +11,10 @@ const COMMANDS = new Map<string, () => Promise<{ run(args: string[]): Promise<nu
 ]);
 
 async function main([name = "", ...args]: string[]): Promise<number> {
-  const wantsHelp = [name, args[0]].some((arg) => arg === "--help" || arg === "-h") || name === "help";
+  const flags = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
+  const wantsHelp = [name, ...flags].some((arg) => arg === "--help" || arg === "-h") || name === "help";
   if (wantsHelp || name === "--version") {
-    process.stdout.write(wantsHelp ? USAGE : `${version}\n`);
+    process.stdout.write(wantsHelp ? await (await import("./help")).helpText() : `${version}\n`);
     return EXIT.ok;
   }
   try {
@@ -25,6 +26,13 @@ async function main([name = "", ...args]: string[]): Promise<number> {
     console.error(`ask-user: ${messageOf(error)}${isUsage ? ' See "ask-user --help".' : ""}`);
     return isUsage ? EXIT.usage : EXIT.failure;
   }
+}
+
+// A reader such as `head` may leave early. The command still finishes its work.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (error) => {
+    if (!hasCode(error, "EPIPE", "EOF", "ECONNRESET")) throw error;
+  });
 }
 
 // Open sockets and timers must not keep the process alive, but output has to be written out first.

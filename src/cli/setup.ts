@@ -4,38 +4,31 @@ import { createInterface } from "node:readline/promises";
 import spawn from "cross-spawn";
 import { version } from "../../package.json";
 import { connectableAgents, type ConnectableAgent } from "../agents/agents";
-import { CHOICES, type Choice } from "../setup/choices";
-import { applyChanges, planChanges, previewOf } from "../setup/config-files";
+import type { Chosen } from "../setup/agent-setup";
+import { applyChanges, planChanges } from "../setup/config-files";
 import { installLauncher } from "../setup/launcher";
+import { previewOf } from "../setup/preview";
 import { askUserHome } from "../base/home";
 import { parseFlags } from "./flags";
 import { EXIT, UsageError } from "./usage";
 
 const flag = { type: "boolean" } as const;
-const OPTIONS = {
-  yes: { ...flag, short: "y" },
-  remove: flag,
-  skill: flag,
-  codex: flag,
-  hook: flag,
-  "no-background": flag,
-  editor: { type: "string" },
-} as const;
+const OPTIONS = { yes: { ...flag, short: "y" }, remove: flag, editor: { type: "string" } } as const;
 
 export async function run(args: string[]): Promise<number> {
-  const { values, positionals } = parseFlags({ args, options: OPTIONS, allowPositionals: true });
-  const name = positionals
-    .join(" ")
-    .toLowerCase()
-    .replace(/^claude[ -]code$/, "claude");
+  const agents = await connectableAgents();
+  const choices = Object.fromEntries(agents.flatMap((agent) => agent.choices).map((choice) => [choice.flag, flag]));
+  const { values, positionals } = parseFlags({ args, options: { ...choices, ...OPTIONS }, allowPositionals: true });
+  const name = asTyped(positionals.join(""));
   if (name === "vscode") return installExtension(values.editor, values.remove);
-  const agent = (await connectableAgents()).find((each) => each.name === name);
-  if (!agent) throw new UsageError("Name one of codex, claude, cursor and vscode.");
-  const misplaced = Object.keys(values).find((given) => !["yes", "remove", ...agent.choices].includes(given));
+  const agent = agents.find((each) => [each.name, asTyped(each.label)].includes(name));
+  if (!agent) throw new UsageError(`Name one of ${agents.map((each) => each.name).join(", ")} and vscode.`);
+  const given = Object.keys(values).filter((each) => each !== "yes" && each !== "remove");
+  const misplaced = given.find((each) => !agent.choices.some((choice) => choice.flag === each));
   if (misplaced) throw new UsageError(`--${misplaced} does not apply to ${agent.label}.`);
 
   const canAsk = process.stdin.isTTY && !values.yes;
-  const chosen = values.remove ? undefined : await choose(agent, values, canAsk);
+  const chosen = values.remove ? undefined : await choose(agent, given, canAsk);
   const changes = await planChanges(await agent.edits(chosen));
   if (changes.length > 0) {
     console.log(previewOf(changes));
@@ -47,26 +40,37 @@ export async function run(args: string[]): Promise<number> {
   if (chosen) await installLauncher(askUserHome(), __dirname);
   for (const backup of await applyChanges(changes, askUserHome())) console.log(`Backup: ${backup}`);
 
-  if (changes.length === 0)
-    console.log(`${agent.label} is ${chosen ? "already" : "not"} connected. Nothing to change.`);
-  else console.log(chosen ? `${agent.label} is connected. ${agent.next}` : `${agent.label} is disconnected.`);
-  const offers = chosen && !canAsk ? agent.choices.filter((choice) => !chosen.has(choice)) : [];
-  for (const choice of offers) console.log(`Optional: --${choice}. ${CHOICES[choice].why}`);
+  if (chosen) return reportOn(agent, chosen, { isNew: changes.length > 0, wasOffered: canAsk });
+  console.log(`${agent.label} is ${changes.length > 0 ? "disconnected." : "not connected. Nothing to change."}`);
   return EXIT.ok;
 }
 
+function asTyped(name: string): string {
+  return name.toLowerCase().replace(/[\s_-]/g, "");
+}
+
 /** What was chosen before stays chosen. */
-async function choose(
-  agent: ConnectableAgent,
-  flags: Partial<Record<Choice, boolean>>,
-  canAsk: boolean,
-): Promise<Set<Choice>> {
-  const { chosen } = await agent.inspect();
-  for (const choice of agent.choices.filter((each) => !chosen.has(each))) {
-    const { label, why } = CHOICES[choice];
-    if (flags[choice] || (canAsk && (await confirm(`${label}?\n  ${why}`)))) chosen.add(choice);
-  }
+async function choose(agent: ConnectableAgent, flags: string[], canAsk: boolean): Promise<Chosen> {
+  const chosen = new Set([...(await agent.inspect()).chosen, ...flags]);
+  for (const { flag: each, label, why } of agent.choices)
+    if (!chosen.has(each) && canAsk && (await confirm(`${label}?\n  ${why}`))) chosen.add(each);
   return chosen;
+}
+
+async function reportOn(
+  agent: ConnectableAgent,
+  chosen: Chosen,
+  { isNew, wasOffered }: { isNew: boolean; wasOffered: boolean },
+): Promise<number> {
+  const obstacles = await agent.obstacles(process.cwd(), chosen);
+  if (obstacles.length > 0) {
+    console.error([`${agent.label} is set up, but cannot ask you yet.`, ...obstacles].join("\n"));
+    return EXIT.failure;
+  }
+  console.log(`${agent.label} is ${isNew ? `connected. ${agent.next}` : "already connected. Nothing to change."}`);
+  const offers = wasOffered ? [] : agent.choices.filter((choice) => !chosen.has(choice.flag));
+  for (const choice of offers) console.log(`Optional: --${choice.flag}. ${choice.why}`);
+  return EXIT.ok;
 }
 
 async function confirm(question: string): Promise<boolean> {

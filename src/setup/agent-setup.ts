@@ -1,20 +1,21 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
-import * as z from "zod";
-import type { Choice } from "./choices";
 import type { Edit } from "./config-files";
-import askSkill from "./skills/ask-user.md?raw";
-import codexSkill from "./skills/consult-codex.md?raw";
-import { A_DAY_SECONDS, serverCommand } from "./server-entry";
 
-/** What set-up knows about one agent. */
-export interface AgentSetup {
-  choices: Choice[];
-  /** What to do after set-up. */
-  next: string;
-  inspect(): Promise<{ isConnected: boolean; chosen: Set<Choice> }>;
-  /** The edits that connect it with these choices, or without any that disconnect it. */
-  edits(chosen: Set<Choice> | undefined): Promise<Edit[]>;
+/** An optional part of a set-up, in the words with which both the editor and the command line offer it. */
+export interface Choice {
+  /** `--flag` chooses it. */
+  flag: string;
+  label: string;
+  why: string;
+  /** The editor ticks it for an agent that is not yet connected. */
+  isSuggested?: boolean;
+}
+
+/** The flags of the choices that were made. */
+export type Chosen = ReadonlySet<string>;
+
+/** More tools that any agent can be given. The bridge offers them when it is started with the same flag. */
+export interface ToolSet extends Choice {
+  skill: { name: string; text: string };
 }
 
 export interface Surroundings {
@@ -22,50 +23,27 @@ export interface Surroundings {
   home: string;
   userHome: string;
   env: NodeJS.ProcessEnv;
+  toolSets: ToolSet[];
 }
 
-export function dayLongCommand(home: string, chosen: Set<Choice>): { command: string; args: string[] } {
-  return serverCommand(home, ["--wait", String(A_DAY_SECONDS), ...codexFlag(chosen)]);
+/** What set-up knows about one agent. */
+export interface AgentSetup {
+  choices: Choice[];
+  /** What to do after set-up. */
+  next: string;
+  inspect(): Promise<{ isConnected: boolean; chosen: Chosen }>;
+  /** The edits that connect it with these choices, or without any that disconnect it. */
+  edits(chosen: Chosen | undefined): Promise<Edit[]>;
+  /** What keeps the agent from calling the tool when it works in `folder`. Each gives the cause and the cure. */
+  obstacles(folder: string, chosen: Chosen): Promise<string[]>;
+  /** A limit that remains when all is well. */
+  caveat?(chosen: Chosen): string | undefined;
+  selfChecks?: SelfCheck[];
 }
 
-export function codexFlag(chosen: Set<Choice>): string[] {
-  return chosen.has("codex") ? ["--codex"] : [];
-}
-
-/** A skill of the same name without this mark is the user's own, and is left alone. */
-const OUR_MARK = "<!-- Installed by Ask User.";
-
-export function skillEdits(folder: string, chosen: Set<Choice> | undefined): Edit[] {
-  const edit = (name: string, skill: string, isWanted = false): Edit => ({
-    path: skillPath(folder, name),
-    isOurs: true,
-    change: (text) => {
-      if (text !== "" && !text.includes(OUR_MARK)) return text;
-      return isWanted ? skill : "";
-    },
-  });
-  const hasSkill = chosen?.has("skill");
-  return [edit("ask-user", askSkill, hasSkill), edit("ask-user-codex", codexSkill, hasSkill && chosen?.has("codex"))];
-}
-
-/** What an agent's entry for our server, and its skills folder, say has been chosen. */
-export function stateOf(entry: unknown, folder: string, more: Partial<Record<Choice, boolean>> = {}) {
-  const { args } = z
-    .object({ args: z.array(z.unknown()) })
-    .catch({ args: [] })
-    .parse(entry);
-  const all: [Choice, boolean | undefined][] = [
-    ["skill", existsSync(skillPath(folder, "ask-user"))],
-    ["codex", args.includes("--codex")],
-    ["hook", more.hook],
-    ["no-background", more["no-background"]],
-  ];
-  return {
-    isConnected: entry !== undefined,
-    chosen: new Set(all.filter(([, isOn]) => isOn).map(([choice]) => choice)),
-  };
-}
-
-function skillPath(folder: string, name: string): string {
-  return join(folder, "skills", name, "SKILL.md");
+/** A command of the agent's own that asks no model, and fails if the agent cannot load its config. */
+export interface SelfCheck {
+  run: [command: string, ...args: string[]];
+  /** Finds the fault in the output of a command that succeeds regardless. */
+  fault?: RegExp;
 }

@@ -1,20 +1,38 @@
-import { access, constants, readFile, readlink, rm, rmdir } from "node:fs/promises";
+import { readFileSync, statSync } from "node:fs";
+import {
+  access,
+  chmod,
+  chown,
+  constants,
+  mkdir,
+  readFile,
+  readlink,
+  realpath,
+  rm,
+  rmdir,
+  stat,
+} from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
-import { Readable } from "node:stream";
-import { writeFile } from "atomically";
-import { createTwoFilesPatch } from "diff";
-import { messageOf } from "../base/errors";
+import { setTimeout as delay } from "node:timers/promises";
+import { hasCode, messageOf } from "../base/errors";
 import { makePrivateFolder, replaceFile, unlessMissing } from "../base/files";
 
-export interface Edit {
+export interface ConfigFile {
   path: string;
+  /** A folder that the agent makes while it rewrites the file, to keep other writers out. */
+  lock?: string;
+}
+
+export interface Edit extends ConfigFile {
   /** A missing file reads as "". */
   change(text: string): string;
   /** The file is wholly ours, and is deleted when emptied. */
   isOurs?: boolean;
+  /** What the preview says besides showing the change. */
+  notice?: string;
 }
 
-interface Change {
+export interface Change {
   edit: Edit;
   before: string;
   after: string;
@@ -23,23 +41,22 @@ interface Change {
 /** Reads a config through `read`. A failure names the file. */
 export async function withConfig<Result>(path: string, read: (text: string, bom: string) => Result): Promise<Result> {
   try {
-    const bytes = await readFile(path).catch(unlessMissing(undefined));
-    const text = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
+    const text = decode(await readFile(path).catch(unlessMissing(undefined)));
     return text.startsWith("\uFEFF") ? read(text.slice(1), "\uFEFF") : read(text, "");
   } catch (error) {
     throw new Error(`${path}, ${messageOf(error)}. Mend the file and try again.`, { cause: error });
   }
 }
 
+function decode(bytes: Buffer | undefined): string {
+  return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
+}
+
 /** Works out every change before any is made, so that one bad file leaves them all alone. */
 export async function planChanges(edits: Edit[]): Promise<Change[]> {
   const changes: Change[] = [];
   for (const edit of edits) {
-    const change = await withConfig(edit.path, (text, bom) => ({
-      edit,
-      before: bom + text,
-      after: bom + edit.change(text),
-    }));
+    const change = await plan(edit);
     if (change.before === change.after) continue;
     await access(edit.path, constants.W_OK).catch(unlessMissing(undefined));
     changes.push(change);
@@ -47,42 +64,101 @@ export async function planChanges(edits: Edit[]): Promise<Change[]> {
   return changes;
 }
 
-export function previewOf(changes: Change[]): string {
-  const patches = changes.map(({ edit: { path }, before, after }) =>
-    createTwoFilesPatch(path, path, before, after, "", "", { context: 1 }),
+function plan(edit: Edit, earlier?: Change): Promise<Change> {
+  return withConfig(edit.path, (text, bom) =>
+    earlier?.before === bom + text ? earlier : { edit, before: bom + text, after: bom + edit.change(text) },
   );
-  return patches.map((patch) => patch.slice(patch.indexOf("--- ")).replace(/\t?\r?\n/g, "\n")).join("\n");
 }
 
-/** Resolves with the backups' paths. */
+export function backupFolder(home: string): string {
+  return join(home, "backups");
+}
+
+const ATTEMPTS = 20;
+
+class ChangedMeanwhile extends Error {}
+
+/**
+ * Resolves with the backups' paths. A running agent may rewrite its config at any moment, so a file is replaced only
+ * if it still holds what its change was worked out from. Otherwise the change is worked out again.
+ */
 export async function applyChanges(previewed: Change[], home: string): Promise<string[]> {
-  const backups: string[] = [];
   const stamp = new Date().toISOString().replaceAll(":", "-");
-  // Planned again, because a running agent may have rewritten its config while the person read the preview.
-  for (const { edit, before, after } of await planChanges(previewed.map((change) => change.edit))) {
-    if (before !== "") {
-      const backup = join(home, "backups", `${stamp}-${basename(dirname(edit.path))}-${basename(edit.path)}`);
-      await makePrivateFolder(dirname(backup));
-      await replaceFile(backup, before);
-      backups.push(backup);
-    }
-    if (after === "" && edit.isOurs) {
-      await rm(edit.path);
-      await rmdir(dirname(edit.path)).catch(() => {});
-    } else {
-      await writeConfig(edit.path, after);
+  const changes: Change[] = [];
+  for (const change of previewed) changes.push(await plan(change.edit, change));
+
+  const backups = new Set<string>();
+  for (let change of changes) {
+    const { path, lock } = change.edit;
+    const backup = join(backupFolder(home), `${stamp}-${basename(dirname(path))}-${basename(path)}`);
+    for (let attempt = 1; change.before !== change.after; attempt++) {
+      if (change.before !== "") {
+        await makePrivateFolder(dirname(backup));
+        await replaceFile(backup, change.before);
+        backups.add(backup);
+      }
+      if (await holding(lock, () => write(change))) break;
+      if (attempt === ATTEMPTS) throw new Error(`${path} keeps changing. Quit the agent and try again.`);
+      await delay(Math.random() * 50);
+      change = await plan(change.edit, change);
     }
   }
-  return backups;
+  return [...backups];
 }
 
-async function writeConfig(path: string, text: string): Promise<void> {
-  const exists = await access(path).then(
-    () => true,
-    () => false,
-  );
-  // The library follows a symlink and keeps mode and owner, but would replace a link whose target is missing.
-  const target = exists ? path : resolve(dirname(path), await readlink(path).catch(() => basename(path)));
-  // As a stream, because it would take a short write of a string on a full disk for success.
-  await writeFile(target, Readable.from([text]), exists ? {} : { mode: 0o600 });
+/** Says whether the file was still as the change expects. It follows a symlink, and keeps mode and owner. */
+async function write({ edit: { path, isOurs }, before, after }: Change): Promise<boolean> {
+  if (after === "" && isOurs) {
+    await rm(path);
+    await rmdir(dirname(path)).catch(() => {});
+    return true;
+  }
+  const old = await stat(path).catch(unlessMissing(undefined));
+  const target = old ? await realpath(path) : resolve(dirname(path), await readlink(path).catch(() => basename(path)));
+  const prepare = async (temporary: string) => {
+    if (!old) return;
+    // Only root may give a file away, and only root needs to.
+    await chown(temporary, old.uid, old.gid).catch(() => {});
+    await chmod(temporary, old.mode);
+  };
+  const expected = Buffer.from(before);
+  const guard = () => {
+    // Reading a large file takes long enough for another write, which the second look at its stamp shows.
+    const stamp = stampOf(target);
+    const isSame = stamp === undefined ? before === "" : readFileSync(target).equals(expected);
+    if (!isSame || stampOf(target) !== stamp) throw new ChangedMeanwhile();
+  };
+  await mkdir(dirname(target), { recursive: true });
+  try {
+    await replaceFile(target, after, { prepare, guard });
+    return true;
+  } catch (error) {
+    if (error instanceof ChangedMeanwhile) return false;
+    throw error;
+  }
+}
+
+function stampOf(path: string): string | undefined {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  return stats && `${stats.ino} ${stats.size} ${stats.mtimeMs}`;
+}
+
+/** Agents take a lock that is this old for one that a dead process left. */
+const STALE_LOCK_MS = 10_000;
+
+async function holding<Result>(lock: string | undefined, work: () => Promise<Result>): Promise<Result> {
+  if (lock === undefined) return work();
+  await mkdir(dirname(lock), { recursive: true });
+  for (;;) {
+    try {
+      await mkdir(lock);
+      break;
+    } catch (error) {
+      if (!hasCode(error, "EEXIST")) throw error;
+    }
+    const held = await stat(lock).catch(unlessMissing(undefined));
+    if (held && Math.abs(Date.now() - held.mtimeMs) > STALE_LOCK_MS) return work();
+    await delay(20);
+  }
+  return work().finally(() => rmdir(lock).catch(() => {}));
 }

@@ -1,6 +1,7 @@
 // What an agent's file imports, on first use, to describe its set-up.
-export { codexFlag, dayLongCommand, skillEdits, stateOf } from "./agent-setup";
-export { withConfig } from "./config-files";
-export { getJson, setJsonItem } from "./json-edit";
-export { JSON_SERVER, jsonServerEdit } from "./json-server";
-export { SERVER_NAME, serverCommand } from "./server-entry";
+export { listAt, valueAt } from "./formats/config";
+export { jsonConfig } from "./formats/json-config";
+export { getJson, setJsonItem } from "./formats/json-edit";
+export { allowList, denyList, matches, mustNotBe, NEEDED_TOOLS, obstaclesIn, projectFolders } from "./obstacles";
+export { CLIENT_LIMIT_SECONDS, HYPHENATED_SERVER_NAME, SERVER_NAME } from "./server-entry";
+export { serverSetup } from "./server-setup";

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
-import { cp, mkdtemp, readFile, rename, rm } from "node:fs/promises";
+import { chmod, cp, mkdtemp, readFile, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import * as z from "zod";
 import { version } from "../../package.json";
 import { sha256 } from "../base/digest";
-import { listFolder, makePrivateFolder, readIfPresent, replaceFile } from "../base/files";
+import { listFolder, makePrivateFolder, moveFile, readIfPresent, replaceFile, unlessMissing } from "../base/files";
 import { decode, encode } from "../base/versioned";
 import { launcherPath, shellQuoted } from "./server-entry";
 
@@ -20,6 +20,8 @@ const KEEP_RUNTIMES = 4;
  * updates, on the first runtime that still exists: the editor's own, or else one seen earlier.
  */
 export async function installLauncher(home: string, dist: string, runtime = process.execPath): Promise<void> {
+  // A backup or a file sync can lose the permission to run it.
+  await chmod(launcherPath(home), 0o700).catch(unlessMissing(undefined));
   const builds = join(home, "builds");
   const recordPath = join(home, "launcher.json");
   const record = decode(INSTALLATION_VERSION, installation, (await readIfPresent(recordPath)) ?? "");
@@ -37,14 +39,15 @@ export async function installLauncher(home: string, dist: string, runtime = proc
     runtimes: [...new Set([runtime, ...before.runtimes.filter(existsSync)])].slice(0, KEEP_RUNTIMES),
   };
 
-  const script = (process.platform === "win32" ? batchScript : shellScript)(
-    home,
-    join(builds, build, "cli.js"),
-    after.runtimes,
-  );
-  if (script === (await readIfPresent(launcherPath(home))) && record !== "damaged") return;
-  await makePrivateFolder(dirname(launcherPath(home)));
-  await replaceFile(launcherPath(home), script, { mode: 0o700 });
+  const scripts = (process.platform === "win32" ? batchScripts : shellScripts)(home, build, after.runtimes);
+  let isCurrent = record !== "damaged";
+  for (const [path, script] of scripts) {
+    if (script === (await readIfPresent(path))) continue;
+    isCurrent = false;
+    await makePrivateFolder(dirname(path));
+    await replaceFile(path, script, { mode: 0o700 });
+  }
+  if (isCurrent) return;
   await replaceFile(recordPath, encode(INSTALLATION_VERSION, after));
   for (const old of before.builds)
     if (!after.builds.includes(old)) await rm(join(builds, old), { recursive: true, force: true });
@@ -58,7 +61,7 @@ async function copyBuild(dist: string, builds: string): Promise<string> {
   const staged = await mkdtemp(join(builds, "staged-"));
   await cp(dist, staged, { recursive: true });
   await replaceFile(join(staged, "package.json"), '{"type":"commonjs"}\n');
-  await rename(staged, join(builds, build)).catch(async (error: unknown) => {
+  await moveFile(staged, join(builds, build)).catch(async (error: unknown) => {
     await rm(staged, { recursive: true });
     // Another window may have installed the same build a moment ago.
     if (!existsSync(join(builds, build))) throw error;
@@ -68,33 +71,50 @@ async function copyBuild(dist: string, builds: string): Promise<string> {
 
 const NO_RUNTIME = "ask-user: no runtime found. Open your editor once, which mends this launcher.";
 
-function shellScript(home: string, cli: string, runtimes: string[]): string {
-  return `#!/bin/sh
+type Script = [path: string, text: string];
+
+function shellScripts(home: string, build: string, runtimes: string[]): Script[] {
+  const script = `#!/bin/sh
 # Written by Ask User, and rewritten when it or the editor is updated.
 export ASK_USER_HOME=${shellQuoted(home)} ELECTRON_RUN_AS_NODE=1
 for runtime in ${runtimes.map(shellQuoted).join(" ")} "$(command -v node)"; do
-  [ -x "$runtime" ] && exec "$runtime" ${shellQuoted(cli)} "$@"
+  [ -x "$runtime" ] && exec "$runtime" ${shellQuoted(join(home, "builds", build, "cli.js"))} "$@"
 done
 echo "${NO_RUNTIME}" >&2
 exit 1
 `;
+  return [[launcherPath(home), script]];
 }
 
-function batchScript(home: string, cli: string, runtimes: string[]): string {
-  // A batch file is read in the console's code page, so a user name outside ASCII is kept out of it where possible.
-  const path = (text: string) => {
-    const profile = process.env.USERPROFILE;
-    const escaped = text.replaceAll("%", "%%");
-    return profile && escaped.startsWith(profile) ? `%USERPROFILE%${escaped.slice(profile.length)}` : escaped;
+/**
+ * When a bridge ends, Windows reads on in the batch file that started it, at the same offset, whatever is there by
+ * then. So the launcher never changes, and what does is in a second file, which has ended before the bridge starts.
+ */
+function batchScripts(home: string, build: string, runtimes: string[]): Script[] {
+  // A batch file is read in the console's code page, so a user name outside ASCII is kept out of it.
+  const written = (path: string) => {
+    const profile = process.env.USERPROFILE ?? "";
+    const isInProfile = profile !== "" && path.toLowerCase().startsWith(profile.toLowerCase());
+    return (isInProfile ? "%USERPROFILE%" : "") + path.slice(isInProfile ? profile.length : 0).replaceAll("%", "%%");
   };
-  const lines = [
+  const current = [
+    `set "BUILD=${build}"`,
+    'set "RUNTIME=node"',
+    ...runtimes.toReversed().map((runtime) => `if exist "${written(runtime)}" set "RUNTIME=${written(runtime)}"`),
+  ];
+  const launcher = [
     "@echo off",
     "setlocal",
-    `set "ASK_USER_HOME=${path(home)}"`,
+    'set "ASK_USER_HOME=%~dp0.."',
     'set "ELECTRON_RUN_AS_NODE=1"',
-    'set "RUNTIME=node"',
-    ...runtimes.toReversed().map((runtime) => `if exist "${path(runtime)}" set "RUNTIME=${path(runtime)}"`),
-    `"%RUNTIME%" "${path(cli)}" %*`,
+    // Or a node.exe in the agent's project would be the one to run.
+    'set "NoDefaultCurrentDirectoryInExePath=1"',
+    'call "%ASK_USER_HOME%\\current.cmd"',
+    '"%RUNTIME%" "%ASK_USER_HOME%\\builds\\%BUILD%\\cli.js" %*',
   ];
-  return `${lines.join("\r\n")}\r\n`;
+  const text = (lines: string[]) => `${lines.join("\r\n")}\r\n`;
+  return [
+    [join(home, "current.cmd"), text(current)],
+    [launcherPath(home), text(launcher)],
+  ];
 }

@@ -10,8 +10,15 @@ export const escalated = (cmd) =>
   shell(cmd, { sandbox_permissions: "require_escalated", justification: "It needs to write." });
 export const SILENCE = new Promise(() => {});
 
+const APIS = [
+  ["/v1/responses", responsesEvents],
+  ["/v1/messages", messagesEvents],
+  ["/v1/chat/completions", chatEvents],
+  [":streamGenerateContent", geminiEvents],
+];
+
 /**
- * A model on loopback that Codex and Claude Code can both talk to. It gives the scripted replies in turn, and then
+ * A model on loopback that every agent can talk to. It gives the scripted replies in turn, and then
  * says "Done." A reply is one item, a list of items, or a promise of either. Set `usage` to serve an account's limits.
  */
 export async function startModel() {
@@ -22,16 +29,16 @@ export async function startModel() {
       "/backend-api/wham/usage": model.usage,
     }[request.url];
     if (aboutAccount) return void response.end(JSON.stringify(aboutAccount));
-    const toEvents = { "/v1/responses": responsesEvents, "/v1/messages": messagesEvents }[request.url.split("?")[0]];
+    const [, toEvents] = APIS.find(([path]) => request.url.split("?")[0].endsWith(path)) ?? [];
     if (!toEvents || request.method !== "POST") return void response.writeHead(404).end();
     const body = await json(request);
-    // Claude Code also asks for titles and the like, without tools.
+    // Most agents also ask for titles and the like, without tools.
     const isTurn = toEvents === responsesEvents || body.tools?.length > 0;
     const number = isTurn ? model.requests.push(body) : 0;
     const items = [(isTurn && (await model.replies.shift())) || say("Done.")].flat();
     response.writeHead(200, { "content-type": "text/event-stream" });
-    const events = toEvents(items, `${Date.now()}_${number}`);
-    response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(""));
+    const toLines = (event) => `${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`;
+    response.end(toEvents(items, `${Date.now()}_${number}`, body).map(toLines).join(""));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
 
@@ -40,8 +47,8 @@ export async function startModel() {
     script: (...replies) => Object.assign(model, { replies, requests: [] }),
     /** The conversation in a request, as text with its quoting undone. */
     heard: (index = -1) => {
-      const { input, messages } = model.requests.at(index);
-      return JSON.stringify(input ?? messages).replaceAll("\\", "");
+      const { input, messages, contents } = model.requests.at(index);
+      return JSON.stringify(input ?? messages ?? contents).replaceAll("\\", "");
     },
     stop: () => server.close().closeAllConnections(),
   });
@@ -101,6 +108,40 @@ function messagesEvents([{ text, tool, input, server }], id) {
     { type: "message_delta", delta: { stop_reason: tool ? "tool_use" : "end_turn" }, usage },
     { type: "message_stop" },
   ];
+}
+
+/** Each agent joins the server's name to the tool's in a way of its own. */
+function offeredName(offered, { tool, server = "" }) {
+  return offered.map(({ name }) => name).find((name) => name.includes(server) && name.endsWith(tool)) ?? tool;
+}
+
+function chatEvents([item], id, { tools = [] }) {
+  const offered = tools.flatMap((tool) => tool.function ?? []);
+  const call = () => ({ name: offeredName(offered, item), arguments: JSON.stringify(item.input) });
+  const delta = item.tool
+    ? { tool_calls: [{ index: 0, id: `call_${id}`, type: "function", function: call() }] }
+    : { content: item.text };
+  const chunk = (choice) => ({
+    id,
+    object: "chat.completion.chunk",
+    model: "scripted",
+    choices: [{ index: 0, ...choice }],
+  });
+  return [
+    chunk({ delta: { role: "assistant", ...delta } }),
+    {
+      ...chunk({ delta: {}, finish_reason: item.tool ? "tool_calls" : "stop" }),
+      usage: { prompt_tokens: 1, completion_tokens: 1, total_tokens: 2 },
+    },
+  ];
+}
+
+function geminiEvents([item], _id, { tools = [] }) {
+  const offered = tools.flatMap((tool) => tool.functionDeclarations ?? []);
+  const part = item.tool
+    ? { functionCall: { name: offeredName(offered, item), args: item.input } }
+    : { text: item.text };
+  return [{ candidates: [{ content: { role: "model", parts: [part] }, finishReason: "STOP" }] }];
 }
 
 export function askInCodex(question, labels, more) {

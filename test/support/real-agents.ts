@@ -88,7 +88,9 @@ export function signCodexIn(userHome) {
   );
 }
 
-export function runClaude(userHome, model, cwd, args) {
+export const claudeBinary = join(packages, "@anthropic-ai", `claude-code-${platform}`, "claude");
+
+export function claudeEnvironment(userHome, model) {
   const switches = [
     "DISABLE_TELEMETRY",
     "DISABLE_ERROR_REPORTING",
@@ -96,12 +98,66 @@ export function runClaude(userHome, model, cwd, args) {
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
     "CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL",
   ];
-  const env = {
+  return {
     PATH,
     HOME: userHome,
     ANTHROPIC_BASE_URL: model.url,
     ANTHROPIC_API_KEY: "made-up",
     ...Object.fromEntries(switches.map((name) => [name, "1"])),
   };
-  return runProgram(join(packages, "@anthropic-ai", `claude-code-${platform}`, "claude"), args, { cwd, env });
+}
+
+export function runClaude(userHome, model, cwd, args) {
+  return runProgram(claudeBinary, args, { cwd, env: claudeEnvironment(userHome, model) });
+}
+
+export function runCopilot(userHome, model, cwd, args) {
+  const env = {
+    PATH,
+    HOME: userHome,
+    COPILOT_OFFLINE: "true",
+    COPILOT_AUTO_UPDATE: "false",
+    COPILOT_PROVIDER_TYPE: "openai",
+    COPILOT_PROVIDER_BASE_URL: `${model.url}/v1`,
+    COPILOT_PROVIDER_API_KEY: "made-up",
+    COPILOT_MODEL: "scripted",
+  };
+  return runProgram(join(packages, "@github", `copilot-${platform}`, "copilot"), args, { cwd, env });
+}
+
+export function runOpenCode(userHome, model, cwd, args) {
+  const options = { baseURL: `${model.url}/v1`, apiKey: "made-up" };
+  const scripted = { npm: "@ai-sdk/openai-compatible", options, models: { scripted: {} } };
+  const env = {
+    PATH,
+    HOME: userHome,
+    OPENCODE_DISABLE_MODELS_FETCH: "1",
+    OPENCODE_DISABLE_DEFAULT_PLUGINS: "1",
+    OPENCODE_DISABLE_AUTOUPDATE: "1",
+    OPENCODE_CONFIG_CONTENT: JSON.stringify({ model: "scripted/scripted", provider: { scripted } }),
+    // It would install a package for plugins at its start.
+    npm_config_offline: "true",
+  };
+  return runProgram(join(packages, `opencode-${platform}`, "bin", "opencode"), args, { cwd, env });
+}
+
+/** What Gemini CLI's `settings.json` must hold for it to use the scripted model and nothing else. */
+export const GEMINI_SETTINGS = {
+  security: { auth: { selectedType: "gemini-api-key" } },
+  privacy: { usageStatisticsEnabled: false },
+  general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+};
+
+export function runGemini(userHome, model, cwd, args, run = runProgram) {
+  const env = {
+    PATH,
+    HOME: userHome,
+    GOOGLE_GEMINI_BASE_URL: model.url,
+    GEMINI_API_KEY: "made-up",
+    GEMINI_MODEL: "gemini-2.5-pro",
+    GEMINI_CLI_TRUST_WORKSPACE: "true",
+    GEMINI_CLI_NO_RELAUNCH: "true",
+  };
+  const entry = join(packages, "@google", "gemini-cli", "bundle", "gemini.js");
+  return run(process.execPath, [entry, ...args], { cwd, env });
 }

@@ -31,6 +31,7 @@ const hookInput = z.object({
   }),
 });
 type HookInput = z.infer<typeof hookInput>;
+type Questions = HookInput["tool_input"]["questions"];
 
 /** Brings Claude Code's built-in question to the panel. With no output and exit code 0, the terminal asks instead. */
 export async function serveQuestionHook(): Promise<void> {
@@ -65,25 +66,38 @@ async function answer(input: HookInput): Promise<object | undefined> {
   }
   if (!outcome.answers) return undefined;
   const images = (outcome.images ?? []).map(({ path }) => ` (attached image: ${path})`).join("");
+  const questions = withDistinctTexts(input.tool_input.questions);
   const answers = outcome.answers.map(({ answer: given, note }, index) => {
     const picked = [given].flat().join(", ") || "None of these";
     const text = `${picked}${note === undefined ? "" : ` (note: ${note})`}${index === 0 ? images : ""}`;
-    return [input.tool_input.questions[index]?.question, text];
+    return [questions[index]?.question, text];
   });
-  return { permissionDecision: "allow", updatedInput: { ...input.tool_input, answers: Object.fromEntries(answers) } };
+  const updatedInput = { ...input.tool_input, questions, answers: Object.fromEntries(answers) };
+  return { permissionDecision: "allow", updatedInput };
+}
+
+/** Claude Code keys answers by the question's text, so questions that share theirs are numbered for the model. */
+function withDistinctTexts(questions: Questions): Questions {
+  const texts = new Set(questions.map(({ question }) => question));
+  if (texts.size === questions.length) return questions;
+  return questions.map((each, index) => ({
+    ...each,
+    question: `${index + 1}. ${each.header ? `${each.header}: ` : ""}${each.question}`,
+  }));
 }
 
 function requestFor({ tool_input: { questions } }: HookInput): object {
-  const previews = questions
-    .flatMap(({ options = [] }) => options)
-    .flatMap(({ label, preview }) => (preview ? [fenced(`${label}\n\n${preview}`)] : []));
   return {
-    context: previews.join("\n\n"),
     questions: questions.map(({ question, header, multiSelect, options }) => ({
       question,
       header,
       multi_select: multiSelect,
-      options: options?.map(({ label, description }) => ({ label, description })),
+      options: options?.map(({ label, description, preview }) => ({
+        label,
+        description,
+        // These are mock-ups and code, which Claude Code shows in a fixed-width box.
+        preview: preview && fenced(preview),
+      })),
     })),
   };
 }

@@ -1,84 +1,87 @@
-import { join, resolve } from "node:path";
-import { dayLongCommand, skillEdits, stateOf, type AgentSetup, type Surroundings } from "../../setup/agent-setup";
-import { withConfig } from "../../setup/config-files";
-import { getJson, removeJson, setJson, setJsonItem } from "../../setup/json-edit";
-import { JSON_SERVER, jsonServerEdit } from "../../setup/json-server";
-import { CLIENT_LIMIT_SECONDS, launcherPath, SERVER_NAME, shellQuoted } from "../../setup/server-entry";
+import { join } from "node:path";
+import type { AgentSetup, Chosen, Surroundings } from "../../setup/agent-setup";
+import type { Edit } from "../../setup/config-files";
+import { valueAt, type Config } from "../../setup/formats/config";
+import { jsonConfig } from "../../setup/formats/json-config";
+import { removeJson, setJson, setJsonItem } from "../../setup/formats/json-edit";
+import { CLIENT_LIMIT_SECONDS, SERVER_NAME } from "../../setup/server-entry";
+import { serverSetup } from "../../setup/server-setup";
+import { claudeFolder } from "./client";
+import { HOOK_CHOICES, isHookOn, withHooks } from "./hook-entries";
+import { claudeObstacles, PERMISSION, plainJson } from "./obstacles";
 
-const PERMISSION = `mcp__${SERVER_NAME}`;
-const HOOKS = ["hooks", "PreToolUse"];
 const BACKGROUND = ["env", "CLAUDE_CODE_MCP_AUTO_BACKGROUND_MS"];
+const NO_BACKGROUND = {
+  flag: "no-background",
+  label: "Never move MCP calls to the background",
+  why: "Lets one call wait a day instead of 110 s. It affects all of Claude Code's MCP servers.",
+};
 
-export function claudeSetup({ home, userHome, env }: Surroundings): AgentSetup {
-  const folder = resolve(env.CLAUDE_CONFIG_DIR || join(userHome, ".claude"));
+export function claudeSetup(surroundings: Surroundings): AgentSetup {
+  const { home, userHome, env } = surroundings;
+  const folder = claudeFolder(env, userHome);
   const serversPath = join(env.CLAUDE_CONFIG_DIR ? folder : userHome, ".claude.json");
-  const settingsPath = join(folder, "settings.json");
-  // The background setting is the user's own, so what it was before we set it is noted here and put back on removal.
-  const notesPath = join(home, "replaced-settings.json");
-  const notePath = [settingsPath, ...BACKGROUND];
-  const isBackgroundOff = (settings: string) => String(getJson(settings, BACKGROUND)) === "0";
+  const servers = plainJson(serversPath, `${serversPath}.lock`);
+  const settings = plainJson(join(folder, "settings.json"));
 
-  // Claude Code runs hooks through a POSIX shell, on Windows too.
-  const launcher = process.platform === "win32" ? launcherPath(home).replaceAll("\\", "/") : launcherPath(home);
-  const command = `${shellQuoted(launcher)} hook claude`;
-  const hook = { matcher: "AskUserQuestion", hooks: [{ type: "command", command, timeout: CLIENT_LIMIT_SECONDS }] };
-
-  return {
-    choices: ["skill", "no-background", "hook", "codex"],
+  return serverSetup(surroundings, {
+    folder,
+    config: servers,
+    at: ["mcpServers", SERVER_NAME],
+    entry: (bridge) => ({ type: "stdio", ...bridge, timeout: CLIENT_LIMIT_SECONDS * 1000, alwaysLoad: true }),
+    remoteFields: ["url", "headers", "headersHelper", "oauth"],
     next: "Start a new Claude Code session.",
-
-    inspect: async () => {
-      const entry = await withConfig(serversPath, (text) => getJson(text, JSON_SERVER));
-      return withConfig(settingsPath, (text) => {
-        const hasHook = [getJson(text, HOOKS)].flat().some(isOurHook);
-        return stateOf(entry, folder, { hook: hasHook, "no-background": isBackgroundOff(text) });
-      });
-    },
-
+    selfChecks: [
+      { run: ["claude", "mcp", "get", SERVER_NAME] },
+      // One value of the wrong type makes it ignore the whole file, with our permission and hooks.
+      { run: ["claude", "doctor"], fault: /(?<=^- ).*settings\.json › .*Expected .*/m },
+    ],
+    choices: [
+      { ...NO_BACKGROUND, isOn: async () => isBackgroundOff(await settings.read()) },
+      ...HOOK_CHOICES.map((choice) => ({ ...choice, isOn: async () => isHookOn(choice, await settings.read()) })),
+    ],
+    caveat: (chosen) =>
+      chosen.has(NO_BACKGROUND.flag)
+        ? undefined
+        : `A call waits 110 s; "ask-user setup claude --${NO_BACKGROUND.flag}" makes that a day.`,
+    obstacles: (workFolder, chosen) => claudeObstacles({ servers, settings }, workFolder, chosen),
     edits: async (chosen) => {
-      const noted = await withConfig(notesPath, (text) => getJson(text, notePath));
-      const present = await withConfig(settingsPath, (text) => getJson(text, BACKGROUND) ?? null);
-      const turnsOff = chosen?.has("no-background");
-
-      const changeBackground = (text: string) => {
-        if (turnsOff) return isBackgroundOff(text) ? text : setJson(text, BACKGROUND, "0");
-        if (noted === undefined || !isBackgroundOff(text)) return text;
-        return noted === null ? removeJson(text, BACKGROUND) : setJson(text, BACKGROUND, noted);
-      };
-      const changeSettings = (text: string) => {
-        const allowed = setJsonItem(text, ["permissions", "allow"], {
+      const background = await backgroundEdits(home, settings, chosen);
+      const permit = (text: string) =>
+        setJsonItem(text, ["permissions", "allow"], {
           item: chosen && PERMISSION,
           isOurs: (rule) => rule === PERMISSION,
         });
-        return changeBackground(
-          setJsonItem(allowed, HOOKS, { item: chosen?.has("hook") ? hook : undefined, isOurs: isOurHook }),
-        );
-      };
-      const changeNotes = (text: string) => {
-        if (!turnsOff) return removeJson(text, notePath);
-        return present === "0" || present === 0 ? text : setJson(text, notePath, present);
-      };
-
-      const server = chosen && {
-        type: "stdio",
-        ...dayLongCommand(home, chosen),
-        timeout: CLIENT_LIMIT_SECONDS * 1000,
-        alwaysLoad: true,
-      };
-      return [
-        jsonServerEdit(serversPath, server),
-        { path: settingsPath, change: changeSettings },
-        { path: notesPath, change: changeNotes },
-        ...skillEdits(folder, chosen),
-      ];
+      const change = (text: string) => background.change(withHooks(permit(text), home, chosen));
+      return [{ ...settings.file, change }, background.note];
     },
-  };
+  });
 }
 
-/** An entry that also holds the user's own hooks is theirs. */
-function isOurHook(entry: unknown): boolean {
-  const hooks: unknown = Object(entry).hooks;
-  return (
-    Array.isArray(hooks) && hooks.length === 1 && /ask-user(\.cmd)?['"]? hook claude$/.test(Object(hooks[0]).command)
-  );
+function isBackgroundOff(settings: unknown): boolean {
+  return String(valueAt(settings, BACKGROUND)) === "0";
+}
+
+/** The background setting is the user's own, so what it was before we set it is noted, and put back on removal. */
+async function backgroundEdits(home: string, settings: Config, chosen: Chosen | undefined) {
+  const notes = jsonConfig(join(home, "replaced-settings.json"));
+  const noteAt = [settings.file.path, ...BACKGROUND];
+  const noted = valueAt(await notes.read(), noteAt);
+  const present = await settings.read();
+  const turnsOff = chosen?.has(NO_BACKGROUND.flag);
+
+  const change = (text: string) => {
+    const isOff = isBackgroundOff(settings.parse(text));
+    if (turnsOff) return isOff ? text : setJson(text, BACKGROUND, "0");
+    if (noted === undefined || !isOff) return text;
+    return noted === null ? removeJson(text, BACKGROUND) : setJson(text, BACKGROUND, noted);
+  };
+  const note: Edit = {
+    ...notes.file,
+    change: (text) => {
+      if (!turnsOff) return removeJson(text, noteAt);
+      return isBackgroundOff(present) ? text : setJson(text, noteAt, valueAt(present, BACKGROUND) ?? null);
+    },
+  };
+  return { change, note };
 }

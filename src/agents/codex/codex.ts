@@ -9,4 +9,5 @@ export const codex: Agent = {
   // Under the approval policy "never".
   declinesUnattended: true,
   setup: async (surroundings) => (await import("./setup")).codexSetup(surroundings),
+  toolSet: async () => (await import("./setup")).codexToolSet,
 };

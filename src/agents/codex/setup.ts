@@ -1,27 +1,49 @@
 import { join, resolve } from "node:path";
-import { dayLongCommand, skillEdits, stateOf, type AgentSetup, type Surroundings } from "../../setup/agent-setup";
-import { withConfig } from "../../setup/config-files";
+import type { AgentSetup, Surroundings, ToolSet } from "../../setup/agent-setup";
+import { tomlConfig } from "../../setup/formats/toml-edit";
+import { allowList, denyList, mustNotBe, NEEDED_TOOLS, obstaclesIn, projectFolders } from "../../setup/obstacles";
 import { CLIENT_LIMIT_SECONDS, SERVER_NAME } from "../../setup/server-entry";
-import { getToml, removeTomlTable, setTomlTable } from "../../setup/toml-edit";
+import { serverSetup } from "../../setup/server-setup";
+import skill from "../../setup/skills/consult-codex.md?raw";
 
 const SERVER = ["mcp_servers", SERVER_NAME];
 
-export function codexSetup({ home, userHome, env }: Surroundings): AgentSetup {
-  const folder = resolve(env.CODEX_HOME || join(userHome, ".codex"));
-  const path = join(folder, "config.toml");
-  return {
-    choices: ["skill", "codex"],
+export const codexToolSet: ToolSet = {
+  flag: "codex",
+  label: "Let this agent consult Codex and delegate to it",
+  why: "Adds the tools that run Codex. You agree to each paid call and review each diff first.",
+  skill: { name: "ask-user-codex", text: skill },
+};
+
+export function codexSetup(surroundings: Surroundings): AgentSetup {
+  const folder = resolve(surroundings.env.CODEX_HOME || join(surroundings.userHome, ".codex"));
+  const config = tomlConfig(join(folder, "config.toml"));
+  const toolRules = [
+    allowList([...SERVER, "enabled_tools"], NEEDED_TOOLS),
+    denyList([...SERVER, "disabled_tools"], NEEDED_TOOLS),
+  ];
+  return serverSetup(surroundings, {
+    folder,
+    config,
+    at: SERVER,
+    entry: (bridge) => ({
+      ...bridge,
+      tool_timeout_sec: CLIENT_LIMIT_SECONDS,
+      // Called from a script cell, the tool would yield after 30 s and the model could end its turn.
+      omit_tools_from: ["code_mode", "deferred"],
+    }),
+    // With any of these beside a command, Codex does not start at all.
+    remoteFields: ["url", "bearer_token", "bearer_token_env_var", "http_headers", "env_http_headers", "oauth_resource"],
     next: "Start a new Codex session.",
-    inspect: () => withConfig(path, (text) => stateOf(getToml(text, SERVER), folder)),
-    edits: async (chosen) => {
-      const values = chosen && {
-        ...dayLongCommand(home, chosen),
-        tool_timeout_sec: CLIENT_LIMIT_SECONDS,
-        // Called from a script cell, the tool would yield after 30 s and the model could end its turn.
-        omit_tools_from: ["code_mode", "deferred"],
-      };
-      const change = (text: string) => (values ? setTomlTable(text, SERVER, values) : removeTomlTable(text, SERVER));
-      return [{ path, change }, ...skillEdits(folder, chosen)];
+    selfChecks: [{ run: ["codex", "mcp", "get", SERVER_NAME] }],
+    obstacles: async (workFolder) => {
+      const ofProject = projectFolders(workFolder)
+        .map((each) => join(each, ".codex", "config.toml"))
+        .filter((path) => path !== config.file.path);
+      return [
+        ...(await obstaclesIn([config], toolRules)),
+        ...(await obstaclesIn(ofProject.map(tomlConfig), [...toolRules, mustNotBe([...SERVER, "enabled"], false)])),
+      ];
     },
-  };
+  });
 }

@@ -1,13 +1,16 @@
+import { homedir } from "node:os";
 import * as vscode from "vscode";
 import { plural } from "../../base/visible-text";
 import { connectableAgents, type ConnectableAgent } from "../../agents/agents";
-import { CHOICES, type Choice } from "../../setup/choices";
-import { applyChanges, planChanges, previewOf } from "../../setup/config-files";
+import type { Chosen } from "../../setup/agent-setup";
+import { applyChanges, planChanges } from "../../setup/config-files";
 import { installLauncher } from "../../setup/launcher";
-import { SERVER_NAME, serverCommand } from "../../setup/server-entry";
+import { previewOf } from "../../setup/preview";
+import { launcherCommand, SERVER_NAME } from "../../setup/server-entry";
 import { askUserHome } from "../../base/home";
 import { showBesidePanel } from "../columns";
 import type { Documents } from "../documents";
+import { asNotification } from "../plain-text";
 
 const title = "Connect an Agent";
 const HOW_TO_APPLY =
@@ -40,7 +43,9 @@ export async function connectAgent(documents: Documents): Promise<void> {
 
 export async function copyConfiguration(): Promise<void> {
   await installLauncher(askUserHome(), __dirname);
-  const configuration = { mcpServers: { [SERVER_NAME]: { type: "stdio", ...serverCommand(askUserHome(), []) } } };
+  const configuration = {
+    mcpServers: { [SERVER_NAME]: { type: "stdio", ...launcherCommand(askUserHome(), ["mcp"]) } },
+  };
   await vscode.env.clipboard.writeText(JSON.stringify(configuration, null, 2));
   void vscode.window.showInformationMessage("Copied. Paste it into your client's MCP configuration.");
 }
@@ -51,13 +56,13 @@ async function explainCopilot(): Promise<void> {
   );
 }
 
-async function choose(agent: ConnectableAgent): Promise<Set<Choice>> {
+async function choose(agent: ConnectableAgent): Promise<Chosen> {
   const { isConnected, chosen } = await agent.inspect();
-  const items = agent.choices.map((choice) => ({
-    choice,
-    label: CHOICES[choice].label,
-    detail: CHOICES[choice].why,
-    picked: chosen.has(choice) || (choice === "skill" && !isConnected),
+  const items = agent.choices.map(({ flag, label, why, isSuggested }) => ({
+    flag,
+    label,
+    detail: why,
+    picked: chosen.has(flag) || (isSuggested && !isConnected),
   }));
   const options = {
     title: `Connect ${agent.label}`,
@@ -66,10 +71,10 @@ async function choose(agent: ConnectableAgent): Promise<Set<Choice>> {
   };
   const picked = await vscode.window.showQuickPick(items, { ...options, canPickMany: true });
   if (!picked) throw new vscode.CancellationError();
-  return new Set(picked.map(({ choice }) => choice));
+  return new Set(picked.map(({ flag }) => flag));
 }
 
-async function change(agent: ConnectableAgent, chosen: Set<Choice> | undefined, documents: Documents): Promise<void> {
+async function change(agent: ConnectableAgent, chosen: Chosen | undefined, documents: Documents): Promise<void> {
   const changes = await planChanges(await agent.edits(chosen));
   if (changes.length > 0) {
     const preview = documents.put(`Changes for ${agent.label}.diff`, `${HOW_TO_APPLY}\n\n${previewOf(changes)}`);
@@ -82,7 +87,11 @@ async function change(agent: ConnectableAgent, chosen: Set<Choice> | undefined, 
   }
   if (chosen) await installLauncher(askUserHome(), __dirname);
   await applyChanges(changes, askUserHome());
-  void vscode.window.showInformationMessage(
-    chosen ? `${agent.label} is connected. ${agent.next}` : `${agent.label} is disconnected.`,
+  if (!chosen) return void vscode.window.showInformationMessage(`${agent.label} is disconnected.`);
+  const obstacles = await agent.obstacles(vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? homedir(), chosen);
+  if (obstacles.length === 0)
+    return void vscode.window.showInformationMessage(`${agent.label} is connected. ${agent.next}`);
+  void vscode.window.showWarningMessage(
+    asNotification(`${agent.label} is set up, but cannot ask you yet. ${obstacles.join(" ")}`),
   );
 }

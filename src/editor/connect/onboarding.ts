@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import * as vscode from "vscode";
 import { version } from "../../../package.json";
@@ -8,6 +8,7 @@ import { askUserHome } from "../../base/home";
 import { offer, reportFailure } from "../report";
 
 const WELCOMED = "askUser.welcomed";
+const AFTER_ACTIVATION_MS = 250;
 const AFTER_START_MS = 3_000;
 
 /** Gives VS Code's own agent the server. Editors built on VS Code may lack this API. */
@@ -23,20 +24,30 @@ export function registerMcpServer(workspace: string): vscode.Disposable | undefi
   });
 }
 
-/** Once the window has settled: keeps an installed launcher current, or points a newcomer to the walkthrough. */
-export function scheduleOnboarding({ globalState, extension }: vscode.ExtensionContext): vscode.Disposable {
+/** Once the window has settled: makes `ask-user` a command of its terminals, and leads a newcomer to the walkthrough. */
+export function scheduleOnboarding(context: vscode.ExtensionContext): vscode.Disposable {
+  const { globalState, extension } = context;
   const onboard = async () => {
-    if (existsSync(launcherPath(askUserHome()))) {
-      return (await import("../../setup/launcher")).installLauncher(askUserHome(), __dirname);
-    }
-    if (globalState.get(WELCOMED)) return;
+    const isNewcomer = !existsSync(launcherPath(askUserHome())) && !globalState.get(WELCOMED);
+    await (await import("../../setup/launcher")).installLauncher(askUserHome(), __dirname);
+    if (!isNewcomer) return;
     await globalState.update(WELCOMED, true);
     offer("Ask User is ready. Connect an agent, and its questions will come here.", "Get Started", () =>
       openWalkthrough(`${extension.id}#start`),
     );
   };
-  const timer = setTimeout(() => reportFailure(onboard()), AFTER_START_MS);
-  return new vscode.Disposable(() => clearTimeout(timer));
+  const timers = [
+    setTimeout(() => addLauncherToPath(context.environmentVariableCollection), AFTER_ACTIVATION_MS),
+    setTimeout(() => reportFailure(onboard()), AFTER_START_MS),
+  ];
+  return new vscode.Disposable(() => timers.forEach(clearTimeout));
+}
+
+function addLauncherToPath(terminals: vscode.EnvironmentVariableCollection): void {
+  terminals.description = "Adds the ask-user command.";
+  // Once more after the shell's start-up files, since a login shell's can replace the PATH.
+  const when = { applyAtProcessCreation: true, applyAtShellIntegration: true };
+  terminals.append("PATH", delimiter + dirname(launcherPath(askUserHome())), when);
 }
 
 /** The editor learns of extensions' walkthroughs only when it first opens one, and may show its own that time. */

@@ -1,5 +1,3 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import {
   copyFileSync,
   cpSync,
@@ -14,20 +12,16 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import { demoEnvironment } from "../../../scripts/demo-environment.mjs";
 import { cli, manifest, root } from "../../../scripts/paths.mjs";
 import { installLauncher } from "../../../src/setup/launcher";
-import { runCli, runProgram } from "../../support/real-agents";
+import { runProgram } from "../../support/real-agents";
 import { withWindows } from "../../support/with-windows";
+import { inTerminal } from "./terminal";
+import { userFiles } from "./user-files";
 
 const rig = withWindows();
-const run = (args, env) => runCli(rig.userHome, args, { env });
-const read = (...names) => readFileSync(join(rig.userHome, ...names), "utf8");
-
-function write(name, text, options) {
-  const path = join(rig.scratch.folder("user", dirname(name)), name.split("/").at(-1));
-  writeFileSync(path, text, options);
-  return path;
-}
+const { run, read, write } = userFiles(rig);
 
 test("Codex's config is shown first, then edited through its symlink with a backup, once, and restored on removal", async () => {
   const original = '\uFEFF# mine\r\nmodel = "m"\r\n\r\n[mcp_servers.other]\r\ncommand = "x" # keep\r\n';
@@ -85,17 +79,14 @@ test("Claude Code's extras are separate choices, and removal puts back what they
 
 test("at a terminal, set-up asks about each extra and then about the changes, and Enter means no", async () => {
   const converse = async (...replies) => {
-    const command = `'${process.execPath}' '${cli}' setup codex`;
-    const flags =
-      process.platform === "linux" ? ["-qec", command, "/dev/null"] : ["-q", "/dev/null", "sh", "-c", command];
-    const terminal = spawn("script", flags, { env: { PATH: "/usr/bin:/bin", HOME: rig.userHome } });
-    let [shown, answered] = ["", 0];
-    terminal.stdout.on("data", (text) => {
-      shown += text;
-      if (shown.split("[y/N]").length - 1 > answered) terminal.stdin.write(`${replies[answered++]}\r`);
+    const terminal = inTerminal(process.execPath, [cli, "setup", "codex"], {
+      env: { PATH: "/usr/bin:/bin", HOME: rig.userHome },
     });
-    const [code] = await once(terminal, "close");
-    return { code, shown };
+    for (const [index, reply] of replies.entries()) {
+      await terminal.shows("[y/N]", index + 1);
+      terminal.type(`${reply}\r`);
+    }
+    return { code: await terminal.closed, shown: terminal.shown() };
   };
   expect(await converse("y", "y", "")).toEqual({ code: 1, shown: expect.stringContaining("Nothing was changed") });
   expect(existsSync(join(rig.userHome, ".codex"))).toBe(false);
@@ -103,6 +94,45 @@ test("at a terminal, set-up asks about each extra and then about the changes, an
   expect((await converse(" Yes", "", "y")).code).toBe(0);
   expect(read(".codex", "config.toml")).toContain('args = ["mcp", "--wait", "86400"]');
   expect(read(".codex", "skills", "ask-user", "SKILL.md")).toContain("ask_user");
+});
+
+test("disconnecting says first that an entry from before set-up goes too", async () => {
+  write(".cursor/mcp.json", { mcpServers: { ask_user: { command: "mine" } } });
+  await run(["setup", "cursor", "--yes"]);
+  const { stdout } = await run(["setup", "cursor", "--remove"]);
+  expect(stdout).toMatch(/^The whole ask_user entry is removed, even if it was there before set-up.*backups/);
+  expect(read(".ask-user/backups", readdirSync(join(rig.home, "backups"))[0])).toContain('"mine"');
+});
+
+test("a config of many megabytes keeps every byte, and its preview shows only the change", async () => {
+  const projects = Object.fromEntries(
+    Array.from({ length: 50_000 }, (_, index) => [`/p/${index}`, { history: ["x".repeat(50)] }]),
+  );
+  const original = JSON.stringify({ numStartups: 3, projects }, null, 2);
+  write(".claude.json", original);
+  const { code, stdout } = await run(["setup", "Claude", "Code", "--yes"]);
+  expect([code, stdout.length < 3_000, stdout.includes('+    "ask_user": {')]).toEqual([0, true, true]);
+  await run(["setup", "claude", "--yes", "--remove"]);
+  expect(read(".claude.json") === original).toBe(true);
+});
+
+test("in the demo, set-up reaches no real config", async () => {
+  const real = { CODEX_HOME: join(rig.userHome, "codex"), XDG_CONFIG_HOME: join(rig.userHome, "config") };
+  const env = demoEnvironment(rig.scratch.folder("demo"), real);
+  for (const name of ["codex", "claude", "opencode"]) expect((await run(["setup", name, "--yes"], env)).code).toBe(0);
+  expect(readdirSync(rig.userHome)).toEqual([]);
+  expect(read(env.ASK_USER_SETUP_ROOT, ".codex/config.toml")).toContain(env.ASK_USER_HOME);
+});
+
+test("help is given after any command, and a reader that leaves early stops neither set-up nor its silence", async () => {
+  expect(await run(["setup", "codex", "--help"])).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/\|gemini[^]*--hook .*\(claude\)/),
+  });
+  const unread = run(["setup", "codex", "--yes"]);
+  unread.child.stdout.destroy();
+  expect(await unread).toMatchObject({ code: 0, stderr: "" });
+  expect(read(".codex/config.toml")).toContain("ask_user");
 });
 
 test("a skill of the same name that the user wrote is neither replaced nor removed", async () => {

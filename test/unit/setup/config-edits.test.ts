@@ -1,9 +1,13 @@
 import fc from "fast-check";
 import { parse } from "jsonc-parser";
 import { expect, test } from "vitest";
-import { getJson, removeJson, setJson, setJsonItem } from "../../../src/setup/json-edit";
-import { getToml, removeTomlTable, setTomlTable } from "../../../src/setup/toml-edit";
+import { valueAt } from "../../../src/setup/formats/config";
+import { jsonConfig } from "../../../src/setup/formats/json-config";
+import { getJson, removeJson, setJson, setJsonItem } from "../../../src/setup/formats/json-edit";
+import { tomlConfig } from "../../../src/setup/formats/toml-edit";
 
+const { setFields: setTomlTable, remove: removeTomlTable, parse: parseToml } = tomlConfig("");
+const getToml = (text, at) => valueAt(parseToml(text), at);
 const SERVER = ["servers", "ours"];
 const values = { command: 'C:\\a "b"', args: ["mcp"], timeout: 5 };
 
@@ -78,4 +82,27 @@ test.each([
   ['[servers]\nours = { command = "c" }\n', /line 2: write servers.ours under/],
 ])("%j is refused by its line", (text, message) => {
   expect(() => setTomlTable(text, SERVER, values)).toThrow(message);
+});
+
+test("a TOML field is removed whether it is a pair, dotted or a table of its own", () => {
+  const text = '[servers.ours]\r\nurl = "u" # old\r\nk = 1\r\nh.a = 1\r\n\r\n[servers.ours.more]\r\nb = 2\r\n';
+  const fields = { url: undefined, h: undefined, more: undefined, absent: undefined, command: "c" };
+  expect(setTomlTable(text, SERVER, fields)).toBe('[servers.ours]\r\nk = 1\r\ncommand = "c"\r\n');
+});
+
+test("a large JSON file is edited exactly as a small one is", () => {
+  const { setFields, remove } = jsonConfig("");
+  const others = fc.dictionary(fc.stringMatching(/^[a-z]{1,4}$/), fc.jsonValue({ maxDepth: 2 }));
+  const servers = fc.constantFrom({}, { servers: { x: { servers: 1 } } }, { servers: { ours: { url: "u" } } });
+  const grown = (text) => text.replace("BULK", () => "$& ".repeat(10_000));
+  fc.assert(
+    fc.property(others, servers, others, fc.constantFrom(0, 2, "\t"), (first, own, last, indent) => {
+      const text = JSON.stringify({ ...first, padding: ["BULK"], ...own, ...last }, null, indent);
+      const added = setFields(text, SERVER, { ...values, url: undefined });
+      expect(setFields(grown(text), SERVER, { ...values, url: undefined })).toBe(grown(added));
+      expect(remove(grown(added), SERVER)).toBe(grown(remove(added, SERVER)));
+    }),
+    { seed: 6, numRuns: 200 },
+  );
+  expect(() => setFields(grown('{"a": [\n"BULK"\n],\n"servers": []}'), SERVER, values)).toThrow(/line 4/);
 });

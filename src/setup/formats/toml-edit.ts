@@ -1,8 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
 import { getStaticTOMLValue, ParseError, parseTOML, type AST } from "toml-eslint-parser";
+import { configIn, type Config, type Fields } from "./config";
 import { errorAt, lineEndOf, splice } from "./config-text";
 
-type TomlValue = string | number | string[];
+export function tomlConfig(path: string): Config {
+  const read = (text: string) => getStaticTOMLValue(parse(text));
+  return configIn({ parse: read, setFields: setTomlTable, remove: removeTomlTable }, { path });
+}
 
 function parse(text: string): AST.TOMLProgram {
   try {
@@ -17,10 +21,6 @@ function parse(text: string): AST.TOMLProgram {
       `this is not valid TOML (${error.message})`,
     );
   }
-}
-
-export function getToml(text: string, path: string[]): unknown {
-  return path.reduce((value: unknown, key) => Object(value)[key], getStaticTOMLValue(parse(text)));
 }
 
 function startsWith(path: (string | number)[], prefix: (string | number)[]): boolean {
@@ -48,33 +48,44 @@ function tablesAt(text: string, path: string[]): AST.TOMLTable[] {
   return tables.filter((table) => !above.includes(table));
 }
 
-/** Sets keys of a table, and leaves its other keys and all comments as they are. */
-export function setTomlTable(text: string, path: string[], values: Record<string, TomlValue>): string {
+function setTomlTable(text: string, path: string[], fields: Fields): string {
   const eol = lineEndOf(text);
-  let result = text;
-  for (const [key, value] of Object.entries(values)) {
-    const table = tablesAt(result, path).find(({ resolvedKey }) => resolvedKey.length === path.length);
-    const pair = table?.body.find((each) => isDeepStrictEqual(getStaticTOMLValue(each.key), [key]));
-    // A JSON string is also a TOML string.
-    const written = Array.isArray(value)
-      ? `[${value.map((item) => JSON.stringify(item)).join(", ")}]`
-      : JSON.stringify(value);
-    if (pair) {
-      if (!isDeepStrictEqual(getStaticTOMLValue(pair.value), value))
-        result = splice(result, ...pair.value.range, written);
-    } else if (table) {
-      const at = endOfLine(result, table.range[1]);
-      result = splice(result, at, at, `${eol}${key} = ${written}`);
-    } else {
-      const [gap, end] = result === "" ? ["", eol] : result.endsWith("\n") ? [eol, eol] : [eol + eol, ""];
-      result += `${gap}[${path.join(".")}]${eol}${key} = ${written}${end}`;
+  const tables = tablesAt(text, path);
+  const table = tables.find(({ resolvedKey }) => resolvedKey.length === path.length);
+  const keyOf = (pair: AST.TOMLKeyValue) => getStaticTOMLValue(pair.key)[0] ?? "";
+  const pairs = table?.body ?? [];
+  const added = Object.entries(fields)
+    .filter(([key, value]) => value !== undefined && !pairs.some((pair) => keyOf(pair) === key))
+    .map(([key, value]) => `${eol}${key} = ${written(value)}`)
+    .join("");
+
+  const [gap, end] = text === "" ? ["", eol] : text.endsWith("\n") ? [eol, eol] : [eol + eol, ""];
+  const at = table ? endOfLine(text, table.range[1]) : text.length;
+  const extended = splice(text, at, at, table ? added : `${gap}[${path.join(".")}]${added}${end}`);
+  const updated = pairs.reduceRight((result, pair) => {
+    if (!Object.hasOwn(fields, keyOf(pair))) return result;
+    const value = fields[keyOf(pair)];
+    if (value === undefined) {
+      const start = result.slice(0, pair.range[0]).search(/\r?\n[ \t]*$/);
+      return splice(result, start, endOfLine(result, pair.range[1]));
     }
-  }
-  return result;
+    const isSame = isDeepStrictEqual(getStaticTOMLValue(pair.value), value);
+    return isSame ? result : splice(result, ...pair.value.range, written(value));
+  }, extended);
+
+  // A field to remove can also be written as a table of its own.
+  const subtables = new Set(tables.flatMap(({ resolvedKey }) => resolvedKey[path.length] ?? []));
+  return Object.keys(fields)
+    .filter((key) => fields[key] === undefined && subtables.has(key))
+    .reduce((result, key) => removeTomlTable(result, [...path, key]), updated);
 }
 
-export function removeTomlTable(text: string, path: string[]): string {
-  if (getToml(text, path) === undefined) return text;
+/** A JSON string is also a TOML string. */
+function written(value: Fields[string]): string {
+  return Array.isArray(value) ? `[${value.map(written).join(", ")}]` : JSON.stringify(value);
+}
+
+function removeTomlTable(text: string, path: string[]): string {
   return tablesAt(text, path).reduceRight((result, { range: [start, end] }) => {
     const before = result.slice(0, start).replace(/[ \t]*$/, "");
     const after = result.slice(endOfLine(result, end));

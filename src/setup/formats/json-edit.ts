@@ -1,18 +1,39 @@
 import { isDeepStrictEqual } from "node:util";
-import { createScanner, getNodeValue, parseTree, printParseErrorCode, type Node, type ParseError } from "jsonc-parser";
+import {
+  createScanner,
+  getNodeValue,
+  parse,
+  parseTree,
+  printParseErrorCode,
+  type Node,
+  type ParseError,
+} from "jsonc-parser";
 import { errorAt, lineEndOf, splice } from "./config-text";
 
 // jsonc-parser finds the places. Its own `modify` reformats neighbouring entries and drops their comments.
 
-function rootOf(text: string): Node | undefined {
+const LENIENT = { allowTrailingComma: true, allowEmptyContent: true };
+
+function parsedBy<Result>(
+  parser: (text: string, errors: ParseError[], options: object) => Result,
+  text: string,
+): Result {
   const errors: ParseError[] = [];
-  const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-  if (errors[0]) {
-    const problem = printParseErrorCode(errors[0].error)
-      .replace(/\B[A-Z]/g, " $&")
-      .toLowerCase();
-    throw errorAt(text, errors[0].offset, `this is not valid JSON (${problem})`);
-  }
+  const result = parser(text, errors, LENIENT);
+  if (!errors[0]) return result;
+  const problem = printParseErrorCode(errors[0].error)
+    .replace(/\B[A-Z]/g, " $&")
+    .toLowerCase();
+  throw errorAt(text, errors[0].offset, `this is not valid JSON (${problem})`);
+}
+
+/** Reads JSON that may have comments and trailing commas. */
+export function parseJson(text: string): unknown {
+  return parsedBy(parse, text);
+}
+
+function rootOf(text: string): Node | undefined {
+  const root = parsedBy(parseTree, text);
   if (root && root.type !== "object") throw errorAt(text, root.offset, "expected a JSON object");
   return root;
 }

@@ -1,0 +1,52 @@
+import { AGENTS, connectableAgents, toolSets } from "../agents/agents";
+import type { Choice } from "../setup/agent-setup";
+
+const namesOf = (agents: readonly { name: string }[]) => agents.map(({ name }) => name).join("|");
+const lineFor = ({ flag, label }: Choice) =>
+  `             --${flag.padEnd(17)} ${label.charAt(0).toLowerCase()}${label.slice(1)}`;
+
+export async function helpText(): Promise<string> {
+  const agents = await connectableAgents();
+  const lines = new Set(agents.flatMap((agent) => agent.choices.map(lineFor)));
+  const choices = Array.from(lines, (line) => {
+    const having = agents.filter((agent) => agent.choices.map(lineFor).includes(line));
+    return having.length === agents.length ? line : `${line} (${namesOf(having)})`;
+  });
+  return `Usage: ask-user <command>
+
+  mcp      The stdio MCP server that agents launch.
+             --wait SECONDS      how long a call may wait
+             --workspace PATH    ask in the window that has this folder
+${(await toolSets()).map(lineFor).join("\n")}
+
+  ask [QUESTION]
+           Ask from a script and print the answer. Without QUESTION, read ask_user's arguments as JSON from stdin.
+             --option TEXT       a preset; repeat it for each
+             --multi             several presets may be picked
+             --no-custom         typed text is only a note
+             --confirm TEXT      the answer must be exactly this
+             --context TEXT      Markdown shown above the question
+             --id ID             the decision's id
+             --caller NAME       runs with the same name share their decisions
+             --wait SECONDS      stop waiting after this long
+             --workspace PATH    ask in the window that has this folder
+             --replay            accept an answer that was collected before
+             --json              print the receipt
+           Exit codes: 0 answered, 1 failure, 2 bad usage, 3 declined, 4 still open, 5 cancelled or superseded,
+           6 an answer that was collected before (nothing is printed).
+
+  setup ${namesOf(agents)}
+           Connect an agent. The changes are shown first.
+             --yes, -y           do not ask before changing files
+             --remove            undo the set-up
+${choices.join("\n")}
+
+  setup vscode [--editor COMMAND]
+           Install the extension.
+
+  doctor   Check the launcher, the windows, the route and each agent's config.
+
+  hook ${namesOf(AGENTS.filter((agent) => agent.hook))}
+           What the hooks that set-up installs run.
+`;
+}

@@ -1,0 +1,66 @@
+import { once } from "node:events";
+import { existsSync, statSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { text } from "node:stream/consumers";
+import { stripVTControlCharacters } from "node:util";
+import spawn from "cross-spawn";
+import { hasCode, messageOf } from "../base/errors";
+import { oneLine } from "../base/visible-text";
+import type { AgentSetup } from "./agent-setup";
+import { planChanges } from "./config-files";
+import { launcherPath } from "./server-entry";
+
+export type Finding = [verdict: "ok" | "note" | "FAIL", text: string];
+
+const LIMIT_MS = 30_000;
+
+export async function checkLauncher(home: string, isNeeded: boolean): Promise<Finding> {
+  const path = launcherPath(home);
+  const mend = 'Run "ask-user setup" for an agent, or reload your editor.';
+  if (!existsSync(path)) return [isNeeded ? "FAIL" : "note", `${path} is not installed. ${mend}`];
+  if (process.platform !== "win32" && !(statSync(path).mode & 0o100))
+    return ["FAIL", `${path} has lost the permission to run. ${mend}`];
+  const { status, output } = await runQuietly([path, "--version"], home);
+  return status === 0 ? ["ok", `${path} runs version ${output.trim()}.`] : ["FAIL", `${path} does not run. ${mend}`];
+}
+
+/** "ok" means that the agent can call the tool when it works in `folder`. */
+export async function checkAgent(agent: AgentSetup & { name: string }, home: string, folder: string): Promise<Finding> {
+  const setup = `ask-user setup ${agent.name}`;
+  const { isConnected, chosen } = await agent.inspect();
+  if (!isConnected) return ["note", `Not connected. To connect it, run "${setup}".`];
+
+  const faults = await agent.obstacles(folder, chosen);
+  const stale = (await planChanges(await agent.edits(chosen))).map(({ edit }) => edit);
+  const configs = stale.filter(({ isOurs }) => !isOurs).map(({ path }) => path);
+  if (configs.length > 0) faults.push(`Not as set-up would write it: ${configs.join(", ")}. Run "${setup}".`);
+  if (faults.length > 0) return ["FAIL", faults.join(" ")];
+
+  const remarks = [agent.caveat?.(chosen), stale.length > 0 && `Its skill is out of date: run "${setup}".`];
+  for (const { run, fault } of agent.selfChecks ?? []) {
+    // Not in the project, whose own config could make the agent run the project's code.
+    const { status, output, errors, isMissing } = await runQuietly(run, existsSync(home) ? home : tmpdir());
+    if (isMissing) {
+      remarks.push(`Only its files were checked, as "${run[0]}" is not on the PATH.`);
+      break;
+    }
+    const cause = fault ? fault.exec(output)?.[0] : status !== 0 && (errors.trim() || "nothing, and fails.");
+    if (cause) return ["FAIL", `"${run.join(" ")}" says: ${oneLine(cause, 400)}`];
+  }
+  return ["ok", ["Connected.", ...remarks].filter(Boolean).join(" ")];
+}
+
+async function runQuietly([command = "", ...args]: string[], cwd: string) {
+  const child = spawn(command, args, { cwd, timeout: LIMIT_MS, stdio: ["ignore", "pipe", "pipe"] });
+  const read = async (stream: typeof child.stdout) => (stream ? stripVTControlCharacters(await text(stream)) : "");
+  try {
+    const [[status], output, errors] = await Promise.all([
+      once(child, "close"),
+      read(child.stdout),
+      read(child.stderr),
+    ]);
+    return { status: Number(status ?? 1), output, errors };
+  } catch (error) {
+    return { status: 1, output: "", errors: messageOf(error), isMissing: hasCode(error, "ENOENT") };
+  }
+}

@@ -1,0 +1,54 @@
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { listAt, valueAt, type Config } from "./formats/config";
+
+/** Without these an agent cannot ask, or cannot collect a late answer. */
+export const NEEDED_TOOLS = ["ask_user", "await_decision"];
+
+/** Finds in a config's content what blocks us, and says it in words that can follow the file's name. */
+export type Rule = (content: unknown) => string | undefined;
+
+export async function obstaclesIn(configs: Config[], rules: Rule[]): Promise<string[]> {
+  const found = new Set<string>();
+  for (const config of configs) {
+    const content = await config.read();
+    for (const sentence of await config.unreadable()) found.add(sentence);
+    for (const words of rules.flatMap((rule) => rule(content) ?? [])) found.add(`In ${config.file.path}, ${words}`);
+  }
+  return [...found];
+}
+
+/** The list at `at` must match none of `names`. */
+export function denyList(at: string[], names: string[]): Rule {
+  return (content) => {
+    const pattern = listAt(content, at).find((each) => names.some((name) => matches(each, name)));
+    return pattern === undefined ? undefined : `${at.join(".")} has ${JSON.stringify(pattern)}. Take it off that list.`;
+  };
+}
+
+/** If there is a list at `at`, it must match all of `names`. */
+export function allowList(at: string[], names: string[]): Rule {
+  return (content) => {
+    const list = valueAt(content, at);
+    const missing = Array.isArray(list) && names.find((name) => !list.some((each) => matches(each, name)));
+    return missing ? `${at.join(".")} leaves out "${missing}". Add it to that list.` : undefined;
+  };
+}
+
+export function mustNotBe(at: string[], value: boolean): Rule {
+  return (content) => (valueAt(content, at) === value ? `${at.join(".")} is ${value}. Remove that.` : undefined);
+}
+
+/** `*` in a pattern stands for any text. */
+export function matches(pattern: unknown, name: string): boolean {
+  if (typeof pattern !== "string") return false;
+  const parts = pattern.split(/\*+/).map((part) => part.replace(/\W/g, "\\$&"));
+  return new RegExp(`^${parts.join(".*")}$`).test(name);
+}
+
+/** Where agents look for a project's own config: the root of the repository, if there is one, and the folder. */
+export function projectFolders(folder: string): string[] {
+  for (let each = folder; each !== dirname(each); each = dirname(each))
+    if (existsSync(join(each, ".git"))) return [...new Set([each, folder])];
+  return [folder];
+}

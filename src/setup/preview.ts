@@ -1,0 +1,35 @@
+import { structuredPatch } from "diff";
+import type { Change } from "./config-files";
+
+/** Shown on either side of a change at most, since a config can be one line of many megabytes. */
+const MARGIN = 200;
+
+export function previewOf(changes: Change[]): string {
+  return changes.map((change) => [change.edit.notice ?? [], ...diffOf(change), ""].flat().join("\n")).join("\n");
+}
+
+function diffOf({ edit: { path }, before, after }: Change): string[] {
+  const shorter = Math.min(before.length, after.length);
+  let [head, tail] = [0, 0];
+  while (head < shorter && before.charCodeAt(head) === after.charCodeAt(head)) head++;
+  const fromEnd = (text: string) => text.charCodeAt(text.length - 1 - tail);
+  while (tail < shorter - head && fromEnd(before) === fromEnd(after)) tail++;
+
+  // Only the part around the change is compared.
+  const [start, end] = [Math.max(head - MARGIN, 0), Math.max(tail - MARGIN, 0)];
+  const around = (text: string) =>
+    `${start > 0 ? "…" : ""}${text.slice(start, text.length - end)}${end > 0 ? "…\n" : ""}`;
+  let linesAbove = 0;
+  for (let at = before.indexOf("\n"); at !== -1 && at < start; at = before.indexOf("\n", at + 1)) linesAbove++;
+
+  const { hunks } = structuredPatch(path, path, around(before), around(after), "", "", { context: 1 });
+  const range = (first: number, count: number) => `${first + linesAbove - (count === 0 ? 1 : 0)},${count}`;
+  return [
+    `--- ${path}`,
+    `+++ ${path}`,
+    ...hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
+      `@@ -${range(oldStart, oldLines)} +${range(newStart, newLines)} @@`,
+      ...lines.map((line) => line.replace(/\r$/, "")),
+    ]),
+  ];
+}

@@ -1,0 +1,102 @@
+import { existsSync } from "node:fs";
+import { isAbsolute } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import type { AgentSetup, Choice, Chosen, Surroundings } from "./agent-setup";
+import { backupFolder, type Edit } from "./config-files";
+import { listAt, valueAt, type Config, type Fields } from "./formats/config";
+import { A_DAY_SECONDS, launcherCommand, type Command } from "./server-entry";
+import { hasSkill, SKILL, skillEdits } from "./skill-files";
+
+/** A choice that only this agent has. The agent's own `edits` carry it out. */
+export interface OwnChoice extends Choice {
+  isOn(): Promise<boolean>;
+}
+
+interface Description extends Pick<AgentSetup, "next" | "caveat" | "selfChecks"> {
+  /** The file that lists the agent's servers, and the keys that lead to ours. */
+  config: Config;
+  at: string[];
+  /** The bridge's flags. By default it waits a day, so `entry` must raise the agent's own limit. */
+  flags?: string[];
+  /** The fields of our entry. Others that the user put there stay. */
+  entry(bridge: Command, existing: unknown): Fields;
+  /** Fields that make the entry one of a remote server. */
+  remoteFields: string[];
+  /** The folder that holds the agent's `skills` folder. */
+  folder: string;
+  choices?: OwnChoice[];
+  /** Edits to other files. */
+  edits?: AgentSetup["edits"];
+  obstacles?: AgentSetup["obstacles"];
+}
+
+/** The set-up of an agent that starts the servers which a config file lists. */
+export function serverSetup({ home, toolSets }: Surroundings, agent: Description): AgentSetup {
+  const { config, at, folder, choices = [], flags = ["--wait", String(A_DAY_SECONDS)] } = agent;
+  const readEntry = async () => valueAt(await config.read(), at);
+  const fieldsFor = (chosen: Chosen, existing: unknown) => {
+    const more = toolSets.filter(({ flag }) => chosen.has(flag)).map(({ flag }) => `--${flag}`);
+    return agent.entry(launcherCommand(home, ["mcp", ...flags, ...more]), existing);
+  };
+  const hindrancesIn = (entry: unknown) => [
+    ...agent.remoteFields.filter((field) => valueAt(entry, [field]) !== undefined),
+    ...(valueAt(entry, ["enabled"]) === false ? ["enabled"] : []),
+    ...(valueAt(entry, ["disabled"]) === true ? ["disabled"] : []),
+  ];
+
+  const connect = (chosen: Chosen): Edit => ({
+    ...config.file,
+    change: (text) => {
+      const entry = valueAt(config.parse(text), at);
+      const fields = fieldsFor(chosen, entry);
+      for (const field of hindrancesIn(entry)) fields[field] = undefined;
+      const isDone = Object.entries(fields).every(([key, value]) => isDeepStrictEqual(valueAt(entry, [key]), value));
+      return isDone ? text : config.setFields(text, at, fields);
+    },
+  });
+  const disconnect: Edit = {
+    ...config.file,
+    change: (text) => (valueAt(config.parse(text), at) === undefined ? text : config.remove(text, at)),
+    notice: `The whole ${at.at(-1)} entry is removed, even if it was there before set-up or you added to it. Its earlier forms are in ${backupFolder(home)}.`,
+  };
+
+  return {
+    next: agent.next,
+    caveat: agent.caveat,
+    selfChecks: agent.selfChecks,
+    choices: [SKILL, ...choices, ...toolSets],
+
+    inspect: async () => {
+      const entry = await readEntry();
+      const words = [...listAt(entry, ["command"]), ...listAt(entry, ["args"])];
+      const chosen = new Set(toolSets.map(({ flag }) => flag).filter((flag) => words.includes(`--${flag}`)));
+      if (hasSkill(folder)) chosen.add(SKILL.flag);
+      for (const choice of choices) if (await choice.isOn()) chosen.add(choice.flag);
+      return { isConnected: entry !== undefined, chosen };
+    },
+
+    edits: async (chosen) => [
+      chosen ? connect(chosen) : disconnect,
+      ...((await agent.edits?.(chosen)) ?? []),
+      ...skillEdits(folder, toolSets, chosen),
+    ],
+
+    obstacles: async (workFolder, chosen) => {
+      const entry = await readEntry();
+      const where = `The ${at.at(-1)} entry in ${config.file.path}`;
+      const cwd = valueAt(entry, ["cwd"]);
+      const startsNowhere = typeof cwd === "string" && isAbsolute(cwd) && !existsSync(cwd);
+      const found = [
+        ...(await config.unreadable()),
+        ...hindrancesIn(entry).map((field) =>
+          agent.remoteFields.includes(field)
+            ? `${where} has "${field}", which is for a remote server. Set-up removes it.`
+            : `${where} is switched off by "${field}". Set-up switches it on.`,
+        ),
+        ...(startsNowhere ? [`${where} has a "cwd" that does not exist. Remove it.`] : []),
+        ...((await agent.obstacles?.(workFolder, chosen)) ?? []),
+      ];
+      return [...new Set(found)];
+    },
+  };
+}

@@ -1,0 +1,74 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { afterAll, expect, test } from "vitest";
+import { startModel, use } from "../../support/model";
+import { GEMINI_SETTINGS, runCli, runCopilot, runGemini, runOpenCode } from "../../support/real-agents";
+import { arrival, picks } from "../../support/window";
+import { withWindows } from "../../support/with-windows";
+import { inTerminal } from "./terminal";
+
+const model = await startModel();
+afterAll(model.stop);
+const rig = withWindows();
+
+const ender = (run) => () => (run.child.kill(), run);
+
+const AGENTS = [
+  {
+    name: "copilot",
+    label: "Copilot CLI",
+    config: ".copilot/mcp-config.json",
+    content: { mcpServers: {} },
+    start: () => ender(runCopilot(rig.userHome, model, rig.project, ["-p", "go"])),
+  },
+  {
+    name: "opencode",
+    label: "OpenCode",
+    config: ".config/opencode/opencode.jsonc",
+    content: { $schema: "https://opencode.ai/config.json" },
+    start: () => ender(runOpenCode(rig.userHome, model, rig.project, ["run", "go"])),
+  },
+  {
+    name: "gemini",
+    label: "Gemini CLI",
+    config: ".gemini/settings.json",
+    content: GEMINI_SETTINGS,
+    more: { wait_for_previous: true },
+    // Without a terminal it hides every tool named ask_user.
+    start: () => runGemini(rig.userHome, model, rig.project, ["-i", "go"], inTerminal).close,
+  },
+];
+
+test.each(AGENTS)(
+  "$label asks with no prompt once it is set up, finds the skill, and is disconnected without a trace",
+  async ({ name, label, config, content, more, start }) => {
+    const path = join(rig.scratch.folder("user", dirname(config)), basename(config));
+    const original = `// mine\n${JSON.stringify(content, null, 2)}\n`;
+    writeFileSync(path, original);
+    expect((await runCli(rig.userHome, ["setup", name, "--yes", "--skill"])).code).toBe(0);
+    const { inbox } = await rig.window();
+    expect((await runCli(rig.userHome, ["doctor"])).stdout).toMatch(new RegExp(`^ok +${label} +Connected`, "m"));
+
+    const question = { question: "Which database?", options: ["Postgres", "SQLite"], ...more };
+    model.script(use("decision_status", { ...more }, "ask-user"), use("ask_user", question, "ask-user"));
+    const end = start();
+    rig.afterTest(end);
+    const decision = await arrival(inbox);
+    expect(decision.caller).toMatchObject({ label, folder: rig.project });
+    await inbox.submit(decision.key, picks(1));
+    await expect.poll(() => model.requests.length).toBe(3);
+    await end();
+    expect(model.heard()).toMatch(/"wait_seconds":86400.*"answer":"SQLite"/);
+    expect(JSON.stringify(model.requests[0])).toContain("How to get a decision from the user");
+
+    await runCli(rig.userHome, ["setup", name, "--yes", "--remove"]);
+    expect(readFileSync(path, "utf8")).toBe(original);
+  },
+);
+
+test("Copilot CLI with no person and no editor is not taken to have declined", async () => {
+  await runCli(rig.userHome, ["setup", "copilot", "--yes"]);
+  model.script(use("ask_user", { question: "Anyone there?" }, "ask-user"));
+  await runCopilot(rig.userHome, model, rig.project, ["-p", "go"]);
+  expect(model.heard()).toMatch(/"status":"cancelled".*declined without asking the user/);
+});
