@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 
 const SCHEME = "ask-user";
 
-/** Read-only documents that exist only in memory: previews, transcripts and the two sides of a diff. */
+/** Read-only documents that exist only in memory: previews and the two sides of a diff. */
 export class Documents {
   readonly #texts = new Map<string, string>();
   readonly #changed = new vscode.EventEmitter<vscode.Uri>();

@@ -33,6 +33,9 @@ const jobArguments = fields({
   job_id: text,
   wait_seconds: waitSeconds,
 });
+const transferArguments = fields({
+  transcript_path: text.describe("A Claude Code transcript (.jsonl). Default: this conversation."),
+});
 
 export type WorkArguments = z.infer<typeof reviewArguments> & { prompt?: string };
 export type WorkTool = "codex_consult" | "codex_review_changes" | "codex_delegate";
@@ -40,6 +43,7 @@ export type WorkTool = "codex_consult" | "codex_review_changes" | "codex_delegat
 export type CodexCall =
   | { tool: "codex_status" }
   | { tool: "codex_job"; args: z.infer<typeof jobArguments> }
+  | { tool: "codex_transfer"; args: z.infer<typeof transferArguments> }
   | { tool: WorkTool; args: WorkArguments; jobId: string };
 
 export function codexTools(): ToolDefinition[] {
@@ -81,6 +85,12 @@ export function codexTools(): ToolDefinition[] {
       { ...paid, destructiveHint: true, idempotentHint: true, openWorldHint: false },
       "Free. Get a job's status, wait for its result, cancel it, or list your jobs.",
     ),
+    tool(
+      "codex_transfer",
+      transferArguments,
+      { ...paid, idempotentHint: true, openWorldHint: false },
+      "Free. Copy a Claude Code conversation into a Codex thread, when the user wants to go on in Codex. Returns the command that resumes it.",
+    ),
   ];
 }
 
@@ -94,6 +104,8 @@ export function parseCodexCall({ name, args: sent, caller, id }: ToolCall): Code
     case "codex_status":
       parseArguments(noArguments, sent);
       return { tool: name };
+    case "codex_transfer":
+      return { tool: name, args: parseArguments(transferArguments, sent) };
     case "codex_job": {
       const args = parseArguments(jobArguments, sent);
       if (args.action !== "list" && args.job_id === undefined) throw invalid(`job_id is required for ${args.action}.`);
@@ -115,7 +127,7 @@ export function parseCodexCall({ name, args: sent, caller, id }: ToolCall): Code
 /** What a bridge needs to find the window for a call. */
 export function codexSubjectOf(call: ToolCall): { id?: string; directory?: string; waitSeconds?: number } {
   const parsed = parseCodexCall(call);
-  if (parsed.tool === "codex_status") return { waitSeconds: 0 };
+  if (parsed.tool === "codex_status" || parsed.tool === "codex_transfer") return { waitSeconds: 0 };
   const { wait_seconds: waitFor } = parsed.args;
   if (parsed.tool === "codex_job") return { id: parsed.args.job_id, waitSeconds: waitFor };
   return { id: parsed.jobId, directory: parsed.args.workspace_root, waitSeconds: waitFor };

@@ -1,9 +1,17 @@
 import { join } from "node:path";
 import { listFolder } from "../base/files";
 
+/** The file, in a run's folder, that holds its transcript. The editor shows this name on the tab. */
+export const TRANSCRIPT_NAME = "Codex transcript.md";
+
 /** Each unfinished Codex job has a folder here, so a window can tell that it has any without loading their code. */
 export function unfinishedJobsPath(workspacePath: string): string {
   return join(workspacePath, "work");
+}
+
+/** The same for plans. One that is here when a window opens was cut off. */
+export function unfinishedPlansPath(workspacePath: string): string {
+  return join(workspacePath, "plans");
 }
 
 export async function hasUnfinishedJobs(workspacePath: string): Promise<boolean> {

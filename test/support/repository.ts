@@ -1,6 +1,12 @@
 import { execFileSync } from "node:child_process";
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+
+/** Writes a file, and the folders above it. */
+export function put(path, content, options) {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, content, options);
+}
 
 /** Makes a folder a repository with one commit of these files, and returns a way to run git there. */
 export function createRepository(folder, files) {
@@ -12,7 +18,7 @@ export function createRepository(folder, files) {
       encoding: "utf8",
       stdio: "pipe",
     });
-  for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
+  for (const [name, text] of Object.entries(files)) put(join(folder, name), text);
   git("init", "--initial-branch=main");
   git("add", "--all");
   git("commit", "--allow-empty", "-m", "First");

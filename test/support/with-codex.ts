@@ -1,10 +1,14 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach } from "vitest";
+import { CodexService } from "../../src/agents/codex/jobs/service";
 import { isRunning } from "../../src/base/processes";
 import { startModel } from "./model";
 import { prepareCodex } from "./real-agents";
+import { arrival } from "./window";
 import { withWindows } from "./with-windows";
+
+export const titled = (text) => (decision) => decision.form.questions[0].text.includes(text);
 
 /** Adds the scripted model, and the real Codex pointed at it. */
 export function withCodex() {
@@ -15,6 +19,35 @@ export function withCodex() {
     rig.afterTest(rig.model.stop);
     rig.configure();
   });
+  rig.inProject = (name) => join(rig.project, name);
+  rig.filesWith = (text, folder) =>
+    readdirSync(folder, { recursive: true, withFileTypes: true })
+      .filter((each) => each.isFile() && readFileSync(join(each.parentPath, each.name)).includes(text))
+      .map(({ name }) => name);
+  rig.delegator = (options) => rig.agent({ flags: ["--codex", "--wait", "80"], ...options });
+
+  /** A window that serves the Codex tools. Its `unsaved` are the files with unsaved edits. */
+  rig.openWindow = async ({ deadlineSeconds } = {}) => {
+    const window = await rig.window({ serveCodexCall: async (call) => (await service).serve(call) });
+    window.unsaved = [];
+    const service = CodexService.open({
+      inbox: window.inbox,
+      path: window.path,
+      runs: window.runs,
+      closing: window.ownedUntil,
+      assertOwner: window.assertOwner,
+      userHome: rig.userHome,
+      editors: { unsaved: async () => window.unsaved },
+      warn: (text) => window.warnings.push(text),
+      access: async () => ({ codex: { path: rig.codex }, folders: [rig.project] }),
+      deadlineSeconds,
+    });
+    await service;
+    window.formOf = (title) => arrival(window.inbox, titled(title));
+    window.answer = async (title, preset, text = "") =>
+      window.inbox.submit((await window.formOf(title)).key, [{ picked: [preset], text }]);
+    return window;
+  };
   return rig;
 }
 

@@ -1,14 +1,18 @@
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
 import * as vscode from "vscode";
 import type { CodexService } from "../../agents/codex/jobs/service";
 import type { CodexRunHandle, CodexRunOptions } from "../../api";
+import { listFolder } from "../../base/files";
 import { plural } from "../../base/visible-text";
 import { WINDOW_CLOSED } from "../../decisions/inbox";
+import type { Run } from "../../decisions/runs";
 import type { ToolCall, ToolResult } from "../../protocol/mcp";
-import { hasUnfinishedJobs } from "../../storage/unfinished-jobs";
+import { hasUnfinishedJobs, unfinishedPlansPath } from "../../storage/unfinished-jobs";
 import type { WorkspaceHost } from "../../windows/workspace-host";
 import type { Documents } from "../documents";
 import { offer, reportFailure } from "../report";
-import { readLastThread, writeLastThread } from "./last-thread";
+import { followTranscripts, showTranscript } from "./transcript";
 
 /** What the rest of the extension asks of Codex. Its code loads on first use, or to settle unfinished work. */
 export class CodexFeature {
@@ -23,11 +27,19 @@ export class CodexFeature {
       if (isOwner) reportFailure(this.#settleUnfinished());
       else this.#service = undefined;
     });
+    const firstRun = host.runs.onChange(() => {
+      firstRun.dispose();
+      reportFailure(import("./runs").then(({ showRunStatus }) => context.subscriptions.push(showRunStatus(host.runs))));
+    });
+    context.subscriptions.push(followTranscripts());
   }
 
   readonly commands = {
-    "askUser.planWithCodex": async () => (await import("./plan-command")).planWithCodex(this.#planParts()),
-    "askUser.resumeCodex": async () => (await import("./plan-command")).resumeCodex(this.#planParts()),
+    "askUser.planWithCodex": async () => (await import("./plan-command")).planWithCodex(this.host),
+    "askUser.resumeCodex": async () =>
+      (await import("./plan-command")).resumeCodex(this.host, this.context.workspaceState),
+    "askUser.showCodexRuns": async () => (await import("./runs")).showRuns(this.host),
+    "askUser.moveClaudeToCodex": async () => (await import("./transfer-command")).moveClaudeConversation(),
   };
 
   readonly serve = async (call: ToolCall): Promise<ToolResult> => (await this.#openService()).serve(call);
@@ -36,31 +48,31 @@ export class CodexFeature {
     (await import("./codex")).runForExtension(this.host, options);
 
   /** `workspacePath` is the storage of the workspace that has the job, which may be another window's. */
-  readonly openDiff = async (_workspacePath: string, job: string, file: string): Promise<void> =>
-    (await import("./codex")).openDiff(await this.#openService(), this.documents(), job, file);
+  readonly openDiff = async (workspacePath: string, job: string, file: string): Promise<void> =>
+    (await import("./codex")).openDiff(this.documents(), workspacePath, job, file);
 
-  #planParts() {
-    return { host: this.host, state: this.context.workspaceState, documents: this.documents() };
-  }
+  /** The run may be another window's. */
+  readonly showTranscript = (run: Run): Promise<void> => showTranscript(run.transcript);
 
   #openService(): Promise<CodexService> {
     return (this.#service ??= import("./codex").then((codex) => codex.openCodexService(this.host)));
   }
 
   async #settleUnfinished(): Promise<void> {
-    const { workspaceState } = this.context;
-    const { cutOff } = this.host.inbox;
-    const thread = readLastThread(workspaceState);
+    const { host, context } = this;
+    const { cutOff } = host.inbox;
     const cancelled = cutOff > 0 ? ` That cancelled ${plural(cutOff, "open decision")}.` : "";
-    const run = vscode.commands.executeCommand;
-    if (thread?.isRunning) {
-      writeLastThread(workspaceState, { ...thread, isRunning: false });
-      offer(`The window was reloaded or closed while Codex was running.${cancelled}`, "Resume", () =>
-        run("askUser.resumeCodex"),
+    const plans = await listFolder(unfinishedPlansPath(host.path));
+    if (plans.length > 0) {
+      offer(`The window was reloaded or closed while Codex was running.${cancelled}`, "Resume", async () =>
+        (await import("./plan-command")).resumeCodex(host, context.workspaceState, plans),
       );
     } else if (cancelled) {
-      offer(`${WINDOW_CLOSED}${cancelled}`, "Show History", () => run("askUser.showHistory"));
+      offer(`${WINDOW_CLOSED}${cancelled}`, "Show History", () =>
+        vscode.commands.executeCommand("askUser.showHistory"),
+      );
     }
-    if (await hasUnfinishedJobs(this.host.path)) await this.#openService();
+    for (const id of plans) await rm(join(unfinishedPlansPath(host.path), id), { recursive: true, force: true });
+    if (await hasUnfinishedJobs(host.path)) await this.#openService();
   }
 }

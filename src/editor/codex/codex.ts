@@ -1,3 +1,4 @@
+import { homedir } from "node:os";
 import { basename } from "node:path";
 import * as vscode from "vscode";
 import type { CodexRunHandle, CodexRunOptions } from "../../api";
@@ -5,7 +6,9 @@ import { ApiRoutes } from "../../agents/codex/runs/api-routes";
 import { CodexFailure } from "../../agents/codex/runs/failure";
 import { inboxResponder } from "../../agents/codex/runs/inbox-route";
 import { CodexService } from "../../agents/codex/jobs/service";
-import { CodexRun } from "../../agents/codex/runs/run";
+import { sidesOf } from "../../agents/codex/jobs/job-store";
+import { CodexRun, type Codex } from "../../agents/codex/runs/run";
+import { RunLog } from "../../agents/codex/runs/run-log";
 import { realPathOf } from "../../windows/routing";
 import type { WorkspaceHost } from "../../windows/workspace-host";
 import { columnBesidePanel } from "../columns";
@@ -17,7 +20,7 @@ import { firstFolder } from "../window";
 const API_INPUT_TIMEOUT_SECONDS = 300;
 
 /** How to start Codex. Everything that starts it comes through here, and so through the check for trust. */
-export function trustedCodex(): { path: string; model?: string; effort?: string } {
+export function trustedCodex(): Codex {
   if (!vscode.workspace.isTrusted)
     throw new CodexFailure("untrusted", "Codex does not run in an untrusted workspace. Trust this folder first.");
   const { path, model, effort } = settings.codex;
@@ -30,16 +33,38 @@ export function openCodexService(host: WorkspaceHost): Promise<CodexService> {
     path: host.path,
     closing: host.ownedUntil,
     assertOwner: host.assertOwner,
+    runs: host.runs,
+    userHome: homedir(),
+    editors: { unsaved: unsavedFiles },
     warn: warnPerson,
-    access: async () => ({
-      codex: trustedCodex(),
-      folders: await Promise.all((vscode.workspace.workspaceFolders ?? []).map(({ uri }) => realPathOf(uri.fsPath))),
-    }),
+    access: async () => ({ codex: trustedCodex(), folders: await openFolders() }),
   });
 }
 
-export async function openDiff(service: CodexService, documents: Documents, job: string, file: string): Promise<void> {
-  const [before, after] = await service.sidesOf(job, file);
+export function openFolders(): Promise<string[]> {
+  return Promise.all((vscode.workspace.workspaceFolders ?? []).map(({ uri }) => realPathOf(uri.fsPath)));
+}
+
+/** A tab that a reload restored has no document until it is shown, so the tabs count too. */
+function unsavedFiles() {
+  const { window, workspace } = vscode;
+  const ofTabs = window.tabGroups.all
+    .flatMap(({ tabs }) => tabs.filter(({ isDirty }) => isDirty))
+    .map(({ input }): unknown => Object(input).uri ?? Object(input).modified);
+  const ofDocuments = workspace.textDocuments.filter(({ isDirty }) => isDirty).map(({ uri }) => uri);
+  const files = [...ofTabs, ...ofDocuments]
+    .filter((uri) => uri instanceof vscode.Uri)
+    .filter(({ scheme }) => scheme === "file");
+  return Promise.all(
+    Array.from(new Map(files.map((uri) => [uri.fsPath, uri])), async ([path, uri]) => ({
+      path: await realPathOf(path),
+      save: async () => (await workspace.save(uri)) ?? (await workspace.openTextDocument(uri)).save(),
+    })),
+  );
+}
+
+export async function openDiff(documents: Documents, workspacePath: string, job: string, file: string): Promise<void> {
+  const [before, after] = await sidesOf(workspacePath, job, file);
   const sides = [documents.put(`${job}/before/${file}`, before), documents.put(`${job}/after/${file}`, after)];
   await vscode.commands.executeCommand("vscode.diff", ...sides, `${basename(file)} (Codex's change)`, {
     viewColumn: columnBesidePanel(),
@@ -54,21 +79,30 @@ export function runForExtension(host: WorkspaceHost, options: CodexRunOptions): 
   const { inputTimeoutSeconds = API_INPUT_TIMEOUT_SECONDS, inactivitySeconds, onTranscript, mode = "plan" } = options;
   const routes = new ApiRoutes(inboxResponder(host.inbox, "Codex", cwd), inputTimeoutSeconds ?? Infinity);
   const cancel = new AbortController();
-  const result = CodexRun.with(
-    {
-      cwd,
-      inactivitySeconds,
-      onTranscript,
-      path: codex.path,
-      threadId: options.continuation?.threadId,
-      model: options.model ?? codex.model,
-      effort: options.reasoningEffort ?? codex.effort,
-      questions: routes.routeFor("questions", options.questions),
-      approvals: routes.routeFor("approvals", options.approvals),
-      signal: AbortSignal.any([cancel.signal, host.ownedUntil]),
-    },
-    async (run) => ({ ...(await run.turn(options.prompt, { mode })), continuation: run.continuation }),
-  );
+  const ends = { signal: cancel.signal, closing: host.ownedUntil };
+  const result = new RunLog(host).during({ title: `For an extension: ${options.prompt}` }, ends, (live) => {
+    const { hooks } = live;
+    live.report(mode === "plan" ? "planning" : "working");
+    hooks.onTranscript(`## The extension\n\n${options.prompt}\n\n## Codex`);
+    return CodexRun.with(
+      {
+        ...hooks,
+        cwd,
+        inactivitySeconds,
+        path: codex.path,
+        threadId: options.continuation?.threadId,
+        model: options.model ?? codex.model,
+        effort: options.reasoningEffort ?? codex.effort,
+        questions: routes.routeFor("questions", options.questions),
+        approvals: routes.routeFor("approvals", options.approvals),
+        onTranscript: (markdown) => {
+          hooks.onTranscript(markdown);
+          onTranscript?.(markdown);
+        },
+      },
+      async (run) => ({ ...(await run.turn(options.prompt, { mode })), continuation: run.continuation }),
+    );
+  });
   result.finally(() => routes.end()).catch(() => {});
   const { questions, approvals, respond } = routes;
   return { result, questions, approvals, respond, cancel: () => cancel.abort(new Error("The run was cancelled.")) };

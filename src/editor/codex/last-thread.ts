@@ -1,20 +1,14 @@
 import type * as vscode from "vscode";
-
-/** The Codex thread that this workspace last ran from the palette. */
-export interface LastThread {
-  threadId: string;
-  cwd: string;
-  mode: "plan" | "default";
-  isRunning: boolean;
-}
+import * as z from "zod";
+import type { RunLog } from "../../agents/codex/runs/run-log";
 
 const KEY = "askUser.codexThread.v1";
+const lastThread = z.object({ threadId: z.string(), cwd: z.string(), mode: z.enum(["plan", "default"]) });
 
-export function readLastThread(state: vscode.Memento): LastThread | undefined {
-  return state.get<LastThread>(KEY);
-}
-
-export function writeLastThread(state: vscode.Memento, thread: LastThread): void {
-  // The editor refuses this while the window closes, and `isRunning` then rightly stays as it was.
-  state.update(KEY, thread).then(undefined, () => {});
+/** Release 1 remembered one thread, in the editor's workspace state. It joins the recent ones. */
+export async function migrateLastThread(state: vscode.Memento, log: RunLog): Promise<void> {
+  const thread = lastThread.safeParse(state.get(KEY)).data;
+  if (!thread) return;
+  await log.save({ id: "run-earlier", title: "An earlier plan", startedAt: Date.now(), ending: "stopped", thread });
+  await state.update(KEY, undefined);
 }

@@ -1,25 +1,19 @@
 import * as vscode from "vscode";
 import { CodexFailure } from "../../agents/codex/runs/failure";
-import { inboxResponder } from "../../agents/codex/runs/inbox-route";
-import { planAndImplement } from "../../agents/codex/runs/planning";
-import { CodexRun } from "../../agents/codex/runs/run";
-import { oneLine, visible } from "../../base/visible-text";
+import { Planning } from "../../agents/codex/runs/planning";
+import { RunLog, type RunRecord, type Thread } from "../../agents/codex/runs/run-log";
+import { messageOf } from "../../base/errors";
+import { age } from "../../base/visible-text";
 import type { WorkspaceHost } from "../../windows/workspace-host";
-import { trustedCodex } from "./codex";
-import { showBesidePanel } from "../columns";
-import type { Documents } from "../documents";
-import { readLastThread, writeLastThread, type LastThread } from "./last-thread";
-import { asNotification } from "../plain-text";
-import { offer, reportFailure } from "../report";
+import { asLabel } from "../plain-text";
+import { reportFailure } from "../report";
 import { settings } from "../settings";
+import { trustedCodex } from "./codex";
+import { migrateLastThread } from "./last-thread";
+import { remediesFor, tell } from "./tell";
+import { showTranscript } from "./transcript";
 
-interface PlanParts {
-  host: WorkspaceHost;
-  documents: Documents;
-  state: vscode.Memento;
-}
-
-export async function planWithCodex(parts: PlanParts): Promise<void> {
+export async function planWithCodex(host: WorkspaceHost): Promise<void> {
   trustedCodex();
   const folders = vscode.workspace.workspaceFolders ?? [];
   if (folders.length === 0) throw new Error("Open a folder for Codex to work in.");
@@ -27,21 +21,39 @@ export async function planWithCodex(parts: PlanParts): Promise<void> {
   const prompt =
     folder &&
     (await askForPrompt("Plan with Codex", "What should Codex plan? Nothing is changed until you accept the plan."));
-  if (folder && prompt) reportFailure(runWithProgress(parts, prompt, { cwd: folder.uri.fsPath, mode: "plan" }));
+  if (folder && prompt) reportFailure(runPlan(host, prompt, { title: `Plan: ${prompt}` }, { cwd: folder.uri.fsPath }));
 }
 
-export async function resumeCodex(parts: PlanParts): Promise<void> {
+/** Lets the person pick among the recent threads, or among those of the runs in `only`. */
+export async function resumeCodex(host: WorkspaceHost, state?: vscode.Memento, only?: string[]): Promise<void> {
   trustedCodex();
-  const last = readLastThread(parts.state);
-  if (!last) throw new Error('There is no thread to resume here. Start one with "Plan with Codex…".');
-  if (last.isRunning) throw new Error("That thread is still running.");
-  const doing = last.mode === "plan" ? "planning" : "implementing";
+  const log = new RunLog(host);
+  if (state) await migrateLastThread(state, log);
+  const threads = (await log.recent()).flatMap(({ thread, ...record }) =>
+    thread && (only?.includes(record.id) ?? true) ? { ...record, thread } : [],
+  );
+  if (threads.length === 0) throw new Error('There is no thread to resume here. Start one with "Plan with Codex…".');
+  const rows = threads
+    .filter(({ id }) => !log.isRunning(id))
+    .map((record) => ({
+      record,
+      label: asLabel(record.title),
+      description: `${doing(record.thread)}, ${age(Date.now() - record.startedAt)}`,
+    }));
+  if (rows.length === 0) throw new Error('That thread is still running. See "Show Codex Runs".');
+  const picking = { title: "Recent Codex Threads", placeHolder: "Which thread should go on?" };
+  const { record } = (rows.length === 1 ? rows[0] : await vscode.window.showQuickPick(rows, picking)) ?? {};
+  if (!record) return;
   const prompt = await askForPrompt(
-    "Resume Codex Thread",
-    `Codex goes on ${doing} with this message.`,
+    `Resume Codex Thread (${asLabel(record.title, 50)})`,
+    `Codex goes on ${doing(record.thread)} with this message.`,
     "Continue where you left off.",
   );
-  if (prompt) reportFailure(runWithProgress(parts, prompt, last));
+  if (prompt) reportFailure(runPlan(host, prompt, record, record.thread));
+}
+
+function doing({ mode }: Thread): string {
+  return mode === "plan" ? "planning" : "implementing";
 }
 
 function askForPrompt(title: string, prompt: string, value?: string): Thenable<string | undefined> {
@@ -49,75 +61,26 @@ function askForPrompt(title: string, prompt: string, value?: string): Thenable<s
   return vscode.window.showInputBox({ title, prompt, value, validateInput, ignoreFocusOut: true });
 }
 
-async function runWithProgress(
-  parts: PlanParts,
+async function runPlan(
+  host: WorkspaceHost,
   prompt: string,
-  start: Omit<LastThread, "threadId" | "isRunning"> & { threadId?: string },
+  record: Partial<RunRecord> & { title: string },
+  start: Thread | { cwd: string },
 ): Promise<void> {
-  const { host, documents, state } = parts;
-  const name = `${Date.now()}/Codex transcript.md`;
-  let transcript = `# Codex: ${oneLine(prompt, 60)}\n`;
-  const write = (markdown: string) => documents.put(name, (transcript += `\n${visible(markdown)}\n`));
-  await showBesidePanel(documents.put(name, transcript), { preview: false, preserveFocus: true });
-
-  const owned = host.ownedUntil;
-  const respond = inboxResponder(host.inbox, "Codex", start.cwd);
-  const route = { respond, timeoutSeconds: settings.codex.inputTimeoutSeconds ?? Infinity };
-  let thread: LastThread | undefined;
-  const location = vscode.ProgressLocation.Notification;
+  const { inbox, path: storage, ownedUntil: closing } = host;
+  const inputTimeoutSeconds = settings.codex.inputTimeoutSeconds ?? Infinity;
+  let id = "";
   try {
-    const ending = await vscode.window.withProgress(
-      { location, title: "Codex", cancellable: true },
-      (progress, token) => {
-        const cancel = new AbortController();
-        token.onCancellationRequested(() => cancel.abort(new Error("You stopped the run.")));
-        let doing = "starting";
-        const report = (isWaiting: boolean) => progress.report({ message: isWaiting ? "waiting for you" : doing });
-        const signal = AbortSignal.any([cancel.signal, owned]);
-        const options = {
-          ...trustedCodex(),
-          ...start,
-          signal,
-          questions: route,
-          approvals: route,
-          onTranscript: write,
-          onWaiting: report,
-        };
-        report(false);
-
-        return CodexRun.with(options, async (run) => {
-          const onTurn = (mode: LastThread["mode"], message: string) => {
-            writeLastThread(state, (thread = { ...run.continuation, mode, isRunning: true }));
-            write(`## You\n\n${message}\n\n## Codex`);
-            doing = mode === "plan" ? "planning" : "implementing";
-            report(false);
-          };
-          const ask: typeof respond = (form, until) => {
-            report(true);
-            return respond(form, until);
-          };
-          if (start.mode === "plan") return planAndImplement(run, prompt, { ask, onTurn });
-          onTurn("default", prompt);
-          await run.turn(prompt, { mode: "default" });
-          return "implemented";
-        });
-      },
-    );
-    write(ending === "implemented" ? "---\n\nThe run has finished." : "---\n\nStopped. The thread can be resumed.");
-    if (ending === "implemented") void vscode.window.showInformationMessage("Codex has finished.");
+    const ending = await new RunLog(host).during(record, { closing }, async (live) => {
+      id = live.id;
+      await showTranscript(live.transcript, { preserveFocus: true });
+      return new Planning({ codex: trustedCodex(), inbox, storage, live, inputTimeoutSeconds }, start).run(prompt);
+    });
+    if (ending === "implemented") tell(host, "Codex has finished.");
   } catch (error) {
-    if (!(error instanceof CodexFailure)) throw error;
-    write(`---\n\n${error.message}`);
-    explain(error);
-  } finally {
-    if (thread && !owned.aborted) writeLastThread(state, { ...thread, isRunning: false });
+    if (closing.aborted) return;
+    if (error instanceof CodexFailure && error.continuation)
+      tell(host, `${error.message} The thread is kept.`, { Resume: () => resumeCodex(host, undefined, [id]) });
+    else tell(host, messageOf(error), remediesFor(error), true);
   }
-}
-
-function explain({ code, message, continuation }: CodexFailure): void {
-  const run = vscode.commands.executeCommand;
-  if (continuation) return offer(`${message} The thread is kept.`, "Resume", () => run("askUser.resumeCodex"));
-  const buttons = code === "not_installed" ? ["Open Settings"] : [];
-  const pressed = vscode.window.showErrorMessage(asNotification(message), ...buttons);
-  reportFailure(pressed.then((button) => button && run("workbench.action.openSettings", "askUser.codex.path")));
 }

@@ -1,36 +1,14 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
-import { CodexService } from "../../../src/agents/codex/jobs/service";
 import { sha256 } from "../../../src/base/digest";
 import { askInCodex, escalated, patch, say, shell, SILENCE } from "../../support/model";
 import { runCli, signCodexIn } from "../../support/real-agents";
 import { createRepository } from "../../support/repository";
 import { arrival, picks, types } from "../../support/window";
-import { runningCodexes, withCodex } from "../../support/with-codex";
+import { runningCodexes, titled, withCodex } from "../../support/with-codex";
 
 const rig = withCodex();
-const inProject = (name) => join(rig.project, name);
-const titled = (text) => (decision) => decision.form.questions[0].text.includes(text);
-
-async function openWindow({ deadlineSeconds } = {}) {
-  const window = await rig.window({ serveCodexCall: async (call) => (await service).serve(call) });
-  const service = CodexService.open({
-    inbox: window.inbox,
-    path: window.path,
-    closing: window.ownedUntil,
-    assertOwner: window.assertOwner,
-    warn: (text) => window.warnings.push(text),
-    access: async () => ({ codex: { path: rig.codex }, folders: [rig.project] }),
-    deadlineSeconds,
-  });
-  await service;
-  window.answer = async (title, preset) =>
-    window.inbox.submit((await arrival(window.inbox, titled(title))).key, picks(preset));
-  return window;
-}
-
-const delegator = (options) => rig.agent({ flags: ["--codex", "--wait", "80"], ...options });
+const { openWindow, delegator, inProject } = rig;
 
 test("only a bridge that opts in has the tools, and they need an editor", async () => {
   const agent = await delegator();
@@ -41,6 +19,7 @@ test("only a bridge that opts in has the tools, and they need an editor", async 
     "codex_review_changes false",
     "codex_delegate false",
     "codex_job false",
+    "codex_transfer false",
   ]);
   expect((await agent.call("codex_consult", { prompt: "x" })).error.code).toBe("editor_required");
 });

@@ -6,7 +6,7 @@ import { bundled } from "../../../scripts/bundle.mjs";
 import { inboxResponder } from "../../../src/agents/codex/runs/inbox-route";
 import { CodexRun } from "../../../src/agents/codex/runs/run";
 import { createInbox } from "../../support/inbox";
-import { askInCodex, escalated, say, SILENCE, use } from "../../support/model";
+import { askInCodex, escalated, say, shell, SILENCE, use } from "../../support/model";
 import { arrival, picks, types } from "../../support/window";
 import { runningCodexes, withCodex } from "../../support/with-codex";
 
@@ -75,7 +75,22 @@ test("a declined or discarded command does not run, and an allowed one does", as
   expect(["declined", "discarded", "allowed"].filter((name) => existsSync(join(rig.project, name)))).toEqual([
     "allowed",
   ]);
+  expect(rig.model.heard(1)).toContain("use another name");
+});
+
+test("a note on a refusal that stops the turn starts the next one", async () => {
+  rig.model.script(escalated("touch refused"), say("As you say."));
+  const { inbox, result } = start({ mode: "default" });
+  await inbox.submit((await arrival(inbox)).key, [{ picked: [2], text: "use another name" }]);
+  expect(await result).toEqual({ text: "As you say." });
   expect(rig.model.heard()).toContain("use another name");
+  expect(existsSync(join(rig.project, "refused"))).toBe(false);
+});
+
+test("a command that prints nothing for longer than the inactivity limit is not silence", async () => {
+  rig.model.script(shell("sleep 4; echo bui''lt", { yield_time_ms: 30_000 }));
+  expect(await start({ inactivitySeconds: 3 }).result).toEqual({ text: "Done." });
+  expect(rig.model.heard()).toContain("built");
 });
 
 test("a question and an approval are open together, and neither blocks the other", async () => {

@@ -1,9 +1,10 @@
+import { join } from "node:path";
 import * as z from "zod";
 import { formatCount } from "../../../decisions/limits";
 import { invalid, Refusal } from "../../../decisions/refusal";
 import { fenced } from "../../../base/visible-text";
 import type { WorkArguments, WorkTool } from "../../../protocol/codex-tools";
-import { commitOf, git, repositoryOf, withSpareIndex } from "./git";
+import { commitOf, copyIndex, emptyTreeOf, git, repositoryOf, withTemporaryFolder } from "../changes/git";
 
 /** All that a job sends to Codex. The consent form and a dry run show exactly this. */
 export interface Brief {
@@ -65,10 +66,13 @@ export async function briefFor(tool: WorkTool, args: WorkArguments, root: string
 async function reviewTask(root: string, args: WorkArguments): Promise<string> {
   const { what, command } = await reviewTarget(root, args);
   const [verb = "", ...rest] = command;
-  const diff = await withSpareIndex(root, async (env) => {
+  const diff = await withTemporaryFolder(async (folder) => {
+    const env = await copyIndex(root, join(folder, "index"));
     // New files are part of the working tree's changes, and this is how they get into its diff.
-    await git(root, ["add", "--all", "--intent-to-add"], env);
-    return git(root, [verb, "--no-color", "--no-ext-diff", "--no-textconv", ...rest, "--"], env);
+    // A nested repository with no commit cannot be added, which is no reason to leave out the rest.
+    const add = ["-c", "core.sparseCheckout=false", "add", "--all", "--intent-to-add", "--ignore-errors"];
+    await git(root, add, { env, allowedCode: 1 });
+    return git(root, [verb, "--no-color", "--no-ext-diff", "--no-textconv", ...rest, "--"], { env });
   });
   if (diff.trim() === "") throw invalid(`There is nothing to review in ${what}. Choose another scope.`);
   const tooLong = `The diff is too long to include. Read it with "git ${command.join(" ")}", and any new files with "git status".`;
@@ -86,7 +90,7 @@ async function reviewTarget(
     const head = await commitOf(root, "HEAD");
     return {
       what: "the uncommitted changes",
-      command: ["diff", head ?? (await git(root, ["hash-object", "-t", "tree", "/dev/null"]))],
+      command: ["diff", head ?? (await emptyTreeOf(root))],
     };
   }
   const [field, name] = scope === "branch" ? ["base", base] : ["commit", commit];

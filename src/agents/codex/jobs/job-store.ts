@@ -1,11 +1,13 @@
 import { rm } from "node:fs/promises";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { Emitter } from "../../../base/emitter";
 import { messageOf } from "../../../base/errors";
 import { Refusal } from "../../../decisions/refusal";
-import { listFolder, makePrivateFolder, replaceFile } from "../../../base/files";
+import { listFolder, makePrivateFolder, readIfPresent, replaceFile } from "../../../base/files";
+import { decode } from "../../../base/versioned";
 import { RecordFolder, type StorageHooks } from "../../../storage/record-folder";
 import { unfinishedJobsPath } from "../../../storage/unfinished-jobs";
+import { readChange, shownText, type StoredChange } from "../changes/stored-change";
 import { isFinished, JOB_VERSION, jobRecord, type Job } from "./job";
 
 const KEEP_FINISHED = 500;
@@ -18,7 +20,7 @@ export class JobStore {
   readonly onSaved = this.#saved.subscribe;
 
   constructor(
-    private readonly path: string,
+    readonly path: string,
     hooks: StorageHooks,
   ) {
     this.#records = new RecordFolder(join(path, "jobs"), JOB_VERSION, hooks);
@@ -32,7 +34,8 @@ export class JobStore {
     for (const { id } of this.all().filter(isFinished).slice(KEEP_FINISHED)) {
       this.#jobs.delete(id);
       await this.#records.remove(id);
-      await rm(this.patchFile(id), { force: true });
+      for (const path of [this.patchFile(id), treesFolder(this.path, id), this.rescueFolder(id)])
+        await rm(path, { recursive: true, force: true });
     }
   }
 
@@ -67,6 +70,11 @@ export class JobStore {
     return join(this.path, "patches", `${id}.patch`);
   }
 
+  /** Where a worktree goes if no diff can be made of it. */
+  rescueFolder(id: string): string {
+    return join(this.path, "patches", `${id}.files`);
+  }
+
   workFolder(id: string): string {
     return join(unfinishedJobsPath(this.path), id);
   }
@@ -74,4 +82,23 @@ export class JobStore {
   idsWithWorkFolder(): Promise<string[]> {
     return listFolder(unfinishedJobsPath(this.path));
   }
+}
+
+export function treesFolder(workspacePath: string, id: string): string {
+  return join(workspacePath, "patches", `${id}.git`);
+}
+
+export function storedChangeOf(workspacePath: string, { id, change, repository }: Job): StoredChange {
+  if (!change || !repository) throw new Error("This job has no change.");
+  return { ...change, folder: change.isRaw ? treesFolder(workspacePath, id) : repository };
+}
+
+/** Both sides of one file of a job's change. It writes nothing, so the workspace can be another window's. */
+export async function sidesOf(workspacePath: string, id: string, file: string): Promise<[string, string]> {
+  const json = await readIfPresent(join(workspacePath, "jobs", `${basename(id)}.json`));
+  const record = decode(JOB_VERSION, jobRecord, json ?? "");
+  const isKept = typeof record !== "string" && record.job.change;
+  const [change] = isKept ? await readChange(storedChangeOf(workspacePath, record.job), file) : [];
+  if (!change) throw new Error("That change is no longer stored.");
+  return [change.before ? shownText(change.before.bytes) : "", change.after ? shownText(change.after.bytes) : ""];
 }

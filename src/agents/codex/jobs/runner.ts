@@ -1,80 +1,130 @@
 import { rm } from "node:fs/promises";
 import type { Inbox } from "../../../decisions/inbox";
 import type { Caller } from "../../../decisions/lifecycle";
-import { messageOf } from "../../../base/errors";
 import { Refusal } from "../../../decisions/refusal";
+import type { Runs } from "../../../decisions/runs";
+import type { StorageHooks } from "../../../storage/record-folder";
+import { Worktree } from "../changes/worktree";
+import type { Codex } from "../runs/run";
+import { RunLog, type LiveRun } from "../runs/run-log";
 import type { Brief } from "./brief";
-import { keepChange, reviewChange } from "./change-review";
+import { ChangeReview, type Editors } from "./change-review";
 import { Consents } from "./consent";
-import { isFinished, type Job } from "./job";
+import { endedBy, isFinished, type Job } from "./job";
 import type { JobStore } from "./job-store";
-import { doWork, worktreeIn, type Work } from "./work";
-import { removeWorktree } from "./worktree";
+import { keepChange } from "./keep-change";
+import { doWork } from "./work";
 
-interface RunnerParts {
+export interface RunnerParts extends StorageHooks {
   store: JobStore;
   inbox: Inbox;
+  runs: Runs;
+  editors: Editors;
   deadlineSeconds: number;
   /** Aborts when the window closes or loses its workspace. The next owner takes it from there. */
   closing: AbortSignal;
-  warn(message: string): void;
 }
+
+const TITLES: Record<Job["tool"], string> = {
+  codex_consult: "Consult",
+  codex_review_changes: "Review",
+  codex_delegate: "Task",
+};
 
 /** Takes each job through consent, work and review. */
 export class JobRunner {
   readonly #consents: Consents;
+  readonly #review: ChangeReview;
+  readonly #log: RunLog;
   readonly #active = new Map<string, { cancel: AbortController; done: Promise<void> }>();
   readonly #threads = new Set<string>();
 
   constructor(private readonly parts: RunnerParts) {
     this.#consents = new Consents(parts.inbox);
+    this.#review = new ChangeReview(parts);
+    this.#log = new RunLog({ path: parts.store.path, runs: parts.runs });
   }
 
   /** Whether a caller is a Codex thread that a job started. */
-  isOwnRun(caller: Caller): boolean {
-    return this.#threads.has(caller.id.slice(caller.id.indexOf(":") + 1));
+  isOwnRun({ conversation }: Caller): boolean {
+    return conversation !== undefined && this.#threads.has(conversation);
   }
 
-  start(job: Job, caller: Caller, brief: Brief, codex: Work["codex"]): void {
-    const { store, inbox, deadlineSeconds } = this.parts;
+  start(job: Job, caller: Caller, brief: Brief, codex: Codex): void {
+    const { store, inbox, closing, deadlineSeconds } = this.parts;
     this.#drive(job, async (signal) => {
       const note = await this.#consents.obtain(caller, job, brief, signal);
       const running = await store.save({ ...job, status: "running" });
-      const { result, difference } = await doWork({
+      const work = {
         job,
         inbox,
+        store,
         codex,
         deadlineSeconds,
-        signal,
-        folder: store.workFolder(job.id),
+        worktree: this.#worktreeOf(job),
         brief: note ? { ...brief, prompt: `${brief.prompt}\n\nA note from the user: ${note}` } : brief,
-        onThread: (id) => this.#threads.add(id),
-      });
-      const done: Job = { ...running, status: "completed", result: { ...result, consent_note: note } };
-      const kept = difference ? await keepChange(store, done, difference) : done;
-      return isFinished(kept) ? kept : reviewChange(store, inbox, await store.save(kept), signal);
+        onThread: (id: string) => this.#threads.add(id),
+      };
+      const title = `${TITLES[job.tool]} for ${job.agent}: ${brief.prompt.trim().split("\n")[0]}`;
+      let mask: LiveRun["hooks"]["secrets"]["mask"] | undefined;
+      const { result, error } = await this.#log
+        .during({ id: job.id, title }, { signal, closing }, (live) => {
+          mask = live.hooks.secrets.mask;
+          return doWork({ ...work, live });
+        })
+        .then(
+          (said) => ({ result: { ...said, consent_note: note }, error: undefined }),
+          (reason: unknown) => ({ result: undefined, error: reason }),
+        );
+      return this.#conclude({ ...running, result }, { error, mask }, signal);
     });
   }
 
   /** Settles what the workspace's last owner left unfinished. Paid work is never run again. */
   async recover(): Promise<void> {
-    const { store, inbox } = this.parts;
-    const cutOff = new Refusal(
+    const { store } = this.parts;
+    const error = new Refusal(
       "job_interrupted",
       "The window was reloaded or closed during this job. It was not run again.",
     );
-    for (const job of store.all().filter((each) => !isFinished(each))) {
-      if (job.repository) await removeWorktree(job.repository, worktreeIn(store.workFolder(job.id)));
-      if (job.change) this.#drive(job, (signal) => reviewChange(store, inbox, job, signal));
-      else await store.save({ ...job, status: "interrupted", error: cutOff.toFailure().error });
+    for (const job of store.all().filter((each) => !isFinished(each)))
+      this.#drive(job, (signal) => (job.change ? this.#offer(job, signal) : this.#conclude(job, { error }, signal)));
+    for (const id of await store.idsWithWorkFolder()) {
+      if (this.#active.has(id)) continue;
+      const job = store.get(id);
+      const left = job && isHalfApplied(job) ? await this.#review.settle(job) : undefined;
+      if (job && isHalfApplied(job) && left?.outcome !== "interrupted")
+        await store.save({ ...job, result: { ...job.result, outcome: left?.outcome ?? "conflict" } });
+      await this.#clearUp(id);
     }
-    for (const id of await store.idsWithWorkFolder()) if (!this.#active.has(id)) await this.#clearUp(id);
   }
 
   async cancel(id: string): Promise<void> {
     const active = this.#active.get(id);
     active?.cancel.abort(new Refusal("job_cancelled", "The agent cancelled this job."));
     await active?.done;
+  }
+
+  /** What follows Codex's work, however that ended. */
+  async #conclude(job: Job, aftermath: Parameters<typeof keepChange>[3], signal: AbortSignal): Promise<Job> {
+    const { store, closing } = this.parts;
+    closing.throwIfAborted();
+    const worktree = this.#worktreeOf(job);
+    if (!worktree)
+      return aftermath.error === undefined ? { ...job, status: "completed" } : endedBy(aftermath.error, job);
+    const kept = await keepChange(store, job, worktree, aftermath);
+    if (!isFinished(kept)) return this.#offer(await store.save(kept), signal);
+    await worktree.remove();
+    return kept;
+  }
+
+  async #offer(job: Job, signal: AbortSignal): Promise<Job> {
+    await this.#worktreeOf(job)?.remove();
+    return this.#review.review(job, signal);
+  }
+
+  #worktreeOf({ id, tool, root, repository = root }: Job): Worktree | undefined {
+    return tool === "codex_delegate" ? new Worktree(repository, this.parts.store.workFolder(id)) : undefined;
   }
 
   #drive(job: Job, steps: (signal: AbortSignal) => Promise<Job>): void {
@@ -84,30 +134,28 @@ export class JobRunner {
       if (closing.aborted) return;
       await store.save(ended);
       this.#active.delete(job.id);
-      if (ended.result?.outcome === "conflict") {
-        this.parts.warn(
-          `Codex's change no longer fits your files, so nothing was changed. Its patch is kept at ${store.patchFile(job.id)}`,
-        );
-      }
       await this.#clearUp(job.id);
     };
-    const failed = (error: unknown): Job => {
-      const refusal = error instanceof Refusal ? error : new Refusal("codex_failed", messageOf(error));
-      const isCancelled = refusal.code === "job_cancelled" || refusal.code === "consent_refused";
-      return {
-        ...(store.get(job.id) ?? job),
-        status: isCancelled ? "cancelled" : "failed",
-        error: refusal.toFailure().error,
-      };
-    };
     const done = steps(AbortSignal.any([cancel.signal, closing]))
-      .catch(failed)
+      .catch((error: unknown) => endedBy(error, store.get(job.id) ?? job))
       .then(finish);
     this.#active.set(job.id, { cancel, done });
   }
 
-  /** What cannot be removed now is tried again at the next start. */
-  #clearUp(id: string): Promise<void> {
-    return rm(this.parts.store.workFolder(id), { recursive: true, force: true }).catch(() => {});
+  /** What cannot be removed now is tried again at the next start. So is an undo, which needs the originals here. */
+  async #clearUp(id: string): Promise<void> {
+    const { store } = this.parts;
+    const job = store.get(id);
+    if (job && isHalfApplied(job)) return;
+    try {
+      this.parts.assertOwner();
+      await rm(store.workFolder(id), { recursive: true, force: true });
+    } catch {
+      // It stays for the next owner.
+    }
   }
+}
+
+function isHalfApplied({ result }: Job): boolean {
+  return result?.outcome === "interrupted";
 }

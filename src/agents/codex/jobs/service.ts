@@ -1,7 +1,6 @@
 import { stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { sha256 } from "../../../base/digest";
-import type { Inbox } from "../../../decisions/inbox";
 import { invalid, Refusal } from "../../../decisions/refusal";
 import { serial } from "../../../base/serial";
 import { unlessAborted, withTimeLimit } from "../../../base/time-limit";
@@ -10,26 +9,26 @@ import type { ToolCall, ToolResult } from "../../../protocol/mcp";
 import type { StorageHooks } from "../../../storage/record-folder";
 import { belongsTo, realPathOf } from "../../../windows/routing";
 import { checkReadiness, notReady } from "../runs/readiness";
+import type { Codex } from "../runs/run";
+import { assertConfinable } from "../confinement/rehearsal";
 import { briefFor, DISCLOSURE } from "./brief";
-import { isFinished, resultOfJob, summaryOf, type Job } from "./job";
+import { isFinished, refusalFor, resultOfJob, summaryOf, type Job } from "./job";
 import { JobStore } from "./job-store";
-import { JobRunner } from "./runner";
-import type { Work } from "./work";
-import { textAt } from "./worktree";
+import { JobRunner, type RunnerParts } from "./runner";
+import { transferForAgent } from "./transfer-call";
 
-interface ServiceParts extends StorageHooks {
-  inbox: Inbox;
+interface ServiceParts extends StorageHooks, Pick<RunnerParts, "inbox" | "runs" | "closing" | "editors"> {
   /** The workspace's storage. */
   path: string;
-  closing: AbortSignal;
+  userHome: string;
   deadlineSeconds?: number;
   /** How to start Codex, and the folders in which it may work. Throws in an untrusted workspace. */
-  access(): Promise<{ codex: Work["codex"]; folders: string[] }>;
+  access(): Promise<{ codex: Codex; folders: string[] }>;
 }
 
 type WorkCall = Extract<CodexCall, { tool: WorkTool }>;
 
-/** Serves the five Codex tools. */
+/** Serves the Codex tools. */
 export class CodexService {
   readonly #store: JobStore;
   readonly #runner: JobRunner;
@@ -55,6 +54,10 @@ export class CodexService {
         .then(({ codex, folders }) => checkReadiness({ ...codex, cwd: folders[0] ?? this.parts.path }));
       return { ok: true, ...(await checked.catch(notReady)) };
     }
+    if (parsed.tool === "codex_transfer") {
+      const access = { ...(await this.#access()), userHome: this.parts.userHome };
+      return this.#inTurn(() => transferForAgent(call.caller, parsed.args.transcript_path, access));
+    }
     const deadline = Date.now() + Math.min(parsed.args.wait_seconds ?? Infinity, call.waitSeconds) * 1000;
     if (parsed.tool === "codex_job") return this.#manage(call, parsed.args, deadline);
 
@@ -78,13 +81,6 @@ export class CodexService {
     return { ...(await this.#await(job, call, deadline)), ...(isFinished(job) && { replayed: true }) };
   }
 
-  /** Both sides of one file of a job's change. */
-  async sidesOf(jobId: string, file: string): Promise<[string, string]> {
-    const { repository, change } = this.#store.get(jobId) ?? {};
-    if (!repository || !change?.files.includes(file)) throw new Error("That change is no longer stored.");
-    return [await textAt(repository, change.base, file), await textAt(repository, change.tree, file)];
-  }
-
   async #startOrRejoin(call: ToolCall, parsed: WorkCall): Promise<Job> {
     const { tool, jobId: id, args } = parsed;
     const { wait_seconds: _wait, dry_run: _dry, idempotency_key: _key, workspace_root: named = ".", ...content } = args;
@@ -102,6 +98,9 @@ export class CodexService {
     if (!readiness.ready) throw new Refusal("codex_not_ready", readiness.message ?? readiness.reason);
     if (readiness.rate_limit.state === "blocked")
       throw new Refusal("rate_limit_blocked", "The user's Codex account has reached a spending or credit limit.");
+    await assertConfinable({ ...codex, cwd: root }, this.parts.path, this.parts.closing).catch((error: unknown) => {
+      throw refusalFor(error);
+    });
 
     const { caller } = call;
     const facts = {
@@ -118,10 +117,14 @@ export class CodexService {
     return job;
   }
 
-  async #prepare({ caller }: ToolCall, { tool, args }: WorkCall) {
-    const { codex, folders } = await this.parts.access().catch((error: unknown) => {
+  #access(): ReturnType<ServiceParts["access"]> {
+    return this.parts.access().catch((error: unknown) => {
       throw new Refusal("workspace_untrusted", notReady(error).message ?? "");
     });
+  }
+
+  async #prepare({ caller }: ToolCall, { tool, args }: WorkCall) {
+    const { codex, folders } = await this.#access();
     const root = await realPathOf(resolve(caller.folder, args.workspace_root ?? "."));
     if (!(await stat(root).catch(() => undefined))?.isDirectory())
       throw invalid("workspace_root must be a folder that exists.");

@@ -1,47 +1,42 @@
 import { join, relative } from "node:path";
 import * as z from "zod";
+import { makePrivateFolder } from "../../../base/files";
 import type { Inbox } from "../../../decisions/inbox";
 import { Refusal } from "../../../decisions/refusal";
-import { makePrivateFolder } from "../../../base/files";
-import type { AppServer } from "../runs/app-server";
+import type { Worktree } from "../changes/worktree";
+import { jobAccess } from "../confinement/access";
+import type { Responder } from "../prompts/prompt";
 import { Countdown } from "../runs/countdown";
 import { inboxResponder } from "../runs/inbox-route";
-import type { Responder } from "../prompts/prompt";
-import { configReply } from "../runs/readiness";
-import { CodexRun, type RunOptions } from "../runs/run";
+import { CodexRun, type Codex, type RunOptions } from "../runs/run";
+import type { LiveRun } from "../runs/run-log";
 import { review, type Brief } from "./brief";
 import type { Job } from "./job";
-import { createWorktree, differenceOf, removeWorktree, type Difference } from "./worktree";
+import type { JobStore } from "./job-store";
 
 export interface Work {
   job: Job;
   brief: Brief;
+  codex: Codex;
+  live: LiveRun;
   inbox: Inbox;
-  codex: Pick<RunOptions, "path" | "env" | "model" | "effort">;
-  folder: string;
+  store: JobStore;
+  /** Only for a delegation. */
+  worktree?: Worktree;
   deadlineSeconds: number;
-  signal: AbortSignal;
   onThread(threadId: string): void;
 }
 
-export function worktreeIn(folder: string): string {
-  return join(folder, "tree");
-}
-
-/** Does a job's paid work. */
-export async function doWork(work: Work): Promise<{ result: Record<string, unknown>; difference?: Difference }> {
-  const { tool, root, repository = root } = work.job;
-  if (tool === "codex_consult") return { result: { answer: await askCodex(work, root) } };
-  if (tool === "codex_review_changes")
-    return { result: reviewFrom(await askCodex(work, root, z.toJSONSchema(review))) };
-  try {
-    const worktree = await createWorktree(repository, worktreeIn(work.folder));
-    const cwd = join(worktree.path, relative(repository, root));
-    await makePrivateFolder(cwd);
-    return { result: { summary: await askCodex(work, cwd) }, difference: await differenceOf(worktree) };
-  } finally {
-    await removeWorktree(repository, worktreeIn(work.folder));
-  }
+/** Does a job's paid work, and resolves with what Codex said. What it wrote is left in the worktree. */
+export async function doWork(work: Work): Promise<Record<string, unknown>> {
+  const { job, worktree, live } = work;
+  const { tool, root, repository = root } = job;
+  live.hooks.onTranscript(`## ${job.agent}\n\n${work.brief.prompt}\n\n## Codex`);
+  if (tool === "codex_review_changes") return reviewFrom(await askCodex(work, root, z.toJSONSchema(review)));
+  if (!worktree) return { answer: await askCodex(work, root) };
+  live.report("copying your files");
+  await worktree.create(relative(repository, root), live.hooks.signal);
+  return { summary: await askCodex(work, join(worktree.path, relative(repository, root))) };
 }
 
 /** A reply in the wrong shape was still paid for, so it is passed on as text, with no verdict made up. */
@@ -54,13 +49,13 @@ function reviewFrom(text: string): Record<string, unknown> {
 }
 
 async function askCodex(work: Work, cwd: string, outputSchema?: object): Promise<string> {
-  const { job, brief, codex, deadlineSeconds } = work;
+  const { job, brief, codex, live, store, worktree, deadlineSeconds } = work;
   const overdue = new AbortController();
   const deadline = new Countdown(deadlineSeconds, () =>
     overdue.abort(new Refusal("deadline_exceeded", `Codex did not finish within ${deadlineSeconds} s.`)),
   );
-  const signal = AbortSignal.any([work.signal, overdue.signal]);
-  const scratch = join(work.folder, "tmp");
+  const signal = AbortSignal.any([live.hooks.signal, overdue.signal]);
+  const scratch = join(store.workFolder(job.id), "tmp");
   await makePrivateFolder(scratch);
 
   const respond = inboxResponder(work.inbox, `Codex, for ${job.agent}`, job.root);
@@ -70,14 +65,24 @@ async function askCodex(work: Work, cwd: string, outputSchema?: object): Promise
     respond({ ...form, context: `${warning}\n\n${form.context ?? ""}` }, until);
   const options: RunOptions = {
     ...codex,
+    ...live.hooks,
     cwd,
     signal,
     env: { ...codex.env, TMPDIR: scratch },
     questions: { respond, timeoutSeconds: Infinity },
     approvals: { respond: approve, timeoutSeconds: Infinity },
-    threadSettings: (server) => confinement(server, work, cwd),
-    onWaiting: (isWaiting) => deadline.run(!isWaiting),
+    maySaveRules: false,
+    access: async (server) => {
+      const access = await jobAccess(server, cwd, store.path, worktree ? [worktree.path, scratch] : []);
+      return { ...access, thread: { ...access.thread, developerInstructions: brief.developerInstructions } };
+    },
+    onWaiting: (isWaiting) => {
+      deadline.run(!isWaiting && !isOver);
+      live.hooks.onWaiting(isWaiting);
+    },
   };
+  let isOver = false;
+  live.report("working");
   deadline.run(true);
   try {
     return await CodexRun.with(options, async (run) => {
@@ -87,26 +92,7 @@ async function askCodex(work: Work, cwd: string, outputSchema?: object): Promise
   } catch (error) {
     throw signal.aborted ? signal.reason : error;
   } finally {
+    isOver = true;
     deadline.run(false);
   }
-}
-
-async function confinement(server: AppServer, { job, brief, folder }: Work, cwd: string): Promise<object> {
-  const { config } = await server.request("config/read", { cwd }, configReply);
-  const writes = job.tool === "codex_delegate";
-  return {
-    developerInstructions: brief.developerInstructions,
-    ephemeral: true,
-    sandbox: writes ? "workspace-write" : "read-only",
-    // A read-only run cannot even ask to write.
-    approvalPolicy: writes ? "on-request" : "never",
-    approvalsReviewer: "user",
-    config: {
-      // MCP servers and apps run outside the sandbox, and ours could start another run.
-      mcp_servers: Object.fromEntries(Object.keys(config.mcp_servers ?? {}).map((name) => [name, { enabled: false }])),
-      features: { apps: false, plugins: false, default_mode_request_user_input: true },
-      web_search: "disabled",
-      sandbox_workspace_write: { network_access: false, exclude_slash_tmp: true, writable_roots: [worktreeIn(folder)] },
-    },
-  };
 }

@@ -1,12 +1,15 @@
 import * as z from "zod";
 import type { Preset } from "../../../decisions/form";
 import { fenced } from "../../../base/visible-text";
-import { choiceForm, chosenValue, excerpt, literal, type Prompt } from "./prompt";
+import { choiceForm, chosenValue, excerpt, literal, type Outcome, type Prompt } from "./prompt";
 
 const text = z.string().nullish();
 
 interface Offer extends Preset {
   reply: object;
+  /** Codex would save it in the user's own set-up. */
+  isLasting?: boolean;
+  endsTurn?: boolean;
 }
 
 /** A permission request. Whatever is not one of the offers, a decline or a discard alike, gets `refusal`. */
@@ -17,9 +20,11 @@ export function approval(
   refusal: Prompt["reply"],
 ): Prompt {
   const presets = offers.map(({ label, value, description }) => ({ label, value, description }));
+  const chosen = (outcome: Outcome) => offers.find(({ value }) => value === chosenValue(outcome));
   return {
     form: { ...choiceForm(title, presets, context), permission: true },
-    reply: (outcome) => offers.find(({ value }) => value === chosenValue(outcome))?.reply ?? refusal(outcome),
+    reply: (outcome) => chosen(outcome)?.reply ?? refusal(outcome),
+    endsTurn: (outcome) => chosen(outcome)?.endsTurn === true,
   };
 }
 
@@ -34,25 +39,34 @@ const ruleForHost = z.object({
 });
 
 const USUAL_DECISIONS = ["accept", "acceptForSession", "cancel"];
-const LABELS = new Map([
-  ["accept", "Allow once"],
-  ["acceptForSession", "Allow for this session"],
-  ["cancel", "Refuse, and stop the turn"],
+const PLAIN_OFFERS = new Map([
+  ["accept", { label: "Allow once" }],
+  ["acceptForSession", { label: "Allow for this session" }],
+  [
+    "cancel",
+    {
+      label: "Refuse, and stop the turn",
+      description: "With a note, Codex goes on from that instead.",
+      endsTurn: true,
+    },
+  ],
 ]);
 
 /** `decline` has its own button. A decision that we cannot describe is not offered. */
 function offersFor(decisions: z.infer<typeof decision>[]): Offer[] {
   return decisions.flatMap((each): Offer[] => {
     const reply = { decision: each };
-    const label = typeof each === "string" && LABELS.get(each);
-    if (label) return [{ label, value: each, reply }];
+    const plain = typeof each === "string" && PLAIN_OFFERS.get(each);
+    if (plain) return [{ ...plain, value: each, reply }];
     const prefix = ruleForCommand.safeParse(each).data?.acceptWithExecpolicyAmendment.execpolicy_amendment;
     if (prefix) {
       const description = `Codex saves a rule for commands that start with: ${prefix.join(" ")}`;
-      return [{ label: "Always allow", value: "acceptWithExecpolicyAmendment", description, reply }];
+      return [{ label: "Always allow", value: "acceptWithExecpolicyAmendment", description, reply, isLasting: true }];
     }
     const rule = ruleForHost.safeParse(each).data?.applyNetworkPolicyAmendment.network_policy_amendment;
-    return rule ? [{ label: `Always ${rule.action} ${rule.host}`, value: `${rule.action}:${rule.host}`, reply }] : [];
+    return rule
+      ? [{ label: `Always ${rule.action} ${rule.host}`, value: `${rule.action}:${rule.host}`, reply, isLasting: true }]
+      : [];
   });
 }
 
@@ -73,7 +87,7 @@ const commandRequest = z.object({
   availableDecisions: z.array(decision).nullish(),
 });
 
-export function commandPrompt(params: unknown): Prompt {
+export function commandPrompt(params: unknown, maySaveRules = true): Prompt {
   const {
     command,
     cwd,
@@ -89,7 +103,8 @@ export function commandPrompt(params: unknown): Prompt {
     Boolean(additionalPermissions) && `With these extra permissions:\n\n${asJson(additionalPermissions)}`,
   ];
   const title = network ? `Allow Codex to connect to ${network.host}?` : "Allow Codex to run this command?";
-  return approval(title, context, offersFor(availableDecisions ?? USUAL_DECISIONS), decline);
+  const offers = offersFor(availableDecisions ?? USUAL_DECISIONS).filter(({ isLasting }) => maySaveRules || !isLasting);
+  return approval(title, context, offers, decline);
 }
 
 export const fileChanges = z.array(

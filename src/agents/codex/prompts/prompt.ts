@@ -1,6 +1,6 @@
 import type { Answer, Form, Preset, Question } from "../../../decisions/form";
 import { formatCount, LIMITS } from "../../../decisions/limits";
-import { fenced } from "../../../base/visible-text";
+import { fenced, oneLine } from "../../../base/visible-text";
 
 /** Something that Codex wants from a person, as one of our forms. */
 export interface Prompt {
@@ -9,9 +9,14 @@ export interface Prompt {
   reply(outcome: Outcome): object;
   /** Whether the reply has room for the person's notes. If not, they go to Codex as a message. */
   carriesNotes?: boolean;
+  /** Whether the reply stops Codex's turn, which then takes no more messages. */
+  endsTurn?(outcome: Outcome): boolean;
 }
 
-export type Outcome = { status: "answered"; answers: Answer[] } | { status: "declined" | "cancelled"; note?: string };
+/** `comments` are the person's comments on lines of the context, written out with their quotes. */
+export type Outcome = { comments?: string } & (
+  { status: "answered"; answers: Answer[] } | { status: "declined" | "cancelled"; note?: string }
+);
 
 /** Gets a form answered. Aborting `signal` takes it down. */
 export type Responder = (form: Form, signal: AbortSignal) => Promise<Outcome>;
@@ -31,9 +36,10 @@ export function chosenValue(outcome: Outcome): string | undefined {
   return typeof answer === "string" ? answer : undefined;
 }
 
+/** All that the person wrote besides their answer. */
 export function notesOf(outcome: Outcome): string | undefined {
   const notes = outcome.status === "answered" ? outcome.answers.map(({ note }) => note) : [outcome.note];
-  return notes.filter(Boolean).join("\n") || undefined;
+  return [...notes, outcome.comments].filter(Boolean).join("\n\n") || undefined;
 }
 
 /** Text that Markdown shows as it is. */
@@ -49,4 +55,10 @@ export function excerpt(text: string, language?: string): string {
   const room = LIMITS.context - 10_000;
   if (text.length <= room) return fenced(text, language);
   return `**This is cut short: ${formatCount(text.length - room)} more characters are not shown.**\n\n${fenced(text.slice(0, room), language)}`;
+}
+
+/** A Markdown list of the first few names, which counts the rest. */
+export function nameList(names: string[]): string {
+  const shown = names.slice(0, 12).map((name) => `- ${literal(oneLine(name, 160))}`);
+  return [...shown, ...(names.length > shown.length ? [`- and ${names.length - shown.length} more`] : [])].join("\n");
 }

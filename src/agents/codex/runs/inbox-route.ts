@@ -1,16 +1,24 @@
 import { randomUUID } from "node:crypto";
+import { commentsAsText } from "../../../decisions/answers/comments";
 import { askInProcess } from "../../../decisions/in-process";
 import type { Inbox } from "../../../decisions/inbox";
+import type { Caller } from "../../../decisions/lifecycle";
 import type { Receipt } from "../../../decisions/receipt";
 import type { Outcome, Responder } from "../prompts/prompt";
 
-/** Shows a run's forms in the inbox, as one caller that ends with this extension host. */
+/** A run as a caller. It ends with this extension host. */
+export function runCaller(label: string, folder: string, id: string = randomUUID()): Caller {
+  return { id: `codex-run:${id}`, client: "codex-run", label, folder, transient: true };
+}
+
+/** Shows a run's forms in the inbox, as one caller. */
 export function inboxResponder(inbox: Inbox, label: string, folder: string): Responder {
-  const caller = { id: `codex-run:${randomUUID()}`, client: "codex-run", label, folder, transient: true };
+  const caller = runCaller(label, folder);
   return async (form, signal) => outcomeOf(await askInProcess(inbox, caller, form, signal));
 }
 
-export function outcomeOf({ status, answers = [], note }: Receipt): Outcome {
-  if (status === "answered") return { status, answers };
-  return { status: status === "declined" ? status : "cancelled", note };
+export function outcomeOf({ status, answers = [], note, comments: onLines }: Receipt): Outcome {
+  const comments = commentsAsText(onLines);
+  if (status === "answered") return { status, answers, comments };
+  return { status: status === "declined" ? status : "cancelled", note, comments };
 }

@@ -1,12 +1,15 @@
 import * as z from "zod";
+import { messageOf } from "../../../base/errors";
 import type { Form } from "../../../decisions/form";
 import { unlessAborted, withTimeLimit } from "../../../base/time-limit";
 import { RPC, RpcError } from "../../../protocol/rpc-lines";
 import { unknownMethod, type Incoming } from "../../../protocol/peer";
 import { commandPrompt, fileChangePrompt, permissionsPrompt, type FileChanges } from "../prompts/approvals";
 import { elicitationPrompt } from "../prompts/elicitations";
-import { literal, notesOf, type Outcome, type Prompt, type Responder } from "../prompts/prompt";
+import { notesOf, type Outcome, type Prompt, type Responder } from "../prompts/prompt";
 import { userInputPrompt } from "../prompts/questions";
+import type { Secrets } from "./secrets";
+import { describeForm, describeOutcome } from "./transcript-text";
 
 export interface InputRoute {
   respond: Responder;
@@ -17,22 +20,24 @@ export interface InputRoute {
 export interface InputRoutes {
   questions: InputRoute;
   approvals: InputRoute;
+  /** Whether "Always allow" is offered, which adds to the user's own rules. Default: it is. */
+  maySaveRules?: boolean;
 }
 
 const INPUT_EXPIRED = -32_000;
-/** Masking anything shorter would garble ordinary words. */
-const SHORTEST_MASKED = 4;
 
 /** Takes a run's questions and approvals to whoever answers them. Each waits on its own, and blocks no other. */
 export class InputRouter {
   readonly fileChanges = new Map<string, FileChanges>();
-  readonly #secrets = new Set<string>();
 
   constructor(
     private readonly routes: InputRoutes,
     private readonly run: {
       whileWaiting<Result>(work: () => Promise<Result>): Promise<Result>;
-      tell(text: string): void;
+      /** Resolves once the running turn has the message, or it is kept for the next. */
+      tell(text: string, when: "now" | "next turn"): Promise<void>;
+      write(markdown: string): void;
+      secrets: Secrets;
     },
   ) {}
 
@@ -41,51 +46,43 @@ export class InputRouter {
     const prompt = this.#promptFor(method, params);
     const outcome = await this.ask(prompt.form, AbortSignal.any([turnEnded, signal]));
     const note = outcome.status === "answered" && prompt.carriesNotes ? undefined : notesOf(outcome);
-    if (note) this.run.tell(`My note on your last request: ${note}`);
+    if (note)
+      await this.run.tell(`My note on your last request: ${note}`, prompt.endsTurn?.(outcome) ? "next turn" : "now");
     return prompt.reply(outcome);
   }
 
   ask(form: Form, signal: AbortSignal): Promise<Outcome> {
     const { respond, timeoutSeconds } = form.permission ? this.routes.approvals : this.routes.questions;
     const expired = new RpcError(INPUT_EXPIRED, `Nobody answered within ${timeoutSeconds} s. Nothing was granted.`);
+    const { secrets } = this.run;
+    const { shown, restore } = secrets.hideIn(form);
     const answered = async (timeUp: AbortSignal) => {
       if (timeUp.aborted) throw expired;
       const expiry = new AbortController();
       timeUp.addEventListener("abort", () => expiry.abort(expired));
       const over = AbortSignal.any([signal, expiry.signal]);
-      const outcome = await unlessAborted(over, respond(this.#masked(form), over));
-      for (const { id, answer, note = [] } of outcome.status === "answered" ? outcome.answers : []) {
-        const isSecret = form.questions.some((question) => question.id === id && question.secret);
-        if (isSecret) for (const secret of [answer, note].flat()) this.#secrets.add(secret.trim());
-      }
+      const given = await unlessAborted(over, respond(shown, over));
+      const outcome = restore(given);
+      if (outcome.status === "answered") secrets.learn(form, outcome.answers);
+      this.run.write(describeOutcome(shown, given));
       return outcome;
     };
-    return this.run.whileWaiting(() => withTimeLimit(timeoutSeconds, answered));
-  }
-
-  /** Codex may repeat a secret in a command or a plan, which would then be shown and stored. */
-  mask(text: string): string {
-    const secrets = [...this.#secrets].filter(({ length }) => length >= SHORTEST_MASKED);
-    return secrets
-      .flatMap((secret) => [secret, literal(secret)])
-      .reduce((rest, secret) => rest.replaceAll(secret, "••••"), text);
-  }
-
-  #masked(form: Form): Form {
-    const mask = (text: string | undefined) => text && this.mask(text);
-    const questions = form.questions.map((question) => ({
-      ...question,
-      text: this.mask(question.text),
-      presets: question.presets.map((preset) => ({ ...preset, description: mask(preset.description) })),
-    }));
-    return { ...form, questions, context: mask(form.context) };
+    this.run.write(describeForm(shown));
+    return this.run
+      .whileWaiting(() => withTimeLimit(timeoutSeconds, answered))
+      .catch((error: unknown) => {
+        this.run.write(
+          describeOutcome(shown, { status: "cancelled", note: signal.aborted ? undefined : messageOf(error) }),
+        );
+        throw error;
+      });
   }
 
   #promptFor(method: string, params: unknown): Prompt {
     try {
       if (method === "item/tool/requestUserInput") return userInputPrompt(params);
       if (method === "mcpServer/elicitation/request") return elicitationPrompt(params);
-      if (method === "item/commandExecution/requestApproval") return commandPrompt(params);
+      if (method === "item/commandExecution/requestApproval") return commandPrompt(params, this.routes.maySaveRules);
       if (method === "item/fileChange/requestApproval")
         return fileChangePrompt(params, (id) => this.fileChanges.get(id));
       if (method === "item/permissions/requestApproval") return permissionsPrompt(params);

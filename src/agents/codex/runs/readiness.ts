@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { messageOf } from "../../../base/errors";
 import { AppServer, type Launch } from "./app-server";
-import { CodexFailure } from "./failure";
+import { BadConfig, CodexFailure } from "./failure";
 
 type RateLimitState = "available" | "limited" | "exhausted" | "blocked" | "unknown" | "unavailable";
 
@@ -18,13 +18,6 @@ type Readiness = {
 const text = z.string().nullish();
 const modelList = z.object({
   data: z.array(z.object({ model: z.string(), isDefault: z.boolean(), defaultReasoningEffort: text })),
-});
-export const configReply = z.object({
-  config: z.object({
-    model: text,
-    model_reasoning_effort: text,
-    mcp_servers: z.record(z.string(), z.unknown()).nullish(),
-  }),
 });
 
 const window = z.object({ usedPercent: z.number(), resetsAt: z.number().nullish() }).nullish();
@@ -46,10 +39,10 @@ export async function checkReadiness(launch: Launch & { model?: string; effort?:
   let version: string | undefined;
   try {
     version = await server.initialize();
-    await server.assertSignedIn();
-    const [{ data: models }, { config }, limits] = await Promise.all([
+    await server.assertUsable(launch.cwd);
+    const [{ data: models }, config, limits] = await Promise.all([
       server.request("model/list", {}, modelList),
-      server.request("config/read", { cwd: launch.cwd }, configReply),
+      server.readConfig(launch.cwd),
       // An API key or another provider has no limits that Codex can read.
       server.request("account/rateLimits/read", undefined, z.unknown()).catch(() => undefined),
     ]);
@@ -75,7 +68,7 @@ export async function checkReadiness(launch: Launch & { model?: string; effort?:
 }
 
 export function notReady(error: unknown): Readiness {
-  const reason = error instanceof CodexFailure ? error.code : "failed";
+  const reason = error instanceof BadConfig ? "bad_config" : error instanceof CodexFailure ? error.code : "failed";
   return { ready: false, reason, message: messageOf(error), rate_limit: { state: "unavailable" } };
 }
 

@@ -7,19 +7,28 @@ import type { Params } from "../../../protocol/rpc-lines";
 import { SERVER_NAME } from "../../../setup/server-entry";
 import { AppServer, type Launch } from "./app-server";
 import { Countdown } from "./countdown";
-import { CodexFailure } from "./failure";
+import { CodexFailure, NotConfined } from "./failure";
 import { InputRouter, type InputRoutes } from "./input-router";
-import { describeItem, itemEvent, type Item } from "./items";
+import { itemEvent, type Item } from "./items";
+import { Secrets } from "./secrets";
+import { describeItem } from "./transcript-text";
+import type { Access } from "../confinement/access";
 import { notesOf } from "../prompts/prompt";
 import { asyncForm, asyncMessage } from "../prompts/questions";
 
-export interface RunOptions extends Launch, InputRoutes {
+/** How the person has set Codex to be started. */
+export interface Codex extends Omit<Launch, "cwd"> {
   model?: string;
   effort?: string;
+}
+
+export interface RunOptions extends Codex, InputRoutes {
+  cwd: string;
   /** Resumes this thread. */
   threadId?: string;
-  /** More parameters for the thread, such as its sandbox. */
-  threadSettings?(server: AppServer): Promise<object>;
+  /** What the thread may do. Default: what the user's config says. */
+  access?(server: AppServer): Promise<Access>;
+  secrets?: Secrets;
   inactivitySeconds?: number;
   /** Interrupts the run. Its reason is shown on the forms that this takes down. */
   signal: AbortSignal;
@@ -41,6 +50,7 @@ const threadReply = z.object({
   thread: z.object({ id: z.string() }),
   model: z.string(),
   reasoningEffort: z.string().nullish(),
+  activePermissionProfile: z.object({ id: z.string() }).nullish(),
 });
 const turnReply = z.object({ turn: z.object({ id: z.string() }) });
 const turnEvent = z.object({
@@ -49,25 +59,31 @@ const turnEvent = z.object({
 });
 type EndedTurn = z.infer<typeof turnEvent>["turn"];
 
-const INTERRUPT_GRACE_MS = 1_500;
+const GRACE_MS = 1_500;
 
 /** One Codex thread in one process, and the turns taken on it. */
 export class CodexRun {
   readonly #server: AppServer;
   readonly #input: InputRouter;
+  readonly #secrets: Secrets;
   readonly #inactivity: Countdown;
   readonly #stop = new AbortController();
   /** Questions, approvals and calls to our own tools that a person has yet to answer. */
   readonly #waitingFor = new Set<unknown>();
+  /** A build can print nothing for minutes, and that is not silence. */
+  readonly #commands = new Set<string>();
   /** Each resolves with a message that the running turn did not take. */
   #unsent: Promise<string | undefined>[] = [];
+  #onNoCommands: (() => void) | undefined;
+  #hasNextTurn = false;
+  #access: Access | undefined;
   #thread: z.infer<typeof threadReply> | undefined;
   #turn: { id?: string; ended: Promise<EndedTurn>; end(turn: EndedTurn): void } | undefined;
   #result: TurnResult = { text: "" };
 
   /** Starts Codex and a thread, hands the run to `work`, and leaves no process behind however that ends. */
   static async with<Result>(options: RunOptions, work: (run: CodexRun) => Promise<Result>): Promise<Result> {
-    options.signal.throwIfAborted();
+    if (options.signal.aborted) throw new CodexFailure("interrupted", messageOf(options.signal.reason));
     const run = new CodexRun(options);
     const interrupt = () => run.#stop.abort(new CodexFailure("interrupted", messageOf(options.signal.reason)));
     options.signal.addEventListener("abort", interrupt);
@@ -91,8 +107,16 @@ export class CodexRun {
     this.#inactivity = new Countdown(seconds, () =>
       this.#stop.abort(new CodexFailure("inactive", `Codex did nothing for ${seconds} s.`)),
     );
+    this.#secrets = options.secrets ?? new Secrets();
     this.#input = new InputRouter(options, {
-      tell: (text) => void this.#unsent.push(this.#steer(text)),
+      secrets: this.#secrets,
+      write: (markdown) => this.#write(markdown),
+      tell: async (text, when) => {
+        const sent = when === "now" ? this.#steer(text) : Promise.resolve(text);
+        this.#hasNextTurn ||= when === "next turn";
+        this.#unsent.push(sent);
+        await sent;
+      },
       whileWaiting: (work) => {
         this.#setWaiting(work, true);
         return work().finally(() => this.#setWaiting(work, false));
@@ -130,29 +154,40 @@ export class CodexRun {
   async #open(): Promise<void> {
     const { cwd, model, threadId } = this.options;
     await this.#server.initialize();
-    await this.#server.assertSignedIn();
-    const settings = { cwd, model, ...(await this.options.threadSettings?.(this.#server)) };
+    await this.#server.assertUsable(cwd);
+    this.#access = await this.options.access?.(this.#server);
+    const settings = { cwd, model, ...this.#access?.thread };
     this.#thread = await (threadId === undefined
       ? this.#server.request("thread/start", settings, threadReply)
       : this.#server.request("thread/resume", { ...settings, threadId, excludeTurns: true }, threadReply));
+    const profile = this.#access?.profile;
+    if (profile !== undefined && this.#thread.activePermissionProfile?.id !== profile)
+      throw new NotConfined("It did not take the sandbox that it was given.");
   }
 
   async #takeTurn(text: string, { mode, outputSchema }: TurnOptions): Promise<void> {
     this.signal.throwIfAborted();
     const effort = this.options.effort ?? this.#thread?.reasoningEffort ?? null;
     const settings = { model: this.#thread?.model, reasoning_effort: effort, developer_instructions: null };
-    const params = { ...this.#message(text), outputSchema, collaborationMode: { mode, settings } };
+    const params = {
+      ...this.#message(text),
+      ...this.#access?.turn,
+      outputSchema,
+      collaborationMode: { mode, settings },
+    };
 
     let end!: (turn: EndedTurn) => void;
     const ended = new Promise<EndedTurn>((resolve) => (end = resolve));
     const turn: { id?: string; ended: typeof ended; end: typeof end } = (this.#turn = { ended, end });
+    this.#hasNextTurn = false;
     this.#runInactivity();
     turn.id = (await this.#server.request("turn/start", params, turnReply)).turn.id;
 
     const { status, error } = await ended;
+    if (status === "interrupted" && this.#hasNextTurn) return;
     if (status === "interrupted") throw new CodexFailure("interrupted", "The turn was stopped.");
     if (status !== "completed")
-      throw new CodexFailure("failed", `Codex failed: ${this.#input.mask(error?.message ?? status)}`);
+      throw new CodexFailure("failed", `Codex failed: ${this.#secrets.mask(error?.message ?? status)}`);
   }
 
   #hear(method: string, params: Params): void {
@@ -174,14 +209,23 @@ export class CodexRun {
   #hearItem(item: Item, isComplete: boolean, isOwnThread: boolean): void {
     if (item.type === "fileChange") this.#input.fileChanges.set(item.id, item.changes);
     if (item.type === "mcpToolCall" && item.server === SERVER_NAME) this.#setWaiting(item.id, !isComplete);
+    if (item.type === "commandExecution") {
+      if (isComplete) this.#commands.delete(item.id);
+      else this.#commands.add(item.id);
+      if (this.#commands.size === 0) this.#onNoCommands?.();
+      this.#runInactivity();
+    }
+    if (isOwnThread) this.#write(describeItem(item, isComplete, this.#secrets.mask));
     if (!isComplete || !isOwnThread) return;
-    const description = this.#input.mask(describeItem(item)).trim();
-    if (description) this.options.onTranscript?.(description);
-    if (item.type === "plan") this.#result.plan = this.#input.mask(item.text);
+    if (item.type === "plan") this.#result.plan = this.#secrets.mask(item.text);
     if (item.type !== "agentMessage") return;
     if (item.delivery === "async" && item.questions?.length)
       this.#unsent.push(this.#askAsync(asyncForm(item.questions)));
-    else this.#result.text = this.#input.mask(item.text);
+    else this.#result.text = this.#secrets.mask(item.text);
+  }
+
+  #write(markdown: string): void {
+    if (markdown.trim()) this.options.onTranscript?.(this.#secrets.mask(markdown).trim());
   }
 
   async #askAsync(form: Form): Promise<string | undefined> {
@@ -215,25 +259,27 @@ export class CodexRun {
 
   #runInactivity(): void {
     this.#inactivity.refill();
-    this.#inactivity.run(this.#turn !== undefined && this.#waitingFor.size === 0 && !this.signal.aborted);
+    const isBusy = this.#waitingFor.size > 0 || this.#commands.size > 0;
+    this.#inactivity.run(this.#turn !== undefined && !isBusy && !this.signal.aborted);
   }
 
   async #close(): Promise<void> {
     this.#stop.abort(new CodexFailure("interrupted", "The run has ended."));
     this.#inactivity.run(false);
-    const turn = this.#turn;
-    if (turn?.id !== undefined) {
-      // Interrupted first, so that Codex ends its commands and saves the thread in a state that can be resumed.
-      const interrupted = this.#server.request(
-        "turn/interrupt",
-        { threadId: this.continuation.threadId, turnId: turn.id },
-        z.unknown(),
-      );
-      await unlessAborted(
-        AbortSignal.timeout(INTERRUPT_GRACE_MS),
-        interrupted.then(() => turn.ended),
-      ).catch(() => {});
+    const [turn, { threadId }] = [this.#turn, this.continuation];
+    const request = (method: string, params: object) =>
+      this.#server.request(method, { threadId, ...params }, z.unknown());
+    const briefly = (work: Promise<unknown>) => unlessAborted(AbortSignal.timeout(GRACE_MS), work).catch(() => {});
+    // Interrupted first, so that Codex ends its commands and saves the thread in a state that can be resumed.
+    if (turn?.id !== undefined) await briefly(request("turn/interrupt", { turnId: turn.id }).then(() => turn.ended));
+    // A command that is simply killed leaves its sandbox's placeholder folders behind.
+    if (this.#commands.size > 0) {
+      const ended = new Promise<void>((resolve) => (this.#onNoCommands = resolve));
+      await briefly(request("thread/backgroundTerminals/clean", {}).then(() => ended));
     }
+    // Not while a turn may still be running, which must stay confined.
+    if (this.#thread && !this.#turn && this.#access?.afterwards)
+      await briefly(this.#access.afterwards().then((settings) => request("thread/settings/update", settings)));
     await this.#server.close();
   }
 }

@@ -1,0 +1,40 @@
+import * as vscode from "vscode";
+import { BadConfig, CodexFailure } from "../../agents/codex/runs/failure";
+import { messageOf } from "../../base/errors";
+import type { WorkspaceHost } from "../../windows/workspace-host";
+import { isOurTab, showBesidePanel } from "../columns";
+import { asLabel, asNotification } from "../plain-text";
+import { reportFailure } from "../report";
+
+const STATUS_MESSAGE_MS = 15_000;
+
+type Buttons = Record<string, () => unknown>;
+
+/** Tells how a run ended. A notification would cover an open form's buttons, so then the status bar says it. */
+export function tell(host: WorkspaceHost, message: string, buttons: Buttons = {}, isError = false): void {
+  const { window } = vscode;
+  if (host.inbox.open().length > 0 && window.tabGroups.all.some(({ activeTab }) => isOurTab(activeTab)))
+    return void window.setStatusBarMessage(`${isError ? "$(error) " : ""}${asLabel(message, 100)}`, STATUS_MESSAGE_MS);
+  notify(message, buttons, isError);
+}
+
+function notify(message: string, buttons: Buttons, isError: boolean): void {
+  const show = isError ? vscode.window.showErrorMessage : vscode.window.showInformationMessage;
+  reportFailure(
+    show(asNotification(message), ...Object.keys(buttons)).then((pressed) => pressed && buttons[pressed]?.()),
+  );
+}
+
+/** Says why Codex could not be used, with a button that leads to the cause. */
+export function explainFailure(error: unknown): void {
+  notify(messageOf(error), remediesFor(error), true);
+}
+
+export function remediesFor(error: unknown): Buttons {
+  const file = error instanceof BadConfig ? error.file : undefined;
+  if (file !== undefined) return { "Open File": () => showBesidePanel(vscode.Uri.file(file)) };
+  if (!(error instanceof CodexFailure && error.code === "not_installed")) return {};
+  // The setting belongs to the machine, so a remote window's user settings do not list it.
+  const command = `workbench.action.${vscode.env.remoteName ? "openRemoteSettings" : "openSettings"}`;
+  return { "Open Settings": () => vscode.commands.executeCommand(command, { query: "askUser.codex.path" }) };
+}
