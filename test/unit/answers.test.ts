@@ -1,9 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readAnswers } from "../../src/decisions/answers/answer-rules";
+import { entriesOfNote, readAnswers, typedText } from "../../src/decisions/answers/answer-rules";
+import { sentComments } from "../../src/decisions/answers/comments";
 import { shownPresets } from "../../src/decisions/form";
 import { parseRequest } from "../../src/decisions/requests/request";
 import { readSelector, writeSelector } from "../../src/decisions/answers/selector";
+import { DIFF } from "../support/forms";
 import { DIGEST } from "../support/inbox";
 
 const formOf = (args) => parseRequest({ question: "Go?", ...args }).form;
@@ -78,4 +80,45 @@ test("a written selector reads back as the same picks", () => {
     }),
     { seed: 2 },
   );
+});
+
+const several = parseRequest({
+  questions: ["Which database?", "Which name?", "Which port?"].map((question) => ({ question })),
+}).form;
+
+test("a decline's note names the question of each text, and gives the same entries back", () => {
+  const entries = ["", "billing", "80\n\nor 81"].map((text) => ({ picked: [], text }));
+  const note = typedText(several, entries);
+  expect(note).toBe("On “Which name?” (q2):\nbilling\n\nOn “Which port?” (q3):\n80\n\nor 81");
+  expect(entriesOfNote(several, note)).toEqual(entries);
+  expect(entriesOfNote(several, "unlabelled")).toEqual([{ picked: [], text: "unlabelled" }]);
+  expect(typedText(formOf({}), entries.slice(1))).toBe("billing");
+});
+
+test.each([
+  ["prose", [1, 1], { line: 1, end_line: 1 }],
+  ["an added line", [9, 9], { file: "src/sessions.ts", line: 2, end_line: 2 }],
+  ["a removed line", [11, 11], { file: "src/sessions.ts", line: 3, end_line: 3 }],
+  ["both sides", [11, 14], { file: "src/sessions.ts", line: 4, end_line: 6 }],
+  ["a new file", [19, 20], { file: "db/004.sql", line: 1, end_line: 2 }],
+  ["a header", [4, 4], { line: 4, end_line: 4 }],
+  ["two files", [14, 19], { line: 14, end_line: 19 }],
+])("a comment on %s has its place and quote, however the diff is indented", (_, [from, to], place) => {
+  for (const context of [DIFF, DIFF.replace(/^/gm, "  "), DIFF.replaceAll("\n", "\r\n")]) {
+    const quote = context
+      .split(/\r?\n/)
+      .slice(from - 1, to)
+      .join("\n");
+    expect(sentComments(context, [{ from, to, text: "Why?" }])).toEqual([{ ...place, quote, text: "Why?" }]);
+  }
+});
+
+test.each([
+  ["--- a/old.ts\n+++ /dev/null", "old.ts"],
+  ["--- x.c\t2026-01-01\n+++ b/x.c\t2026-01-02", "b/x.c"],
+  [String.raw`--- "a/r\303\251.md"` + "\n" + String.raw`+++ "b/r\303\251.md"`, "ré.md"],
+])("the diff headers %j name %s", (headers, file) => {
+  expect(sentComments(`${headers}\n@@ -7 +7,0 @@\n-gone`, [{ from: 4, to: 4, text: "a" }])).toMatchObject([
+    { file, line: 7 },
+  ]);
 });

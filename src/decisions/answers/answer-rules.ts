@@ -1,3 +1,4 @@
+import { oneLine } from "../../base/visible-text";
 import { BLANK_ENTRY, type Answer, type Entry, type Form, type Question } from "../form";
 import { formatCount, isLongerThan, LIMITS } from "../limits";
 
@@ -21,10 +22,34 @@ export function readAnswers(form: Form, entries: Entry[]): { answers: Answer[]; 
   return { answers, problems };
 }
 
-/** Everything typed on a form, as the note of a decline. */
-export function typedText(form: Form, entries: Entry[]): string | undefined {
-  const texts = entries.filter((entry, index) => hasText(entry) && !form.questions[index]?.secret);
-  return texts.map((entry) => entry.text).join("\n\n") || undefined;
+/** Everything typed on a form, as the note of a decline. Among several questions, each text stands under its own. */
+export function typedText({ questions }: Form, entries: Entry[]): string | undefined {
+  const texts = questions.flatMap((question, index) => {
+    const entry = entries[index] ?? BLANK_ENTRY;
+    if (!hasText(entry) || question.secret) return [];
+    return questions.length > 1 ? noteHeading(question) + entry.text : entry.text;
+  });
+  return texts.join("\n\n") || undefined;
+}
+
+/** The entries that give this note again. */
+export function entriesOfNote({ questions }: Form, note = ""): Entry[] {
+  if (questions.length === 1) return [{ picked: [], text: note }];
+  let rest = `\n\n${note}`;
+  const entries = questions.toReversed().map((question) => {
+    const heading = `\n\n${noteHeading(question)}`;
+    const at = rest.lastIndexOf(heading);
+    if (at === -1) return BLANK_ENTRY;
+    const text = rest.slice(at + heading.length);
+    rest = rest.slice(0, at);
+    return { picked: [], text };
+  });
+  // Release 1 wrote no headings.
+  return rest === "" ? entries.reverse() : [{ picked: [], text: note }];
+}
+
+function noteHeading({ id, text }: Question): string {
+  return `On “${oneLine(text, 80)}” (${id}):\n`;
 }
 
 export function lengthProblem(text: string): string | undefined {
