@@ -1,24 +1,32 @@
 import { options, render } from "preact";
 import { visible } from "../src/base/visible-text";
 import type { Notice, Screen, Status, ToPage } from "../src/protocol/page-messages";
-import { FormView } from "./form-view";
+import { claimDrags } from "./form/attachments";
+import { FormView } from "./form/form-view";
+import { takeSpareForm } from "./form/spare-form";
+import { strayKeys } from "./form/stray-keys";
+import { guardDoubleClicks } from "./guards";
 import { send } from "./host";
+import { followLink } from "./links";
 import { RecordView } from "./record-view";
-import { strayKeys } from "./stray-keys";
 import "./toolkit";
 import "./styles/page.css";
 import "./styles/form.css";
 import "./styles/context.css";
+import "./styles/review.css";
 
 interface State {
   screen: Screen;
   status?: Status;
   notice?: Notice;
-  problem?: { text: string };
+  unsent?: string;
+  problem?: string;
 }
 
 let state: State = { screen: { kind: "empty" } };
-const root = document.body.appendChild(document.createElement("main"));
+const main = document.body.appendChild(document.createElement("main"));
+/** Each screen has a root of its own, so nothing of one decision can reach the next. */
+let root = main.appendChild(document.createElement("div"));
 const announcer = document.body.appendChild(document.createElement("div"));
 announcer.className = "for-screen-readers";
 announcer.setAttribute("role", "status");
@@ -26,24 +34,50 @@ announcer.setAttribute("role", "status");
 // A key pressed right after another must see the first one's effect.
 options.debounceRendering = queueMicrotask;
 
+const actions = {
+  showProblem: (problem?: string) => update({ problem }),
+  dropNotice: () => update({ notice: undefined }),
+  forgetUnsent: () => {
+    send({ type: "forgetUnsent" });
+    update({ unsent: undefined });
+    focusForm();
+  },
+};
+
 function update(change: Partial<State>): void {
   state = { ...state, ...change };
-  const { screen, status, notice, problem } = state;
-  const showProblem = (text?: string) => update({ problem: text === undefined ? undefined : { text } });
+  const { screen, status, ...told } = state;
   render(
     screen.kind === "form" && status ? (
-      <FormView key={screen.key} {...{ screen, status, notice, problem, showProblem }} />
+      <FormView {...{ screen, status }} {...told} {...actions} />
     ) : (
-      screen.kind === "record" && <RecordView key={screen.key} {...{ screen, notice, problem }} />
+      screen.kind === "record" && <RecordView screen={screen} {...told} {...actions} />
     ),
     root,
   );
 }
 
+function nameOf(screen: Screen): string {
+  return screen.kind === "empty" ? "" : `${screen.kind} ${screen.key}`;
+}
+
+function show({ screen, status, notice, unsent }: ToPage & { type: "show" }): void {
+  const before = state.screen;
+  const isSame = nameOf(screen) === nameOf(before);
+  if (!isSame) {
+    render(null, root);
+    root = (screen.kind === "form" && takeSpareForm()) || document.createElement("div");
+    main.replaceChildren(root);
+  }
+  // Keys that were pressed while this message was on its way are not in its draft.
+  const keepsTyping = isSame && before.kind === "form" && document.hasFocus();
+  update({ screen: keepsTyping ? before : screen, status, notice, unsent, problem: undefined });
+}
+
 /** Focusing from a page that does not have the focus would take it from the editor. */
 function focusForm(): void {
   if (document.hasFocus() && document.activeElement === document.body)
-    root.querySelector<HTMLElement>(".start")?.focus();
+    root.querySelector<HTMLElement>(".start")?.focus({ preventScroll: true });
 }
 
 function announce(screen: Screen, notice: Notice | undefined): void {
@@ -51,6 +85,10 @@ function announce(screen: Screen, notice: Notice | undefined): void {
   // A live region speaks only when it changes after it has been drawn.
   setTimeout(() => (announcer.textContent = visible(`${notice?.text ?? ""} ${question}`.trim())), 100);
 }
+
+guardDoubleClicks(() => nameOf(state.screen));
+claimDrags(() => state.screen.kind === "record" && actions.showProblem("This is closed, so nothing was attached."));
+main.addEventListener("click", (event) => followLink(event, state.screen));
 
 // Behind a maximised editor group, the panel still counts as visible but has no width.
 const reportPresence = () => send({ type: "presence", hasFocus: document.hasFocus(), hasRoom: innerWidth > 0 });
@@ -64,7 +102,7 @@ window.addEventListener("message", ({ data: message }: MessageEvent<ToPage>) => 
   switch (message.type) {
     case "show":
       strayKeys.expect(message.notice?.tone === "warning" && document.hasFocus());
-      update({ screen: message.screen, status: message.status, notice: message.notice, problem: undefined });
+      show(message);
       announce(message.screen, message.notice);
       return focusForm();
     case "status":
@@ -73,7 +111,7 @@ window.addEventListener("message", ({ data: message }: MessageEvent<ToPage>) => 
       if (state.screen.kind !== "form" || state.screen.key !== message.key) return;
       return update({ screen: { ...state.screen, typed: message.typed } });
     case "problem":
-      return update({ problem: { text: message.text } });
+      return update({ problem: message.text });
     case "focus":
       strayKeys.expect(false);
       return focusForm();

@@ -10,6 +10,9 @@ const ICONS = {
   check: "m2.5 8.5 3.5 3.5 7.5-8",
   warning: "M8 2 1.5 13.5h13zM8 6.5v3.5m0 1v1.2",
   terminal: "M1.5 2.5h13v11h-13zM4 5.5 6.5 8 4 10.5M8 10.5h4",
+  up: "m3 10 5-5 5 5",
+  down: "m3 6 5 5 5-5",
+  image: "M1.5 2.5h13v11h-13zm0 9 4-4 3.5 3.5 2-2 3.5 3.5M11 5v1.5",
   shield: "M8 1.5 2.5 3.5v4c0 3.3 2.2 5.7 5.5 7 3.3-1.3 5.5-3.7 5.5-7v-4z",
 };
 
@@ -27,7 +30,7 @@ interface HeaderProps {
 }
 
 export function Header({ heading, children }: HeaderProps) {
-  const [now, setNow] = useState(Date.now);
+  const [, setNow] = useState(0);
   useEffect(() => {
     const timer = setInterval(() => setNow(Date.now()), 60_000);
     return () => clearInterval(timer);
@@ -39,34 +42,66 @@ export function Header({ heading, children }: HeaderProps) {
         {heading.place && ` in ${visible(heading.place)}`}
         {[heading.checkout, heading.tag].map((part) => part && ` · ${visible(part)}`)}
         {" · "}
-        <span title={new Date(heading.askedAt).toLocaleString()}>{age(now - heading.askedAt)}</span>
+        <span title={new Date(heading.askedAt).toLocaleString()}>{age(Date.now() - heading.askedAt)}</span>
       </h1>
       {children}
     </header>
   );
 }
 
-export function NoticeBar({ notice }: { notice: Notice | undefined }) {
+export function IconButton(props: {
+  icon: keyof typeof ICONS;
+  label: string;
+  keys?: string;
+  onClick(this: void): void;
+}) {
+  const { icon, label, keys, onClick } = props;
+  return (
+    <button class="icon-button" aria-label={label} title={keys ? `${label} (${keys})` : label} onClick={onClick}>
+      <Icon name={icon} />
+    </button>
+  );
+}
+
+export function NoticeBar({ notice, onDismiss }: { notice: Notice | undefined; onDismiss(this: void): void }) {
   if (!notice) return null;
   return (
     <div class={`notice ${notice.tone}`}>
       <Icon name={notice.tone === "info" ? "check" : "warning"} />
-      <div>
-        {visible(notice.text)}
-        {notice.unsent && <Unsent text={notice.unsent} />}
-      </div>
+      <div>{visible(notice.text)}</div>
+      <IconButton icon="close" label="Dismiss this notice" onClick={onDismiss} />
     </div>
   );
 }
 
-export function Unsent({ text }: { text: string }) {
+/** One line, which opens to the whole text. */
+export function Unsent({ text, onForget }: { text: string | undefined; onForget(this: void): void }) {
+  const [isOpen, setIsOpen] = useState(false);
+  if (text === undefined) return null;
   return (
-    <>
-      <p>What you had typed was not sent:</p>
-      <blockquote class="unsent" tabIndex={0}>
+    <section class={`rescued ${isOpen ? "open" : ""}`} aria-label="What you had typed, which was not sent">
+      <button class="link" aria-expanded={isOpen} onClick={() => setIsOpen(!isOpen)}>
+        Not sent:
+      </button>
+      <div class="unsent" tabIndex={isOpen ? 0 : undefined}>
         {visible(text)}
-      </blockquote>
-    </>
+      </div>
+      <button class="link" onClick={() => void navigator.clipboard.writeText(text)}>
+        Copy
+      </button>
+      <IconButton icon="close" label="Forget this text" onClick={onForget} />
+    </section>
+  );
+}
+
+/** `html` comes from the host's renderer, which escapes all of the agent's text. */
+export function Words({ text, html, kind }: { text: string; html: string | undefined; kind: string }) {
+  return html === undefined ? (
+    <span class={kind} dir="auto">
+      {visible(text)}
+    </span>
+  ) : (
+    <span class={kind} dir="auto" dangerouslySetInnerHTML={{ __html: html }} />
   );
 }
 
@@ -86,13 +121,7 @@ export function Thumbnails({ images, onRemove }: { images: ShownImage[]; onRemov
         <li key={path}>
           <img src={src} alt={`Attachment ${index + 1}`} />
           {onRemove && (
-            <vscode-button
-              appearance="icon"
-              aria-label={`Remove attachment ${index + 1}`}
-              onClick={() => onRemove(path)}
-            >
-              <Icon name="close" />
-            </vscode-button>
+            <IconButton icon="close" label={`Remove attachment ${index + 1}`} onClick={() => onRemove(path)} />
           )}
         </li>
       ))}

@@ -1,21 +1,22 @@
 import { describeEnding, wasTakenAway, type FinalDecision } from "../src/decisions/lifecycle";
 import { visible } from "../src/base/visible-text";
-import type { Notice, RecordScreen } from "../src/protocol/page-messages";
-import { Context } from "./context-view";
+import type { RecordScreen } from "../src/protocol/page-messages";
 import { send } from "./host";
 import { Header, Icon, Problem, Unsent } from "./parts";
-import { CommentNotes, Reply } from "./reply-view";
+import { Reply } from "./reply-view";
+import { Review } from "./review/review";
 
 interface Props {
   screen: RecordScreen;
-  notice: Notice | undefined;
-  problem: { text: string } | undefined;
+  unsent?: string;
+  problem?: string;
+  forgetUnsent(this: void): void;
 }
 
 const DISMISSED_BY = { later: "Later", closed: "tab closed", chat: "Answer in chat" };
 
 /** A final decision: what was just sent, or an entry of the history. */
-export function RecordView({ screen, notice, problem }: Props) {
+export function RecordView({ screen, unsent, problem, forgetUnsent }: Props) {
   const { decision, detailed } = screen;
   const isByPerson = !wasTakenAway(decision);
   return (
@@ -23,14 +24,11 @@ export function RecordView({ screen, notice, problem }: Props) {
       <Header heading={screen} />
       <div class={`notice ${isByPerson ? "info" : "warning"}`}>
         <Icon name={isByPerson ? "check" : "warning"} />
-        <div>
-          <span class="outcome">{visible(outcomeOf(decision))}</span>
-          {notice?.unsent && <Unsent text={notice.unsent} />}
-        </div>
+        <span class="outcome">{visible(outcomeOf(decision))}</span>
       </div>
-      <Problem text={problem?.text} />
-      <Reply decision={decision} images={screen.images} questions={detailed ? "whole" : "text"} />
-      <CommentNotes decision={decision} />
+      <Unsent text={unsent} onForget={forgetUnsent} />
+      <Problem text={problem} />
+      <Reply {...screen} questions={detailed ? "whole" : "text"} />
       {screen.canTakeBack && (
         <div class="actions">
           <vscode-button
@@ -43,7 +41,7 @@ export function RecordView({ screen, notice, problem }: Props) {
         </div>
       )}
       {detailed && <Facts decision={decision} />}
-      {screen.context && <Context decisionKey={screen.key} {...screen.context} />}
+      {screen.context && <Review decisionKey={screen.key} context={screen.context} hasEditor={screen.hasEditor} />}
     </div>
   );
 }

@@ -1,18 +1,17 @@
 import { age, visible } from "../src/base/visible-text";
+import { describePlace } from "../src/decisions/answers/comments";
 import { labelsOf, markedLabel, type Answer, type Question } from "../src/decisions/form";
-import type { FinalDecision } from "../src/decisions/lifecycle";
-import type { EarlierReply, ShownImage } from "../src/protocol/page-messages";
+import type { EarlierReply, RecordScreen } from "../src/protocol/page-messages";
+import { useSettling } from "./guards";
 import { Thumbnails } from "./parts";
 
-interface ReplyProps {
-  decision: FinalDecision;
-  images: ShownImage[];
+interface ReplyProps extends Pick<RecordScreen, "decision" | "images" | "comments"> {
   /** How much of the questions to show beside what was given. */
   questions: "none" | "text" | "whole";
 }
 
-/** All that the person gave for a decision, but for their comments. */
-export function Reply({ decision, images, questions }: ReplyProps) {
+/** All that the person gave for a decision. */
+export function Reply({ decision, images, comments, questions }: ReplyProps) {
   const answers = decision.status === "answered" ? decision.answers : [];
   return (
     <>
@@ -24,6 +23,13 @@ export function Reply({ decision, images, questions }: ReplyProps) {
         />
       ))}
       {decision.status === "declined" && <Note text={decision.note} />}
+      {comments.map(({ quote, text, ...place }) => (
+        <div class="comment">
+          <div class="hint">Comment on {visible(describePlace(place))}</div>
+          <blockquote class="quote">{visible(quote)}</blockquote>
+          <p dir="auto">{visible(text)}</p>
+        </div>
+      ))}
       <Thumbnails images={images} />
     </>
   );
@@ -31,7 +37,9 @@ export function Reply({ decision, images, questions }: ReplyProps) {
 
 /** Offers to send again what the person replied to the same question before. */
 export function HandOver({ earlier, onSend }: { earlier: EarlierReply; onSend(this: void): void }) {
-  const { decision, images, to, fits } = earlier;
+  const { decision, to, fits } = earlier;
+  // It may appear under a click that was meant for the form.
+  const isSettled = useSettling(earlier.key);
   const isAnswer = decision.status === "answered";
   return (
     <section class="earlier" aria-label="Your earlier reply">
@@ -40,24 +48,15 @@ export function HandOver({ earlier, onSend }: { earlier: EarlierReply; onSend(th
         <span title={new Date(decision.endedAt).toLocaleString()}>{age(Date.now() - decision.endedAt)}</span>, for{" "}
         {visible(to)}, which has not collected it.
       </p>
-      <Reply {...{ decision, images }} questions={isAnswer && decision.form.questions.length > 1 ? "text" : "none"} />
-      <CommentNotes decision={decision} />
+      <Reply {...earlier} questions={isAnswer && decision.form.questions.length > 1 ? "text" : "none"} />
       {fits ? (
-        <vscode-button onClick={onSend}>{isAnswer ? "Send the Same Answer" : "Decline Again"}</vscode-button>
+        <vscode-button onClick={() => isSettled() && onSend()}>
+          {isAnswer ? "Send the Same Answer" : "Decline Again"}
+        </vscode-button>
       ) : (
         <p class="hint">That answer does not fit this form, so it cannot be sent again.</p>
       )}
     </section>
-  );
-}
-
-export function CommentNotes({ decision }: { decision: FinalDecision }) {
-  return (
-    <>
-      {("comments" in decision ? decision.comments : []).map(({ from, to, text }) => (
-        <Note name={from === to ? `Comment on line ${from}` : `Comment on lines ${from} to ${to}`} text={text} />
-      ))}
-    </>
   );
 }
 

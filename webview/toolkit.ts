@@ -11,8 +11,8 @@ type TextAttributes = HTMLAttributes<TextControl> & { value: string; placeholder
 declare module "preact" {
   namespace JSX {
     interface IntrinsicElements {
-      "vscode-button": HTMLAttributes<HTMLElement> & { appearance?: "secondary" | "icon" };
-      "vscode-text-area": TextAttributes & { rows: number; resize: "vertical" };
+      "vscode-button": HTMLAttributes<HTMLElement> & { appearance?: "secondary" };
+      "vscode-text-area": TextAttributes & { rows: number };
       "vscode-text-field": TextAttributes & { type?: "password" | "text" };
     }
   }

@@ -1,14 +1,12 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Subscription } from "../base/emitter";
 import { messageOf } from "../base/errors";
 import { serial } from "../base/serial";
 import { Unconfirmed, type Desk, type Intent, type Item } from "../decisions/desk/desk";
-import { BLANK_DRAFT, type Typed } from "../decisions/form";
-import { isOpen, isReplied } from "../decisions/lifecycle";
+import { isOpen } from "../decisions/lifecycle";
 import type { FromPage, ToPage } from "../protocol/page-messages";
-import { Drafts } from "./drafts";
 import { CLOSED, nextKey, step, type FormEffect, type FormEvent } from "./form-state";
-import { formScreen, recordScreen, statusOf, type Display } from "./screens";
+import { PageFeed } from "./page-feed";
+import type { Display } from "./screens";
 
 /** Where a form is shown: a panel in the editor, or a paired browser. */
 export interface Surface extends Display {
@@ -22,23 +20,22 @@ export interface Surface extends Display {
   close(): void;
   takeFocus(cameFrom: { terminal: boolean } | undefined): void;
   returnFocus(): void;
+  /** The form is closing on text that was never sent. A surface that stays open needs no way to keep it. */
+  rescue?(text: string): void;
   /** What leads out of the page. */
   follow(message: Outward, item: Item): Promise<unknown>;
 }
 
-export type Outward = Extract<FromPage, { type: "link" | "diff" | "terminal" }>;
+export type Outward = Extract<FromPage, { type: "link" | "diff" | "context" | "terminal" }>;
 
 /** Runs one form: it feeds the desk's changes and the page's messages to `step`, and does what that says. */
 export class FormSession {
-  readonly #drafts: Drafts;
+  readonly #feed: PageFeed;
   readonly #subscriptions: Subscription[];
-  readonly #drawInTurn = serial();
   readonly #actInTurn = serial();
   #state = CLOSED;
   /** The shown decision as it was last saved. One that is collected leaves the desk in the same step. */
   #lastSaved: Item | undefined;
-  /** What the page holds, so that it is told only of differences. */
-  #onPage = { key: "", status: "", typed: "", isTypedHere: false };
   #catchUp: NodeJS.Immediate | undefined;
   #linger: NodeJS.Timeout | undefined;
 
@@ -46,7 +43,7 @@ export class FormSession {
     private readonly desk: Desk,
     private readonly surface: Surface,
   ) {
-    this.#drafts = new Drafts(desk, (error) => surface.post({ type: "problem", text: messageOf(error) }));
+    this.#feed = new PageFeed(desk, surface, () => this.#state);
     this.#subscriptions = [
       desk.onSaved(({ item }) => item.decision.key === this.shownKey && (this.#lastSaved = item)),
       // Deferred, so that the two halves of a supersede are seen together. And behind the person's own act, whose
@@ -93,13 +90,12 @@ export class FormSession {
 
   /** Resolves once the message has had its effect, or the page has been told why not. */
   async receive(message: FromPage): Promise<void> {
-    if ("typed" in message) this.#noteTyping(message.key, message.typed);
+    if ("typed" in message) this.#feed.noteTyping(message.key, message.typed);
     try {
       await this.#handle(message);
     } catch (error) {
-      const isReply = message.type === "submit" || message.type === "decline" || message.type === "handOver";
-      const text = `${isReply && !(error instanceof Unconfirmed) ? "Nothing was sent. " : ""}${messageOf(error)}`;
-      this.#draw(() => this.surface.post({ type: "problem", text }));
+      const text = `${isReply(message) && !(error instanceof Unconfirmed) ? "Nothing was sent. " : ""}${messageOf(error)}`;
+      this.#feed.post({ type: "problem", text });
     }
   }
 
@@ -109,7 +105,7 @@ export class FormSession {
     clearTimeout(this.#linger);
     this.#state = CLOSED;
     this.surface.close();
-    await this.#drafts.flush();
+    await this.#feed.drafts.flush();
   }
 
   #handle(message: FromPage): Promise<unknown> | void {
@@ -118,6 +114,7 @@ export class FormSession {
       case "ready":
         return this.#perform({ type: "show" });
       case "presence":
+      case "forgetUnsent":
         return this.dispatch(message);
       case "move":
         return this.dispatch({ type: "moved", by: message.by });
@@ -139,6 +136,7 @@ export class FormSession {
         return this.#act(message);
       case "link":
       case "diff":
+      case "context":
       case "terminal":
         return this.#state.shown && this.surface.follow(message, this.#state.shown);
     }
@@ -151,7 +149,7 @@ export class FormSession {
         this.#follow(false);
         throw error;
       });
-      if (intent.type === "submit" || intent.type === "decline") this.#drafts.forget(intent.key);
+      if (isReply(intent)) this.#feed.drafts.forget(intent.key);
       this.#follow(intent.key === this.shownKey);
     });
   }
@@ -163,23 +161,7 @@ export class FormSession {
     const live = this.desk.item(key);
     // Only the saved item still has the draft of a decision that has ended.
     const latest = saved && !isOpen(saved.decision) && !(live && isOpen(live.decision)) ? saved : live;
-    this.dispatch({ type: "changed", latest: latest && this.#withOwnTyping(latest), isOwnAct });
-  }
-
-  #withOwnTyping(item: Item): Item {
-    const { decision, draft } = item;
-    const unsaved = this.#drafts.unsaved(decision.key);
-    // A draft that was typed elsewhere went with the reply that was given there, and is not lost.
-    const wentWithReply = isReplied(decision) && !this.#onPage.isTypedHere;
-    return { ...item, draft: wentWithReply ? BLANK_DRAFT : { ...draft, ...unsaved } };
-  }
-
-  #noteTyping(key: string, typed: Typed): void {
-    if (key === this.#onPage.key) {
-      if (fingerprint(typed) === this.#onPage.typed) return;
-      Object.assign(this.#onPage, { typed: fingerprint(typed), isTypedHere: true });
-    }
-    this.#drafts.type(key, typed);
+    this.dispatch({ type: "changed", latest: latest && this.#feed.withOwnTyping(latest), isOwnAct });
   }
 
   #perform(effect: FormEffect): void {
@@ -188,16 +170,18 @@ export class FormSession {
       case "show":
         if (!this.#state.shown) return;
         surface.open();
-        return this.#draw(() => this.#show());
+        return this.#feed.show();
       case "update":
-        return this.#draw(() => this.#update());
+        return this.#feed.update();
       case "close":
         return surface.close();
       case "takeFocus":
         surface.takeFocus(effect.cameFrom);
-        return queueMicrotask(() => this.#draw(() => surface.post({ type: "focus" })));
+        return queueMicrotask(() => this.#feed.post({ type: "focus" }));
       case "returnFocus":
         return surface.returnFocus();
+      case "rescue":
+        return surface.rescue?.(effect.text);
       case "linger":
         clearTimeout(this.#linger);
         this.#linger = setTimeout(() => this.dispatch({ type: "lingered" }), effect.ms);
@@ -207,49 +191,8 @@ export class FormSession {
         return void this.desk.act({ type: "dismiss", key: effect.key, via: "closed" }).catch(() => {});
     }
   }
-
-  #draw(draw: () => Promise<void> | void): void {
-    this.#drawInTurn(async () => draw()).catch((error: unknown) =>
-      this.surface.post({ type: "problem", text: messageOf(error) }),
-    );
-  }
-
-  async #show(): Promise<void> {
-    // A new question's call begins to wait in this turn, and the form should say so from its first frame.
-    await nextTurn();
-    const { shown, notice } = this.#state;
-    if (!shown) return;
-    const { decision } = shown;
-    const { key } = decision;
-    if (!isOpen(decision)) {
-      this.#onPage = { key: "", status: "", typed: "", isTypedHere: false };
-      return this.surface.post({ type: "show", screen: await recordScreen(decision, this.surface, false), notice });
-    }
-    const item = this.#withOwnTyping(this.desk.item(key) ?? shown);
-    const screen = await formScreen(item, this.surface);
-    const status = statusOf(this.desk.items(), item, this.surface);
-    this.#onPage = { key, status: JSON.stringify(status), typed: fingerprint(screen.typed), isTypedHere: false };
-    this.surface.post({ type: "show", screen, status, notice });
-  }
-
-  #update(): void {
-    const { key } = this.#onPage;
-    const item = key === this.shownKey ? this.desk.item(key) : undefined;
-    if (!item || !isOpen(item.decision)) return;
-    const status = statusOf(this.desk.items(), item, this.surface);
-    if (JSON.stringify(status) !== this.#onPage.status) this.surface.post({ type: "status", status });
-    this.#onPage.status = JSON.stringify(status);
-
-    // A secret is never in the stored draft, so that draft says nothing of what was typed.
-    const isBeingTyped = this.#state.hasFocus || this.#drafts.unsaved(key) !== undefined;
-    const hasSecret = item.decision.form.questions.some(({ secret }) => secret);
-    if (isBeingTyped || hasSecret || fingerprint(item.draft) === this.#onPage.typed) return;
-    const { entries, comments } = item.draft;
-    Object.assign(this.#onPage, { typed: fingerprint(item.draft), isTypedHere: false });
-    this.surface.post({ type: "typed", key, typed: { entries, comments } });
-  }
 }
 
-function fingerprint({ entries, comments }: Typed): string {
-  return JSON.stringify([entries.map(({ picked, text, none }) => [picked, text, none ?? false]), comments]);
+function isReply({ type }: FromPage | Intent): boolean {
+  return type === "submit" || type === "decline" || type === "handOver";
 }

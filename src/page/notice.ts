@@ -12,18 +12,12 @@ export function unsentText({ decision, draft }: Item): string | undefined {
 }
 
 /** Tells what became of the form that was on screen. */
-export function noticeOf(item: Item, isOwnAct: boolean, before: Notice | undefined): Notice | undefined {
-  const { decision } = item;
+export function noticeOf({ decision }: Item, isOwnAct: boolean): Notice | undefined {
   if (isOpen(decision)) return undefined;
   const { label } = decision.caller;
-  if (!isOwnAct) {
-    // An agent may withdraw several in a row, before the person has seen the first notice.
-    const unsent = [before?.unsent, unsentText(item)].filter(Boolean).join("\n\n") || undefined;
-    return { tone: "warning", text: `The question that was here is closed. ${whatHappened(decision)}`, unsent };
-  }
+  if (!isOwnAct) return { tone: "warning", text: `The question that was here is closed. ${whatHappened(decision)}` };
   if (decision.status === "declined") return { tone: "info", text: `Declined the last question from ${label}.` };
-  if (decision.status !== "answered")
-    return { tone: "info", text: `Discarded the last question from ${label}.`, unsent: unsentText(item) };
+  if (decision.status !== "answered") return { tone: "info", text: `Discarded the last question from ${label}.` };
   const text = decision.collected ? `Sent to ${label}` : `Saved for ${label}, which is not waiting`;
   return { tone: "info", text: `${text}: ${oneLine(outcomeOf(decision), 80)}` };
 }

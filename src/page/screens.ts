@@ -1,10 +1,20 @@
+import { sentComments } from "../decisions/answers/comments";
 import { isAgent } from "../decisions/caller";
 import type { Item } from "../decisions/desk/desk";
 import { earlierReply, fitsForm } from "../decisions/desk/hand-over";
 import { askerOf, whoExactly } from "../decisions/desk/wording";
-import type { Image } from "../decisions/form";
+import type { Image, Question } from "../decisions/form";
 import { canTakeBack, isReplied, type Decision, type FinalDecision } from "../decisions/lifecycle";
-import type { FormScreen, Heading, RecordScreen, ShownContext, ShownImage, Status } from "../protocol/page-messages";
+import type { SentComment } from "../decisions/receipt-schema";
+import type {
+  FormScreen,
+  Heading,
+  RecordScreen,
+  RichQuestion,
+  ShownContext,
+  ShownImage,
+  Status,
+} from "../protocol/page-messages";
 import { queueOf } from "./queue";
 
 /** What differs between the places in which the page runs. */
@@ -12,17 +22,22 @@ export interface Display {
   /** The address from which the page can load a stored image. */
   imageSource(this: void, path: string): string;
   hasTerminals: boolean;
+  /** Without an editor there are no file links, no diff editor and no Open in Editor. */
+  hasEditor?: boolean;
 }
 
 export async function formScreen({ decision, draft }: Item, display: Display): Promise<FormScreen> {
   const { context: _, ...form } = decision.form;
   const { caller } = decision;
+  const { hasEditor = false } = display;
   return {
     kind: "form",
     ...headingOf(decision),
     form,
     typed: { entries: draft.entries, comments: draft.comments },
-    context: await contextOf(decision),
+    context: await contextOf(decision, hasEditor),
+    rich: await richOf(decision, hasEditor),
+    hasEditor,
     hasChat: isAgent(caller),
     hasTerminal: display.hasTerminals && caller.pid !== undefined,
     takesImages: !caller.transient && !form.change,
@@ -42,6 +57,7 @@ export function statusOf(items: Item[], { decision, draft, isWaitedFor }: Item, 
       decision: withoutContext(earlier),
       to: whoExactly(earlier),
       images: shown(earlier.images, display),
+      comments: commentsOf(earlier),
       fits: fitsForm(earlier, decision.form),
     },
   };
@@ -52,11 +68,14 @@ export async function recordScreen(
   display: Display,
   detailed: boolean,
 ): Promise<RecordScreen> {
+  const { hasEditor = false } = display;
   return {
     kind: "record",
     ...headingOf(decision),
     decision: withoutContext(decision),
-    context: detailed ? await contextOf(decision) : undefined,
+    context: detailed ? await contextOf(decision, hasEditor) : undefined,
+    hasEditor,
+    comments: commentsOf(decision),
     images: shown(isReplied(decision) ? decision.images : [], display),
     detailed,
     canTakeBack: canTakeBack(decision),
@@ -75,7 +94,26 @@ function headingOf({ key, caller, createdAt }: Decision): Heading {
   return { key, ...askerOf(caller), askedAt: createdAt };
 }
 
-async function contextOf({ form: { context: source } }: Decision): Promise<ShownContext | undefined> {
-  if (source === undefined) return undefined;
-  return { source, html: (await import("./context/markdown")).renderContext(source) };
+function commentsOf(decision: FinalDecision): SentComment[] {
+  return isReplied(decision) && decision.comments.length > 0
+    ? sentComments(decision.form.context, decision.comments)
+    : [];
+}
+
+// The renderer loads on first use, and never for a plain question.
+
+async function contextOf(decision: Decision, hasEditor: boolean): Promise<ShownContext | undefined> {
+  const { context } = decision.form;
+  if (context === undefined) return undefined;
+  return (await import("./context/rich-text")).shownContext(decision, context, hasEditor);
+}
+
+const MARK_OR_PATH = /[`*]|~~|\b_|\]\(|\/\S{0,300}\.\w|:\\|[a-z](:|#L)\d|:\/\//i;
+
+async function richOf(decision: Decision, hasEditor: boolean): Promise<RichQuestion[] | undefined> {
+  const isRich = ({ text, presets }: Question) =>
+    MARK_OR_PATH.test(text) ||
+    presets.some(({ description = "", preview }) => preview ?? MARK_OR_PATH.test(description));
+  if (!decision.form.questions.some(isRich)) return undefined;
+  return (await import("./context/rich-text")).richQuestions(decision, hasEditor);
 }

@@ -1,6 +1,7 @@
 import type { Asker } from "../decisions/desk/wording";
 import type { Form, Typed } from "../decisions/form";
 import type { FinalDecision, RepliedDecision } from "../decisions/lifecycle";
+import type { SentComment } from "../decisions/receipt-schema";
 
 // What the page and its host say to each other. Neither end need be VS Code.
 
@@ -17,23 +18,41 @@ export interface ShownImage {
 export interface ShownContext {
   html: string;
   source: string;
+  changes?: ShownChanges;
+}
+
+/** How a context differs from the one that it revises. */
+export interface ShownChanges {
+  html: string;
+  /** The lines that are new or changed, from 1. */
+  changed: number[];
+}
+
+/** The HTML of a question's texts. Where there is none, the text is shown as it is. */
+export interface RichQuestion {
+  text?: string;
+  presets: { description?: string; preview?: string }[];
 }
 
 export interface FormScreen extends Heading {
   kind: "form";
   form: Omit<Form, "context">;
   context?: ShownContext;
+  rich?: RichQuestion[];
   typed: Typed;
   hasChat: boolean;
   takesImages: boolean;
   hasTerminal: boolean;
+  hasEditor: boolean;
 }
 
 export interface RecordScreen extends Heading {
   kind: "record";
   decision: FinalDecision;
   context?: ShownContext;
+  hasEditor: boolean;
   images: ShownImage[];
+  comments: SentComment[];
   /** False right after answering, when only what was sent matters. */
   detailed: boolean;
   canTakeBack: boolean;
@@ -57,6 +76,7 @@ export interface EarlierReply {
   /** Who it was for. */
   to: string;
   images: ShownImage[];
+  comments: SentComment[];
   /** False if this form would refuse it, as it does typed text where only presets count. */
   fits: boolean;
 }
@@ -65,12 +85,11 @@ export interface Notice {
   /** A warning tells of what the person did not do themselves. */
   tone: "info" | "warning";
   text: string;
-  /** What the person had typed into a form that was taken away. */
-  unsent?: string;
 }
 
 export type ToPage =
-  | { type: "show"; screen: Screen; status?: Status; notice?: Notice }
+  /** `unsent` is what the person had typed into forms that were taken away. */
+  | { type: "show"; screen: Screen; status?: Status; notice?: Notice; unsent?: string }
   | { type: "status"; status: Status }
   /** The draft was changed in another window or on another device. */
   | { type: "typed"; key: string; typed: Typed }
@@ -85,6 +104,9 @@ export type FromPage =
   | { type: "handOver"; key: string; from: string }
   | { type: "takeBack"; key: string }
   | { type: "terminal" }
+  /** Open in Editor. */
+  | { type: "context" }
+  | { type: "forgetUnsent" }
   | { type: "move"; by: 1 | -1 }
   | { type: "attach"; key: string; base64: string }
   | { type: "detach"; key: string; path: string }

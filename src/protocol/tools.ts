@@ -34,7 +34,7 @@ export function decisionTools(): ToolDefinition[] {
     tool(
       "ask_user",
       askArguments,
-      'Ask the user for a decision in a form, and wait. Only status "answered" is an answer; for any other, follow the hint. The decision outlives this call.',
+      'Ask the user for a decision in a form, and wait. Only status "answered" is an answer; for any other, follow the hint. The user can comment on lines of the context: act on every entry of "comments", and ask about a revision with supersedes, which shows them what changed. The decision outlives this call.',
     ),
     tool("await_decision", awaitArguments, "Go on waiting for a pending or dismissed decision, or collect its result."),
     tool("withdraw_decision", withdrawArguments, "Cancel your open decision, such as one answered in chat."),

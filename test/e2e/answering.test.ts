@@ -120,7 +120,7 @@ test("a closed tab is a dismissal, which survives a reload and is answered from 
 
   await window.command("Ask User: Review Pending Decisions");
   expect(await window.row("Close me?").textContent()).toMatch(
-    /Test Agent in project · #\w{4} · (just now|1 min ago) · dismissed/,
+    /Test Agent in project · #\w{4} · (just now|1 min ago) · put off/,
   );
   await window.row("Close me?").click();
   await window.formOf("Close me?");
@@ -236,7 +236,9 @@ test("a submit that comes after a supersede is refused, and never applies to the
   await oldSubmit.evaluate((button) => button.click());
 
   expect(await window.form.getByRole("alert").textContent()).toContain("Nothing was sent");
-  expect(await window.form.locator(".notice").textContent()).toMatch(/replaced it with a new question.*be careful/s);
+  expect(await window.form.locator(".notice").textContent()).toContain("replaced it with a new question");
+  expect(await window.form.locator(".unsent").textContent()).toBe("be careful");
+  await window.form.getByRole("button", { name: "Forget this text" }).click();
   expect(await window.form.locator("input:checked").count()).toBe(0);
   expect(await statusOf(agent, "d")).toBe("pending");
 });
@@ -341,7 +343,7 @@ test("history finds a past decision by its note, shows it whole, exports it and 
   expect(lines.at(-1)).toMatchObject({ format: 2, decision: { id: "d", answers: [{ answer: "b-2" }] } });
 
   await window.command("Ask User: Clear History");
-  await window.page.getByRole("button", { name: "Delete" }).click();
+  await window.page.getByRole("button", { name: "Delete", exact: true }).click();
   await expect
     .poll(async () => (await agent.call("await_decision", { decision_id: "d" })).error?.code)
     .toBe("unknown_decision");

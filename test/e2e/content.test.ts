@@ -11,7 +11,7 @@ const png = readFileSync(join(root, "media", "icon.png"));
 
 async function show(request) {
   await rig.agent.ask({ decision_id: "d", ...request, wait_seconds: 0 });
-  await rig.window.formOf((request.question ?? request.questions[0].question).slice(0, 12));
+  await rig.window.formOf((request.question ?? request.questions[0].question).slice(0, 11));
   return () => rig.agent.call("await_decision", { decision_id: "d" });
 }
 
@@ -97,7 +97,9 @@ test("the selector ticks as one types, names what it cannot read, and follows th
   await window.press("Submit");
   expect(await window.form.getByRole("alert").textContent()).toContain("Cannot read “9”");
   await window.pick("Session token is logged");
-  await expect.poll(() => selector.inputValue()).toBe("1, 4-5");
+  await expect.poll(() => selector.inputValue()).toBe("1, 4-5, 9");
+  expect(await window.form.locator(".unread").textContent()).toContain("Cannot read “9”");
+  await selector.fill("1, 4-5");
   await window.press("Submit");
   expect((await receipt()).answer).toEqual([0, 3, 4].map((index) => FORMS.findings.options[index].label));
 });
@@ -145,7 +147,7 @@ test("beside a long context the question and the actions stay in reach, narrow o
   for (const width of [800, 1700, 1280]) {
     await page.setViewportSize({ width, height: 800 });
     await form.locator(".context").evaluate((context) => context.scrollTo(0, context.scrollHeight));
-    for (const part of ["legend .text", ".actions", ".context table:last-child"])
+    for (const part of ["legend .text", ".actions", ".block:last-child table"])
       await expect.poll(() => isOnScreen(form.locator(part))).toBe(true);
   }
 });
@@ -264,10 +266,22 @@ test.each([
   };
   for (const [kind, request] of Object.entries(FORMS)) {
     await show({ ...request, decision_id: kind });
+    if (kind === "diff") {
+      await window.comment("line 4 of src/sessions.ts", "A finished comment");
+      await window.form.getByRole("button", { name: "Comment on line 2 of src/sessions.ts" }).click();
+    }
     await window.press("Submit");
     await window.form.getByRole("alert").first().waitFor();
     if (kind === "findings") await window.form.locator(".selector input").fill("high, nine");
     await check(kind);
+    if (kind === "diff") {
+      await rig.editor.draftSaved("A finished comment");
+      const context = request.context.replace("30 days", "60 days");
+      await show({ question: "A revision?", context, decision_id: "revised", supersedes: kind });
+      for (const view of ["What changed", "As sent"]) await window.press(view).then(() => check(view));
+      await window.form.getByRole("button", { name: "Forget this text" }).click();
+      await agent.call("withdraw_decision", { decision_id: "revised" });
+    }
     await agent.call("withdraw_decision", { decision_id: kind });
   }
   await window.form.locator(".record").waitFor();

@@ -48,6 +48,9 @@ test.each([
   await window.form.getByRole("alert").waitFor({ state: "detached" });
   for (const key of ["1", "Control+Enter"]) await keyboard.press(key);
   expect(await agent.call("await_decision", { decision_id: "next" })).toMatchObject({ answer: "No" });
+  await window.toast("The form is closed").getByRole("button", { name: "Show Text" }).click();
+  await window.page.locator(".view-line", { hasText: /Call.it.version/ }).waitFor();
+  await window.command("View: Revert and Close Editor");
 });
 
 test("text typed into a question that is withdrawn out of sight is offered back", async () => {

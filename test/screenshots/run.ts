@@ -1,8 +1,8 @@
-// Redraws the icon and the README's screenshots. With --all, also every kind of form, into .scratch/screenshots.
+// Redraws the icon and the manual's screenshots. With --all, also every kind of form, into .scratch/screenshots.
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Editor } from "../support/editor/editor";
-import { FORMS } from "../support/forms";
+import { FORMS, LONG_PLAN } from "../support/forms";
 import { ensureBrowser } from "../../scripts/browser.mjs";
 import { ensureCodeServer } from "../../scripts/code-server.mjs";
 import { root } from "../../scripts/paths.mjs";
@@ -62,18 +62,63 @@ try {
   await shoot(media("findings.png"), { x: 614, y: 35, width: 566, height: 620 });
   await claude.call("withdraw_decision", { decision_id: "plan" });
   await codex.call("withdraw_decision", { decision_id: "findings" });
+  await shootReviews(window, claude, shoot);
   if (process.argv.includes("--all")) await shootEveryForm(window, claude, shoot);
 } finally {
   await editor.stop();
 }
 
+async function shootReviews(window, agent, shoot) {
+  const panel = () => window.page.locator("iframe.webview").boundingBox();
+  const options = ["Approve", "Revise"];
+  const dismissNotice = () => window.form.getByRole("button", { name: "Dismiss this notice" }).click();
+  const first = agent.ask({ decision_id: "v1", question: "Go ahead with this plan?", context: LONG_PLAN, options });
+  await window.formOf("Go ahead with this plan?");
+  await dismissNotice();
+  await window.comment("line 8", "Put this behind a flag.");
+  await window.comment("line 10", "Not before Friday: the report still uses it.");
+  await window.pick("Revise");
+  await shoot(media("review-plan.png"), await panel());
+  await window.press("Submit");
+  await first;
+
+  const context = LONG_PLAN.replace("**both** stores", "**both** stores, behind the flag `dualWrite`,");
+  const second = agent.ask({ supersedes: "v1", question: "Go ahead with the revised plan?", context, options });
+  await window.formOf("revised plan");
+  await dismissNotice();
+  await window.press("What changed");
+  await shoot(media("review-changes.png"), await panel());
+  await window.press("Decline");
+  await second;
+
+  const third = agent.ask({ ...FORMS.diff, decision_id: "diff" });
+  await window.formOf("Commit this");
+  await dismissNotice();
+  await window.comment("line 4 of src/sessions.ts", "Make the 30 days a setting.");
+  await shoot(media("review-diff.png"), await panel());
+  await window.press("Decline");
+  await third;
+}
+
 async function shootEveryForm(window, agent, shoot) {
   const folder = join(root, ".scratch", "screenshots");
   mkdirSync(folder, { recursive: true });
+  await window.page.setViewportSize({ width: 1_280, height: 720 });
+  await window.command("View: Toggle Primary Side Bar Visibility");
+  await window.command("Terminal: Create New Terminal");
+  const laptop = agent.ask({ question: "Go ahead on a laptop?", context: LONG_PLAN, options: ["Approve", "Revise"] });
+  await window.formOf("on a laptop");
+  await shoot(join(folder, "laptop.png"));
+  await window.comment("line 8", "Put this behind a flag.");
+  await shoot(join(folder, "laptop-comment.png"));
+  await window.press("Decline");
+  await laptop;
+  await window.command("Terminal: Kill All Terminals");
+  await window.command("View: Toggle Primary Side Bar Visibility");
   for (const [theme, width] of [
     ["Light Modern", 2_000],
     ["Dark High Contrast", 1_000],
-    ["Dark Modern", 560],
+    ["Dark Modern", 830],
   ]) {
     await window.page.setViewportSize({ width: 1_180, height: 780 });
     await window.setTheme(theme);
@@ -81,7 +126,7 @@ async function shootEveryForm(window, agent, shoot) {
     for (const [kind, request] of Object.entries(FORMS)) {
       const { question } = request.questions?.[0] ?? request;
       const call = agent.ask(request);
-      await window.formOf(question);
+      await window.formOf(question.slice(0, 11));
       if (kind === "several" || kind === "confirm") await window.press("Submit");
       await shoot(join(folder, `${width}-${kind}.png`), await window.page.locator("iframe.webview").boundingBox());
       await window.press("Decline");

@@ -1,5 +1,8 @@
+import { visible } from "../../base/visible-text";
+import { linesOf, readDiffs } from "../../decisions/answers/diff-lines";
 import type { Item } from "../../decisions/desk/desk";
 import type { Outward } from "../../page/form-session";
+import { showBesidePanel } from "../columns";
 import type { Documents } from "../documents";
 import { openLink } from "./links";
 
@@ -17,7 +20,16 @@ export async function follow(message: Outward, item: Item, parts: FollowParts): 
       return parts.showTerminal(item);
     case "link":
       return openLink(message.href, caller.folder);
+    case "context":
+      return showBesidePanel(contextDocument(item, parts.documents()), { preview: false });
     case "diff":
       return form.change && parts.openDiff(item.project.path, form.change.job, message.file);
   }
+}
+
+/** Its lines have the numbers that comments go by. */
+function contextDocument({ decision: { key, form } }: Item, documents: Documents) {
+  const lines = linesOf(form.context ?? "");
+  const extension = readDiffs(lines)[0] ? "diff" : "md";
+  return documents.put(`context/${key}/Context.${extension}`, visible(lines.join("\n")));
 }

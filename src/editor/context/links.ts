@@ -1,4 +1,5 @@
-import { resolve } from "node:path";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
 import * as vscode from "vscode";
 import { oneLine } from "../../base/visible-text";
 import { columnBesidePanel } from "../columns";
@@ -11,8 +12,8 @@ export async function openLink(href: string, callerFolder: string): Promise<unkn
   if (target.kind === "web") return vscode.env.openExternal(vscode.Uri.parse(target.url));
 
   const folders = [callerFolder, ...(vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath)];
-  for (const folder of folders) {
-    const uri = vscode.Uri.file(resolve(folder, target.path));
+  for (const path of readingsOf(target.path).flatMap((each) => folders.map((folder) => resolve(folder, each)))) {
+    const uri = vscode.Uri.file(path);
     const stat = await vscode.workspace.fs.stat(uri).then(undefined, () => undefined);
     if (!stat || !(stat.type & vscode.FileType.File)) continue;
     const at = new vscode.Position(Math.max((target.line ?? 1) - 1, 0), Math.max((target.column ?? 1) - 1, 0));
@@ -20,4 +21,10 @@ export async function openLink(href: string, callerFolder: string): Promise<unkn
     return vscode.commands.executeCommand("vscode.open", uri, options);
   }
   throw new Error(`There is no file ${oneLine(target.path, 200)}.`);
+}
+
+/** A code span with a space in it is either one path, or a command that ends in one. */
+function readingsOf(path: string): string[] {
+  const paths = [path, path.split(" ").at(-1) ?? path].filter((each) => linkTarget(each)?.kind === "file");
+  return paths.map((each) => (each.startsWith("~/") ? join(homedir(), each.slice(2)) : each));
 }

@@ -7,6 +7,7 @@ import { reportFailure } from "../report";
 import { settings } from "../settings";
 import { FocusReturn } from "./focus-return";
 import { Page } from "./page";
+import { offerText } from "./unsent-text";
 
 export interface PanelParts {
   desk: Desk;
@@ -21,6 +22,7 @@ export class FormPanel implements Surface {
   readonly session: FormSession;
   readonly follow: Surface["follow"];
   readonly hasTerminals = true;
+  readonly hasEditor = true;
   readonly #focus = new FocusReturn();
   #page: Page | undefined;
 
@@ -73,6 +75,10 @@ export class FormPanel implements Surface {
 
   returnFocus(): void {
     reportFailure(this.#focus.restore());
+  }
+
+  rescue(text: string): void {
+    offerText("The form is closed.", text);
   }
 
   dispose(): Promise<void> {

@@ -69,7 +69,7 @@ export class Page {
 function htmlFor(webview: vscode.Webview, extensionUri: vscode.Uri): string {
   const read = (name: string) => readFileSync(vscode.Uri.joinPath(extensionUri, "dist", name).fsPath, "utf8");
   const nonce = randomBytes(16).toString("base64");
-  const policy = `default-src 'none'; base-uri 'none'; form-action 'none'; img-src ${webview.cspSource}; style-src 'nonce-${nonce}' ${EMPTY_STYLE_HASH}; script-src 'nonce-${nonce}'`;
+  const policy = `default-src 'none'; base-uri 'none'; form-action 'none'; img-src ${webview.cspSource} data:; style-src 'nonce-${nonce}' ${EMPTY_STYLE_HASH}; script-src 'nonce-${nonce}'`;
   return `<!DOCTYPE html>
 <html lang="en">
 <head>

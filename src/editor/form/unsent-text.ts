@@ -14,7 +14,11 @@ export function offerUnsentText(item: Item): void {
   if (content === undefined || isOpen(decision)) return;
   const title = oneLine(titleOf(decision.form), 80);
   const ending = wasTakenAway(decision) ? `is closed. ${describeEnding(decision)}` : "is discarded.";
-  offer(`“${title}” ${ending} What you had typed was not sent.`, "Show Text", async () =>
+  offerText(`“${title}” ${ending}`, content);
+}
+
+export function offerText(why: string, content: string): void {
+  offer(`${why} What you had typed was not sent.`, "Show Text", async () =>
     showBesidePanel((await vscode.workspace.openTextDocument({ content })).uri),
   );
 }

@@ -46,13 +46,15 @@ export class RecordPanel {
   async #receive(message: FromPage): Promise<unknown> {
     if (message.type === "ready") return this.#render();
     if (message.type === "takeBack") return this.parts.takeBack(message.key);
-    return message.type === "link" && this.#item && this.parts.follow(message, this.#item);
+    return (
+      (message.type === "link" || message.type === "context") && this.#item && this.parts.follow(message, this.#item)
+    );
   }
 
   async #render(): Promise<void> {
     const [page, decision] = [this.#page, this.#item?.decision];
     if (!page || !decision || isOpen(decision)) return;
-    const display = { imageSource: page.imageSource, hasTerminals: false };
+    const display = { imageSource: page.imageSource, hasTerminals: false, hasEditor: true };
     page.post({ type: "show", screen: await recordScreen(decision, display, true) });
   }
 }

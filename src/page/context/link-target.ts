@@ -1,11 +1,12 @@
 type LinkTarget = { kind: "web"; url: string } | { kind: "file"; path: string; line?: number; column?: number };
 
-const FILE = /^((?:[a-z]:[\\/])?[^:#]+)(?:(?::|#L)(\d+)(?:[:C](\d+))?(?:-L?\d+)?)?$/i;
+const FILE = /^((?:[a-z]:[\\/])?[^:#]+)(?:(?::|#L)(\d+)(?:[:C](\d+))?(?:-L?\d+)?|#[\w-]*)?$/i;
 
 /** Where a link in a context leads. Anything but a web address or a local file is no link at all. */
 export function linkTarget(href: string): LinkTarget | undefined {
   if (/^(https?:\/\/|mailto:)/i.test(href)) return { kind: "web", url: href };
-  const [, path, line, column] = FILE.exec(decoded(href.replace(/^file:\/\/(?=\/)(\/(?=[a-z]:))?/i, ""))) ?? [];
+  const [, path, line, column] =
+    FILE.exec(decoded(href.replace(/^file:\/\/(?=\/)/i, "").replace(/^\/([a-z])(?::|%3A)(?=[\\/])/i, "$1:"))) ?? [];
   // On Windows, merely looking at a network path sends the user's credentials to its host.
   if (path === undefined || /^[\\/]{2}/.test(path)) return undefined;
   return { kind: "file", path, line: line ? Number(line) : undefined, column: column ? Number(column) : undefined };

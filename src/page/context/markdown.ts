@@ -1,95 +1,135 @@
-import MarkdownIt from "markdown-it";
+import type { Token } from "markdown-it";
 import { visible } from "../../base/visible-text";
-import { keepPlainText } from "./markdown-rules";
-import { linkTarget } from "./link-target";
+import { linesOf, readDiffs, type DiffLine } from "../../decisions/answers/diff-lines";
+import type { Table } from "./block-rules";
+import { codeHtml, framed } from "./code";
+import { escape, lineRange, plainRows, Rendering } from "./html";
+import { inlineHtml } from "./inline";
+import { showsAll } from "./loss-check";
+import { parseBlocks } from "./parser";
 
-const markdown = new MarkdownIt({ html: false, linkify: true, breaks: true }).use(keepPlainText);
-const { escapeHtml } = markdown.utils;
-const { rules } = markdown.renderer;
+const TASK = /^\[([ xX])\](?= )/;
 
-// Without this, a file name such as README.md becomes a web address.
-markdown.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
-markdown.validateLink = (href) => linkTarget(href) !== undefined;
-
-const FILE_AND_LINE = /(?<![\w./@:-])([\w./@-]{1,300}\.[a-z]\w{0,9}:\d+(?::\d+)?(?:-\d+)?)/i;
-const TASK = /^\[([ xX])\] /;
-
-interface Place {
-  linkDepth: number;
+/** Markdown as HTML that holds no script and loads nothing. A block that would lose anything is shown as it was sent. */
+export function renderContext(context: string, rendering = new Rendering()): string {
+  const lines = linesOf(context);
+  const diffs = readDiffs(lines);
+  const blocks = topLevelBlocks(parseBlocks(lines, diffs));
+  const writer = new BlockWriter(diffs, rendering);
+  const plain = (start: number, end?: number) => framed(plainRows(lines.slice(start, end), start, rendering));
+  // Every line belongs to some block, so none can fall between two.
+  const startOf = (index: number) => (index === 0 ? 0 : (blocks[index]?.[0]?.map?.[0] ?? lines.length));
+  const parts: string[] = [];
+  for (const [index, tokens] of blocks.entries()) {
+    const [start, end] = [startOf(index), startOf(index + 1)];
+    if (rendering.isSpent) {
+      parts.push(plain(start));
+      break;
+    }
+    rendering.marks = new Set();
+    const html = writer.write(tokens);
+    parts.push(showsAll(html, lines.slice(start, end).join("\n"), rendering.marks) ? html : plain(start, end));
+  }
+  return visible(parts.map((html) => `<div class="block">${html}</div>`).join(""));
 }
 
-/** Markdown as HTML that holds no script, loads nothing, and hides nothing. */
-export function renderContext(context: string): string {
-  const place: Place = { linkDepth: 0 };
-  const tokens = markdown.parse(context, {});
-  // After rendering, because an entity such as &#x202E; turns into its character only then.
-  return visible(markdown.renderer.render(tokens, markdown.options, { place }));
+/** For a question or a description: code spans, emphasis and links, and no blocks. */
+export function renderWords(text: string, rendering = new Rendering()): string {
+  rendering.marks = new Set();
+  const html = inlineHtml(text, rendering);
+  return visible(showsAll(html, text, rendering.marks) ? html : escape(text));
 }
 
-function placeIn(env: unknown): Place {
-  return Object(env).place;
+function topLevelBlocks(tokens: Token[]): Token[][] {
+  const blocks: Token[][] = [];
+  for (const token of tokens) {
+    if (token.level === 0 && token.nesting >= 0) blocks.push([]);
+    blocks.at(-1)?.push(token);
+  }
+  return blocks;
 }
 
-function anchor(href: string): string {
-  return `<a href="#" data-href="${escapeHtml(href)}" title="${escapeHtml(href)}">`;
+class BlockWriter {
+  #headingLevel = 1;
+
+  constructor(
+    private readonly diffs: (DiffLine | undefined)[],
+    private readonly rendering: Rendering,
+  ) {}
+
+  write(tokens: Token[]): string {
+    return tokens.map((token, at) => this.#html(token, tokens[at - 2])).join("");
+  }
+
+  #html(token: Token, twoBefore: Token | undefined): string {
+    const { rendering } = this;
+    const { type, tag, info, markup, content, nesting } = token;
+    const [start = 0, end = 0] = token.map ?? [];
+    rendering.allow(markup);
+    if (nesting >= 0) rendering.spend(1);
+    switch (type) {
+      case "paragraph_open":
+        return `<p dir="auto"${lineRange(start, end)}>`;
+      case "heading_open":
+        // Headings sit below the page's own, and skip no level, so that a screen reader's outline holds.
+        this.#headingLevel = Math.min(Number(tag.slice(1)) + 1, this.#headingLevel + 1, 6);
+        return `<h${this.#headingLevel} dir="auto"${lineRange(start)}>`;
+      case "heading_close":
+        return `</h${this.#headingLevel}>`;
+      case "bullet_list_open":
+      case "ordered_list_open":
+        return `<${tag} dir="auto">`;
+      case "list_item_open":
+        return `<li${info && ` value="${Number(info)}"`}>${markerOf(token)}<div>`;
+      case "list_item_close":
+        return "</div></li>";
+      case "inline":
+        return twoBefore?.type === "list_item_open" ? this.#item(content) : inlineHtml(content, rendering);
+      case "table":
+        return this.#table(Object(token.meta), start);
+      case "fence":
+        return captionOf(info.trim()) + this.#code(token, start + 1);
+      case "code_block":
+        return this.#code(token, start);
+      default:
+        return nesting < 0 ? `</${tag}>` : `<${tag}>`;
+    }
+  }
+
+  #item(text: string): string {
+    const [task = "", mark] = TASK.exec(text) ?? [];
+    const state = mark === " " ? '"To do"' : '"Done" checked';
+    const box = task && `<input data-for="${task}" class="task" type="checkbox" disabled aria-label=${state}>`;
+    return box + inlineHtml(text.slice(task.length), this.rendering);
+  }
+
+  #code({ content, info }: Token, start: number): string {
+    const language = /[\w+#]*/.exec(info.trim())?.[0].toLowerCase() ?? "";
+    return codeHtml({ lines: content.replace(/\n$/, "").split("\n"), start, language }, this.diffs, this.rendering);
+  }
+
+  #table({ rows, alignments }: Table, start: number): string {
+    // With too many cells it is left out, and so comes back as plain text.
+    if (!this.rendering.affords(rows.reduce((sum, cells) => sum + cells.length + 2, 0))) return "";
+    const [head, ...body] = rows.map((cells, index) => {
+      const html = cells.map((text, column) => {
+        const tag = index === 0 && text !== "" ? "th" : "td";
+        const alignment = alignments[column] ? ` class="${alignments[column]}"` : "";
+        return `<${tag} dir="auto"${alignment}>${inlineHtml(text, this.rendering, "cell")}</${tag}>`;
+      });
+      return `<tr${lineRange(index === 0 ? start : start + index + 1)}>${html.join("")}</tr>`;
+    });
+    return `<table><thead>${head}</thead><tbody>${body.join("")}</tbody></table>`;
+  }
 }
 
-function withFileLinks(text: string, { linkDepth }: Place): string {
-  if (linkDepth > 0) return escapeHtml(text);
-  const parts = text.split(FILE_AND_LINE);
-  return parts.map((part, at) => (at % 2 ? `${anchor(part)}${escapeHtml(part)}</a>` : escapeHtml(part))).join("");
+/** A diff needs no label to say that it is one. */
+function captionOf(info: string): string {
+  return info === "diff" ? '<span data-for="diff"></span>' : info && `<div class="caption">${escape(info)}</div>`;
 }
 
-rules.link_open = (tokens, at, _, env) => {
-  placeIn(env).linkDepth++;
-  return anchor(String(tokens[at]?.attrGet("href") ?? ""));
-};
-rules.link_close = (_tokens, _at, _, env) => {
-  placeIn(env).linkDepth--;
-  return "</a>";
-};
-rules.text = (tokens, at, _, env) => withFileLinks(tokens[at]?.content ?? "", placeIn(env));
-rules.code_inline = (tokens, at, _, env) => `<code>${withFileLinks(tokens[at]?.content ?? "", placeIn(env))}</code>`;
-rules.image = (tokens, at) => escapeHtml(`![${tokens[at]?.content}](${tokens[at]?.attrGet("src")})`);
-
-rules.fence = rules.code_block = (tokens, at) => {
-  const { content = "", info = "" } = tokens[at] ?? {};
-  return `<pre><code>${/^\s*(diff|patch)\b/i.test(info) ? diffLines(content) : escapeHtml(content)}</code></pre>\n`;
-};
-
-function diffLines(diff: string): string {
-  const lines = diff.replace(/\n$/, "").split("\n");
-  return lines.map((line, at) => `<span class="line ${kindOf(line, lines, at)}">${escapeHtml(line)}\n</span>`).join("");
+/** A number is the sender's own, and a plus may mean "added". Only the other two marks become a bullet. */
+function markerOf({ info, markup }: Token): string {
+  if (markup === "-" || markup === "*") return '<span class="marker bullet"></span>';
+  return `<span class="marker">${info}${markup}</span>`;
 }
-
-function kindOf(line: string, lines: string[], at: number): string {
-  const isFileHeader =
-    (line.startsWith("--- ") && lines[at + 1]?.startsWith("+++ ")) ||
-    (line.startsWith("+++ ") && lines[at - 1]?.startsWith("--- "));
-  if (isFileHeader || /^(@@|diff |index )/.test(line)) return "meta";
-  if (line.startsWith("+")) return "added";
-  return line.startsWith("-") ? "removed" : "";
-}
-
-markdown.core.ruler.push("page", ({ tokens, Token }) => {
-  let headingLevel = 1;
-  tokens.forEach((token, at) => {
-    // The page's policy forbids style attributes.
-    const alignment = String(token.attrGet("style") ?? "").replace("text-align:", "");
-    if (alignment) token.attrs = [["class", alignment]];
-
-    // Headings sit below the page's own, and skip no level, so that a screen reader's outline holds.
-    if (token.type === "heading_open") headingLevel = Math.min(Number(token.tag.slice(1)) + 1, headingLevel + 1, 6);
-    if (token.type.startsWith("heading_")) token.tag = `h${headingLevel}`;
-
-    const first = token.children?.[0];
-    const item = tokens[at - 2];
-    const mark = item?.type === "list_item_open" && first?.type === "text" && TASK.exec(first.content)?.[1];
-    if (!mark) return;
-    const box = new Token("html_inline", "", 0);
-    box.content = `<input type="checkbox" disabled aria-label=${mark === " " ? '"To do"' : '"Done" checked'}>`;
-    first.content = first.content.replace(TASK, "");
-    token.children?.unshift(box);
-    item.attrSet("class", "task");
-  });
-});

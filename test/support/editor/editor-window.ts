@@ -83,6 +83,13 @@ export class EditorWindow {
     return this.form.locator("vscode-button, button.link").getByText(button, { exact: true }).click();
   }
 
+  /** The place is as the page names it, such as "line 4" or "line 4 of src/a.ts". */
+  async comment(place, text) {
+    await this.form.getByRole("button", { name: `Comment on ${place}`, exact: true }).click();
+    await this.form.locator(".comment textarea").fill(text);
+    await this.press("Done");
+  }
+
   async answer(question, preset) {
     await this.formOf(question);
     await this.pick(preset);

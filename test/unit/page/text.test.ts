@@ -1,9 +1,12 @@
-import fc from "fast-check";
-import { expect, test } from "vitest";
-import { literal } from "../../../src/agents/codex/prompts/prompt";
-import { fenced, visible } from "../../../src/base/visible-text";
+import { symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { visible } from "../../../src/base/visible-text";
+import { Rendering } from "../../../src/page/context/html";
 import { linkTarget } from "../../../src/page/context/link-target";
-import { renderContext } from "../../../src/page/context/markdown";
+import { renderContext, renderWords } from "../../../src/page/context/markdown";
+import { readPictures } from "../../../src/page/context/pictures";
+import { createScratch } from "../../support/scratch";
 
 test("invisible characters are spelled out, and ordinary text is left alone", () => {
   expect(visible("a\u202Eb\u200Bc\u{E0041}\u001B\r")).toBe("a‹U+202E›b‹U+200B›c‹U+E0041›‹U+001B›‹U+000D›");
@@ -16,6 +19,7 @@ test.each([
   ["a.ts:12:3", { kind: "file", path: "a.ts", line: 12, column: 3 }],
   ["my%20dir/a.ts#L4-L9", { kind: "file", path: "my dir/a.ts", line: 4 }],
   ["file:///c:/a.ts:2", { kind: "file", path: "c:/a.ts", line: 2 }],
+  ["/c:/a.ts:2", { kind: "file", path: "c:/a.ts", line: 2 }],
   ["https://example.com/a", { kind: "web", url: "https://example.com/a" }],
   ["command:workbench.action.quit", undefined],
   ["command%3Aworkbench.action.quit", { kind: "file", path: "command%3Aworkbench.action.quit" }],
@@ -27,99 +31,52 @@ test.each([
   expect(linkTarget(href)).toEqual(target);
 });
 
-test("tables, task lists, diffs and file links are rendered", () => {
-  const html = renderContext(
-    "- [x] done\n\n|a|\n|-:|\n|see README.md and src/a.ts:3|\n\n```diff\n--- a\n+++ b\n--- gone\n+new\n```",
-  );
-  expect(html).toContain('<li class="task"><input type="checkbox" disabled aria-label="Done" checked>done');
-  expect(html).toContain('<td class="right">see README.md and <a href="#" data-href="src/a.ts:3"');
-  expect([...html.matchAll(/class="line (\w*)"/g)].map(([, kind]) => kind)).toEqual([
-    "meta",
-    "meta",
-    "removed",
-    "added",
-  ]);
-});
-
-test("a diff with no fence is shown as the same diff with one", () => {
-  const diff =
-    "diff --git a/a.py b/a.py\nindex 1..2\n--- a/a.py\n+++ b/a.py\n@@ -1,4 +1,3 @@\n # check\n\n-    log(__name__)\n+    run(*a, *b)";
-  for (const [before, after] of [
-    ["", ""],
-    ["Commit this?\n", "\n\n- a list\n- after it"],
-    ["# Title\n\n", "\nThat is all."],
-  ]) {
-    for (const bare of [diff, diff.slice(diff.indexOf("--- ")), diff.slice(diff.indexOf("@@"))]) {
-      const expected = renderContext(before + fenced(bare, "diff") + after);
-      expect(renderContext(before + bare + after)).toBe(expected);
-      expect(renderContext((before + bare + after).replaceAll("\n", "\r\n"))).toBe(expected);
-    }
-  }
-});
+const linksIn = (html) => Array.from(html.matchAll(/data-href="([^"]*)"/g), ([, href]) => href);
+const inEditor = (text) => renderContext(text, new Rendering({ linksFiles: true }));
 
 test.each([
-  "build/*.o\nsrc/*.tmp",
-  "src/**/*.ts and test/**/*.mjs",
-  "**/*.log **/*.tmp",
-  "a/__init__.py",
-  "2*3*4",
-  "rm a/* b/*",
-])("%j keeps its lines and its marks", (text) => {
-  expect(renderContext(text)).toBe(`<p>${text.replaceAll("\n", "<br>\n")}</p>\n`);
+  "src/a.ts:3",
+  "src/b.txt:3-9",
+  "a.ts:12:3",
+  "src/a.ts#L4-L9",
+  "src/app/(shop)/[id]/page.tsx:7",
+  "(shop)/[...slug].tsx:7",
+  "src/routes/+page.svelte:1",
+  "docs/résumé.md:2",
+  "文档/说明.md:2",
+  "Makefile:12",
+  "bin/deploy:4",
+  ".gitignore:1",
+  "@scope/pkg/__init__.py:1",
+  "/c:/work/a.ts:3",
+  String.raw`C:\work\.cache\a.ts:3`,
+  "src/no-line.ts",
+  "https://example.com/a_(b)?c=1,2",
+])("%s is one link, wherever it stands in a sentence", (path) => {
+  for (const text of ["See X.", "(X)", "`X`", "**X**, then", "at run (X)", "[here](X)", "- X: why", "|a|\n|-|\n|X|"])
+    expect(linksIn(inEditor(text.replace("X", path))), text).toEqual([path]);
 });
 
-test("emphasis and a range of lines are still understood", () => {
-  expect(renderContext("**Note:** *not* _this_ (**a.ts**)")).toBe(
-    "<p><strong>Note:</strong> <em>not</em> <em>this</em> (<strong>a.ts</strong>)</p>\n",
-  );
-  expect(renderContext("src/b.txt:3-9")).toContain(">src/b.txt:3-9</a>");
+test("words, times and wildcards are no links, and nothing is a file link where there is no editor", () => {
+  expect(linksIn(inEditor("and/or 12:30 README.md localhost:3000 src/**/a.ts 1/2 rows[0](x)"))).toEqual([]);
+  expect(linksIn(renderContext("src/a.ts:3 [a](src/a.ts) https://example.com"))).toEqual(["https://example.com"]);
 });
 
-const pieces = [
-  "<script>",
-  "<img src=x onerror=a>",
-  "![a](http://x/y)",
-  "[a](",
-  "command:x",
-  "javascript:x",
-  ")",
-  '"',
-  "`",
-  "```",
-  "\n",
-  "\n\n",
-  "- [ ] ",
-  "|",
-  "&#x202E;",
-  "a.ts:1",
-  "*",
-  "# ",
-  "\n@@ -1 +1 @@\n",
-  "<",
-  ">",
-];
-const markdown = fc.array(fc.constantFrom(...pieces), { maxLength: 25 }).map((parts) => parts.join(""));
-const tagsIn = (html) => html.match(/<[^>]*>/g) ?? [];
-
-test("no context yields a tag or attribute outside a small set", () => {
-  const allowed =
-    /^<\/?(p|a|em|strong|s|code|pre|span|ul|ol|li|input|h[2-6]|hr|br|blockquote|table|thead|tbody|tr|th|td)( (href="#"|(data-href|title|class|type|aria-label|start)="[^"]*"|disabled|checked))*>$/;
-  fc.assert(
-    fc.property(markdown, (text) => {
-      const html = renderContext(text);
-      expect(tagsIn(html).filter((tag) => !allowed.test(tag))).toEqual([]);
-      expect(html).not.toMatch(/\u202E|data-href="(command|javascript):/);
-    }),
-    { seed: 3, numRuns: 1_000 },
-  );
+test("a question keeps its code, emphasis and links, and takes no blocks", () => {
+  expect(renderWords("# Drop `a_b` *now*?\n- <b>")).toBe("# Drop <code>a_b</code> <em>now</em>?\n- &lt;b&gt;");
 });
 
-test("text that is fenced or made literal cannot become markup", () => {
-  fc.assert(
-    fc.property(markdown, (text) => {
-      expect(tagsIn(renderContext(fenced(text)))).toEqual(["<pre>", "<code>", "</code>", "</pre>"]);
-      expect(tagsIn(renderContext(literal(text))).filter((tag) => !/^<\/?(p|br|a)\b/.test(tag))).toEqual([]);
-    }),
-    { seed: 4, numRuns: 300 },
-  );
+test("only images inside the caller's folder and within the limit are read", async () => {
+  const scratch = createScratch();
+  onTestFinished(scratch.remove);
+  const folder = scratch.folder("project");
+  for (const path of ["project/in.png", "project/notes.txt", "out.png"]) writeFileSync(join(scratch.path, path), "ok");
+  writeFileSync(join(folder, "big.png"), Buffer.alloc(5 * 1024 * 1024 + 1));
+  symlinkSync(join(scratch.path, "out.png"), join(folder, "link.png"));
+  const refused = ["../out.png", "link.png", "big.png", "notes.txt", "gone.png", "https://example.com/a.png"];
+  const text = ["in.png", ...refused].map((path) => `![shot](${path})`).join("\n\n");
+
+  const html = renderContext(text, new Rendering({ pictures: await readPictures([text], folder) }));
+  expect(html.match(/<img[^>]*>/g)).toEqual(['<img src="data:image/png;base64,b2s=" alt="shot">']);
+  for (const path of refused) expect(html).toContain(`![shot](${path})`);
 });

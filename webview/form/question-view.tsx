@@ -1,45 +1,38 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { hasChoice, textIsAnswer } from "../src/decisions/answers/answer-rules";
-import type { Entry, Question } from "../src/decisions/form";
-import { readSelector, writeSelector } from "../src/decisions/answers/selector";
-import { visible } from "../src/base/visible-text";
-import { Problem } from "./parts";
-import { pick } from "./picking";
+import { hasChoice, textIsAnswer } from "../../src/decisions/answers/answer-rules";
+import type { Entry, Question } from "../../src/decisions/form";
+import { readSelector, writeSelector } from "../../src/decisions/answers/selector";
+import { visible } from "../../src/base/visible-text";
+import type { RichQuestion } from "../../src/protocol/page-messages";
+import { Problem, Words } from "../parts";
+import { pick, selectorProblem, type EditedEntry } from "./picking";
 import { PresetList } from "./preset-list";
-import type { TextControl } from "./toolkit";
-
-/** An entry, with the selector as it is being typed. Ticking a box drops that, and the selector follows the ticks. */
-export type EditedEntry = Entry & { selector?: string };
+import type { TextControl } from "../toolkit";
 
 interface Props {
   index: number;
   question: Question;
+  rich: RichQuestion | undefined;
   entry: EditedEntry;
   problem: string | undefined;
   isCompact: boolean;
   onChange(this: void, entry: EditedEntry): void;
 }
 
-export function selectorProblem(question: Question, { selector = "" }: EditedEntry): string | undefined {
-  const { unread } = readSelector(selector, question.presets);
-  if (unread.length === 0) return undefined;
-  const named = unread.map((term) => `“${term}”`).join(", ");
-  return `Cannot read ${named}. Use numbers from 1 to ${question.presets.length}, ranges, group names, all or none.`;
-}
-
 export function QuestionView(props: Props) {
-  const { index, question, entry, problem, onChange } = props;
+  const { index, question, rich, entry, problem, onChange } = props;
   const problemId = `problem-${index}`;
   return (
     <fieldset class="question" data-question={index} aria-describedby={problem && problemId}>
       <legend>
         {question.header && <span class="header">{visible(question.header)}</span>}
-        <span class="text">{visible(question.text)}</span>
+        <Words kind="text" text={question.text} html={rich?.text} />
       </legend>
       {question.multiSelect && <Selector {...props} />}
       <PresetList
         name={`question-${index}`}
         question={question}
+        rich={rich}
         picked={entry.picked}
         onPick={(preset) => onChange(pick(question, entry, preset))}
       />
@@ -103,12 +96,10 @@ function TextField({ question, entry, isCompact, onChange }: Props) {
       </vscode-text-field>
     );
   }
+  // The box grows with its text, and then only its class gives it a least height.
+  const rows = (question.presets.length === 0 ? 4 : 2) / (isCompact ? 2 : 1);
   return (
-    <vscode-text-area
-      {...shared}
-      rows={(question.presets.length === 0 ? 4 : 2) / (isCompact ? 2 : 1)}
-      resize="vertical"
-    >
+    <vscode-text-area {...shared} class={`answer rows-${rows}`} rows={rows}>
       {label}
     </vscode-text-area>
   );

@@ -1,0 +1,102 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { messageOf } from "../base/errors";
+import { serial } from "../base/serial";
+import type { Desk, Item } from "../decisions/desk/desk";
+import { BLANK_DRAFT, type Typed } from "../decisions/form";
+import { isOpen, isReplied } from "../decisions/lifecycle";
+import type { ToPage } from "../protocol/page-messages";
+import { Drafts } from "./drafts";
+import type { FormState } from "./form-state";
+import { formScreen, recordScreen, statusOf, type Display } from "./screens";
+
+const NO_FORM = { key: "", status: "", typed: "", isTypedHere: false };
+
+/** Keeps a page and the desk in step: it tells the page what differs from what it holds, and saves what is typed there. */
+export class PageFeed {
+  readonly drafts: Drafts;
+  readonly #inTurn = serial();
+  #onPage = NO_FORM;
+
+  constructor(
+    private readonly desk: Desk,
+    private readonly page: Display & { post(message: ToPage): void },
+    private readonly state: () => FormState,
+  ) {
+    this.drafts = new Drafts(desk, (error) => this.post({ type: "problem", text: messageOf(error) }));
+  }
+
+  /** Behind any screen that is still being rendered. */
+  post(message: ToPage): void {
+    this.#draw(() => this.page.post(message));
+  }
+
+  show(): void {
+    this.#draw(() => this.#show());
+  }
+
+  update(): void {
+    this.#draw(() => this.#update());
+  }
+
+  noteTyping(key: string, typed: Typed): void {
+    if (key === this.#onPage.key) {
+      if (fingerprint(typed) === this.#onPage.typed) return;
+      this.#onPage = { ...this.#onPage, typed: fingerprint(typed), isTypedHere: true };
+    }
+    this.drafts.type(key, typed);
+  }
+
+  withOwnTyping(item: Item): Item {
+    const { decision, draft } = item;
+    // A draft that was typed elsewhere went with the reply that was given there, and is not lost.
+    const wentWithReply = isReplied(decision) && !this.#onPage.isTypedHere;
+    return { ...item, draft: wentWithReply ? BLANK_DRAFT : { ...draft, ...this.drafts.unsaved(decision.key) } };
+  }
+
+  #draw(draw: () => Promise<void> | void): void {
+    this.#inTurn(async () => draw()).catch((error: unknown) =>
+      this.page.post({ type: "problem", text: messageOf(error) }),
+    );
+  }
+
+  async #show(): Promise<void> {
+    // A new question's call begins to wait in this turn, and the form should say so from its first frame.
+    await nextTurn();
+    const { shown, notice, unsent } = this.state();
+    if (!shown) return;
+    const { decision } = shown;
+    const { key } = decision;
+    if (!isOpen(decision)) {
+      this.#onPage = NO_FORM;
+      return this.page.post({ type: "show", screen: await recordScreen(decision, this.page, false), notice, unsent });
+    }
+    const item = this.withOwnTyping(this.desk.item(key) ?? shown);
+    const screen = await formScreen(item, this.page);
+    const status = statusOf(this.desk.items(), item, this.page);
+    const isTypedHere = key === this.#onPage.key && this.#onPage.isTypedHere;
+    this.#onPage = { key, status: JSON.stringify(status), typed: fingerprint(screen.typed), isTypedHere };
+    this.page.post({ type: "show", screen, status, notice, unsent });
+  }
+
+  #update(): void {
+    const { key } = this.#onPage;
+    const { shown, hasFocus } = this.state();
+    const item = key === shown?.decision.key ? this.desk.item(key) : undefined;
+    if (!item || !isOpen(item.decision)) return;
+    const status = statusOf(this.desk.items(), item, this.page);
+    if (JSON.stringify(status) !== this.#onPage.status) this.page.post({ type: "status", status });
+    this.#onPage = { ...this.#onPage, status: JSON.stringify(status) };
+
+    const isBeingTyped = hasFocus || this.drafts.unsaved(key) !== undefined;
+    // A secret is never in the stored draft, so that draft says nothing of what was typed.
+    const hasSecret = item.decision.form.questions.some(({ secret }) => secret);
+    if (isBeingTyped || hasSecret || fingerprint(item.draft) === this.#onPage.typed) return;
+    const { entries, comments } = item.draft;
+    this.#onPage = { ...this.#onPage, typed: fingerprint(item.draft), isTypedHere: false };
+    this.page.post({ type: "typed", key, typed: { entries, comments } });
+  }
+}
+
+function fingerprint({ entries, comments }: Typed): string {
+  return JSON.stringify([entries.map(({ picked, text, none }) => [picked, text, none ?? false]), comments]);
+}

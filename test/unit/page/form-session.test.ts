@@ -1,0 +1,127 @@
+import { setTimeout as delay } from "node:timers/promises";
+import { expect, onTestFinished, test } from "vitest";
+import { LocalDesk } from "../../../src/decisions/desk/local-desk";
+import { MergedDesk } from "../../../src/decisions/desk/merged-desk";
+import { Runs } from "../../../src/decisions/runs";
+import { FormSession } from "../../../src/page/form-session";
+import { createInbox, newCall } from "../../support/inbox";
+import { until } from "../../support/until";
+
+const typed = (picked, text = "", comments = []) => ({ entries: [{ picked, text }], comments });
+
+function createDesk() {
+  const rig = createInbox();
+  const desk = new MergedDesk({ isRunning: () => false });
+  const images = { add: async (key) => delay(20, { path: `/${key}.png`, mimeType: "image/png" }) };
+  desk.add(new LocalDesk({ inbox: rig.inbox, runs: new Runs(), images, project: () => ({ window: "this" }) }), "first");
+
+  /** A form whose page is a list of the messages posted to it. */
+  const openForm = async (more) => {
+    const posted = [];
+    const surface = { imageSource: String, open() {}, close() {}, post: (message) => posted.push(message), ...more };
+    const session = new FormSession(desk, surface);
+    onTestFinished(() => session.dispose());
+    const heard = (isIt) => until(() => posted.findLast(isIt), "a message", 5_000);
+    session.present();
+    const { screen } = await heard(({ type }) => type === "show");
+    return { session, posted, heard, screen, record: () => heard((message) => message.screen?.kind === "record") };
+  };
+  return { ...rig, desk, openForm };
+}
+
+test("a new form is shown once, and after that only its status changes", async () => {
+  const { ask, openForm } = createDesk();
+  await ask("a");
+  const form = await openForm();
+  form.session.present((await ask("b")).key);
+  await form.heard(({ status }) => status.total === 2);
+  expect(form.posted.map(({ type }) => type)).toEqual(["show", "status"]);
+});
+
+test("the first Submit wins, and the other form says so and keeps what was typed there", async () => {
+  const { ask, openForm, inbox } = createDesk();
+  const decision = await ask("a");
+  const { key } = decision;
+  const receipt = inbox.wait(decision, newCall());
+  const [phone, panel] = [await openForm({ device: "Pixel" }), await openForm()];
+  await Promise.all([
+    phone.session.receive({ type: "submit", key, typed: typed([0]) }),
+    panel.session.receive({ type: "submit", key, typed: typed([1], "too late") }),
+  ]);
+  expect(await receipt).toMatchObject({ answer: "Yes" });
+  expect(await phone.record()).toMatchObject({ notice: { text: "Sent to Agent: Yes" }, unsent: undefined });
+  expect(await panel.record()).toMatchObject({
+    notice: { tone: "warning", text: expect.stringContaining("You answered it on Pixel: Yes") },
+    unsent: "too late",
+  });
+  expect((await panel.heard(({ type }) => type === "problem")).text).toContain("Nothing was sent");
+});
+
+test("a draft reaches the other form, is not echoed to its own, and is not called unsent once it is sent", async () => {
+  const { ask, openForm } = createDesk();
+  const { key } = await ask("a");
+  const [here, there] = [await openForm(), await openForm()];
+  await here.session.receive({ type: "draft", key, typed: typed([], "half") });
+  expect((await there.heard(({ type }) => type === "typed")).typed).toEqual(typed([], "half"));
+  await here.session.receive({ type: "submit", key, typed: typed([], "half") });
+  expect((await there.record()).unsent).toBeUndefined();
+  expect(here.posted.filter(({ type }) => type === "typed")).toEqual([]);
+});
+
+test("a draft from elsewhere waits while the person is in the form, and comes when they leave it", async () => {
+  const { ask, openForm, desk } = createDesk();
+  const { key } = await ask("a");
+  const form = await openForm();
+  await form.session.receive({ type: "presence", hasFocus: true, hasRoom: true });
+  await desk.act({ type: "draft", key, ...typed([], "from the phone") });
+  await ask("b");
+  await form.heard(({ status }) => status?.total === 2);
+  expect(form.posted.filter(({ type }) => type === "typed")).toEqual([]);
+  await form.session.receive({ type: "presence", hasFocus: false, hasRoom: true });
+  expect((await form.heard(({ type }) => type === "typed")).typed).toEqual(typed([], "from the phone"));
+});
+
+test("a page that loads again gets what was typed, saved or not", async () => {
+  const { ask, openForm } = createDesk();
+  const { key } = await ask("a");
+  const form = await openForm();
+  await form.session.receive({ type: "draft", key, typed: typed([1], "just now") });
+  form.posted.length = 0;
+  await form.session.receive({ type: "ready" });
+  expect((await form.heard(({ type }) => type === "show")).screen.typed).toEqual(typed([1], "just now"));
+});
+
+test("a decline waits for the image pasted before it, and takes the comments along", async () => {
+  const { ask, openForm, collect } = createDesk();
+  const decision = await ask("a", { context: "one\ntwo" });
+  const { key } = decision;
+  const { session } = await openForm();
+  void session.receive({ type: "attach", key, base64: "" });
+  await session.receive({ type: "decline", key, typed: typed([], "", [{ from: 2, to: 2, text: "No" }]) });
+  expect(await collect(decision)).toMatchObject({
+    images: [{ path: `/${key}.png` }],
+    comments: [{ line: 2, quote: "two", text: "No" }],
+  });
+});
+
+test("Take Back shows the form again with the answer as its draft", async () => {
+  const { ask, openForm } = createDesk();
+  const { key } = await ask("a");
+  const form = await openForm();
+  await form.session.receive({ type: "submit", key, typed: typed([1], "why") });
+  expect((await form.record()).screen.canTakeBack).toBe(true);
+  form.posted.length = 0;
+  await form.session.receive({ type: "takeBack", key });
+  expect((await form.heard(({ screen }) => screen?.kind === "form")).screen.typed).toEqual(typed([1], "why"));
+});
+
+test("a question with no marks is sent as text, and a permission's words are never formatted", async () => {
+  const { ask, openForm, desk } = createDesk();
+  const decision = await ask("a", { question: "Run `ls` *now*?" });
+  expect((await openForm()).screen.rich[0].text).toBe("Run <code>ls</code> <em>now</em>?");
+  decision.form.permission = true;
+  expect((await openForm()).screen.rich[0].text).toBeUndefined();
+  await desk.act({ type: "discard", key: decision.key });
+  await ask("a", { question: "Tabs and/or spaces (v1.2)?" });
+  expect((await openForm()).screen.rich).toBeUndefined();
+});

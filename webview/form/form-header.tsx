@@ -1,0 +1,29 @@
+import type { FormScreen, Status } from "../../src/protocol/page-messages";
+import { send } from "../host";
+import { Header, IconButton } from "../parts";
+
+const NOT_WAITING = "You can still answer. The answer is kept until the agent asks for it.";
+
+export function FormHeader({ screen, status }: { screen: FormScreen; status: Status }) {
+  const { isWaitedFor, position, total } = status;
+  const move = (by: 1 | -1) => () => send({ type: "move", by });
+  return (
+    <Header heading={screen}>
+      <span class={`waiting ${isWaitedFor ? "yes" : "no"}`} title={isWaitedFor ? undefined : NOT_WAITING}>
+        {isWaitedFor ? "Agent is waiting" : "Not waiting"}
+      </span>
+      {screen.hasTerminal && (
+        <IconButton icon="terminal" label="Show Terminal" onClick={() => send({ type: "terminal" })} />
+      )}
+      {total > 1 && (
+        <nav aria-label="Pending decisions">
+          <IconButton icon="previous" label="Previous decision" keys="Alt+PageUp" onClick={move(-1)} />
+          <span class="position">
+            {position} of {total}
+          </span>
+          <IconButton icon="next" label="Next decision" keys="Alt+PageDown" onClick={move(1)} />
+        </nav>
+      )}
+    </Header>
+  );
+}

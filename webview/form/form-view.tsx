@@ -1,0 +1,203 @@
+import { useRef, useState } from "preact/hooks";
+import { plural, visible } from "../../src/base/visible-text";
+import { readAnswers } from "../../src/decisions/answers/answer-rules";
+import { BLANK_ENTRY, type Typed } from "../../src/decisions/form";
+import type { FormScreen, Notice, ShownContext, Status } from "../../src/protocol/page-messages";
+import { useSettling } from "../guards";
+import { send } from "../host";
+import { Icon, IconButton, NoticeBar, Problem, Thumbnails, Unsent } from "../parts";
+import { HandOver } from "../reply-view";
+import { Review } from "../review/review";
+import { isInView, useScrollMemory } from "../scroll-memory";
+import { attach, chooseImages } from "./attachments";
+import { FormHeader } from "./form-header";
+import { useGestures } from "./gestures";
+import { selectorProblem, typeDigit, type EditedEntry, type TypedNumber } from "./picking";
+import { QuestionView } from "./question-view";
+
+interface Props {
+  screen: FormScreen;
+  status: Status;
+  notice?: Notice;
+  unsent?: string;
+  problem?: string;
+  /** Built ahead, and not on the page yet. */
+  isSpare?: boolean;
+  showProblem(this: void, text?: string): void;
+  dropNotice(this: void): void;
+  forgetUnsent(this: void): void;
+}
+
+type Edited = Typed & { entries: EditedEntry[] };
+
+const SUBMIT_KEYS = navigator.userAgent.includes("Mac") ? "⌘Enter" : "Ctrl+Enter";
+
+export function FormView(props: Props) {
+  const { screen, status, notice, problem, showProblem } = props;
+  const { key, form, context, hasEditor } = screen;
+  const { earlier } = status;
+  // Edits count only over the draft on which they were made. One that comes from elsewhere takes their place.
+  const [edits, setEdits] = useState<{ over: Typed; typed: Edited }>();
+  const typed: Edited = edits?.over === screen.typed ? edits.typed : screen.typed;
+  const [problems, setProblems] = useState<(string | undefined)[]>([]);
+  const isSettled = useSettling(key);
+  const attaching = useRef(Promise.resolve());
+  const typedNumber = useRef<TypedNumber | undefined>(undefined);
+  const questionsBox = useScrollMemory(`${key} questions`);
+  const entryAt = (index: number): EditedEntry => typed.entries[index] ?? BLANK_ENTRY;
+
+  const edit = (change: Partial<Edited>) => {
+    setEdits({ over: screen.typed, typed: { ...typed, ...change } });
+    send({ type: "draft", key, typed: { ...typed, ...change } });
+  };
+
+  const changeEntry = (index: number, entry: EditedEntry) => {
+    edit({ entries: form.questions.map((_, at) => (at === index ? entry : entryAt(at))) });
+    setProblems(problems.map((each, at) => (at === index ? undefined : each)));
+  };
+
+  const isValid = () => {
+    const found = readAnswers(form, typed.entries).problems;
+    const messages = form.questions.map(
+      (question, at) => selectorProblem(question, entryAt(at)) ?? found.find((each) => each.question === at)?.message,
+    );
+    setProblems(messages);
+    const first = messages.findIndex(Boolean);
+    if (first !== -1) requestAnimationFrame(() => pointOut(first));
+    return first === -1;
+  };
+
+  const finish = (type: "submit" | "decline" | "discard" | "later" | "chat") => {
+    const isFinal = type !== "later" && type !== "chat";
+    if (isFinal && !isSettled()) return;
+    if (type === "submit" && !isValid()) return;
+    void attaching.current.then(() => send({ type, key, typed }));
+    if (problem) showProblem();
+  };
+
+  const pickByDigit = (digit: number) => {
+    const index = form.questions.length === 1 ? 0 : questionInView(questionsBox.ref.current);
+    const question = form.questions[index];
+    const number = question && typeDigit(question, entryAt(index), digit, performance.now(), typedNumber.current);
+    typedNumber.current = number;
+    if (!number) return;
+    changeEntry(index, number.entry);
+    document.querySelector<HTMLElement>(`[data-question="${index}"] [data-preset="${number.preset}"]`)?.focus();
+  };
+
+  const takeFiles = (files: File[]) => {
+    if (!screen.takesImages) return showProblem("This question cannot take images.");
+    showProblem();
+    attaching.current = attaching.current.then(() => attach(key, files, showProblem));
+  };
+
+  useGestures(props.isSpare ? undefined : { problem, showProblem, finish, pickByDigit, takeFiles });
+  const comments = typed.comments.filter(({ text }) => text.trim() !== "").length;
+
+  return (
+    <div class={`screen form ${isLong(context) ? "long-context" : ""}`} data-key={key}>
+      <FormHeader {...{ screen, status }} />
+      <NoticeBar notice={notice} onDismiss={props.dropNotice} />
+      <Unsent text={props.unsent} onForget={props.forgetUnsent} />
+      {form.permission && (
+        <div class="notice permission">
+          <Icon name="shield" />
+          <div>
+            <strong>Permission request.</strong> Nothing is allowed unless you choose so.
+          </div>
+        </div>
+      )}
+      <div class="columns">
+        {context && (
+          <Review
+            {...{ context, hasEditor, decisionKey: key, comments: typed.comments }}
+            onComments={(changed) => edit({ comments: changed })}
+          />
+        )}
+        <div class="answering">
+          <div class="questions start" tabIndex={-1} {...questionsBox}>
+            {earlier && (
+              <HandOver earlier={earlier} onSend={() => send({ type: "handOver", key, from: earlier.key })} />
+            )}
+            {form.questions.map((question, index) => (
+              <QuestionView
+                {...{ index, question, rich: screen.rich?.[index], entry: entryAt(index), problem: problems[index] }}
+                isCompact={form.questions.length > 1}
+                onChange={(entry) => changeEntry(index, entry)}
+              />
+            ))}
+            {form.change && hasEditor && <ChangedFiles decisionKey={key} files={form.change.files} />}
+            <Thumbnails images={status.images} onRemove={(path) => send({ type: "detach", key, path })} />
+          </div>
+          <footer>
+            <Problem text={problem} />
+            <div class="actions">
+              <vscode-button
+                title={comments > 0 ? `${SUBMIT_KEYS}. Also sends ${plural(comments, "comment")}.` : SUBMIT_KEYS}
+                onClick={() => finish("submit")}
+              >
+                Submit
+              </vscode-button>
+              <vscode-button appearance="secondary" onClick={() => finish("decline")}>
+                Decline
+              </vscode-button>
+              <vscode-button appearance="secondary" title="Esc" onClick={() => finish("later")}>
+                Later
+              </vscode-button>
+              <span class="quiet">
+                {screen.takesImages && (
+                  <IconButton icon="image" label="Attach an image" onClick={() => chooseImages(takeFiles)} />
+                )}
+                {screen.hasChat && (
+                  <button class="link" title="Tell the agent to ask in its chat" onClick={() => finish("chat")}>
+                    Answer in chat
+                  </button>
+                )}
+                <button class="link" title="Close this for good, with no answer" onClick={() => finish("discard")}>
+                  Discard
+                </button>
+              </span>
+            </div>
+          </footer>
+        </div>
+      </div>
+    </div>
+  );
+}
+
+function isLong(context: ShownContext | undefined): boolean {
+  if (!context) return false;
+  return context.source.length > 700 || context.source.split("\n").length > 9 || context.html.includes("<img");
+}
+
+function ChangedFiles({ decisionKey, files }: { decisionKey: string; files: string[] }) {
+  return (
+    <section class="files" aria-label="Changed files">
+      <span class="hint">Open in the diff editor:</span>
+      {files.map((file) => (
+        <button class="link" key={file} onClick={() => send({ type: "diff", key: decisionKey, file })}>
+          {visible(file)}
+        </button>
+      ))}
+    </section>
+  );
+}
+
+/** The question that has the focus, unless the person has scrolled away from it. Else the first that begins in view. */
+function questionInView(box: HTMLElement | null): number {
+  const questions = [...(box?.querySelectorAll<HTMLElement>("[data-question]") ?? [])];
+  const seen = (part: Element | null) => box && part && isInView(part, box);
+  const question =
+    questions.find((each) => each.contains(document.activeElement) && seen(each)) ??
+    questions.find((each) => seen(each.querySelector("legend"))) ??
+    questions.find(seen);
+  return Number(question?.dataset.question ?? -1);
+}
+
+function pointOut(question: number): void {
+  const fieldset = document.querySelector(`[data-question="${question}"]`);
+  if (!fieldset?.contains(document.activeElement) && document.hasFocus()) {
+    fieldset?.querySelector<HTMLElement>("vscode-text-field, input, vscode-text-area")?.focus();
+  }
+  fieldset?.querySelector(".problem")?.scrollIntoView({ block: "nearest" });
+}

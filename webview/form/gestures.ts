@@ -1,0 +1,65 @@
+import { useLayoutEffect } from "preact/hooks";
+import { goToComments, pageContext } from "../review/review";
+import { send } from "../host";
+import { holdsFiles } from "./attachments";
+import { intentOf } from "./keys";
+import { strayKeys } from "./stray-keys";
+
+interface Handlers {
+  problem: string | undefined;
+  showProblem(this: void, text?: string): void;
+  finish(type: "submit" | "later"): void;
+  pickByDigit(digit: number): void;
+  takeFiles(files: File[]): void;
+}
+
+const KEYS_IGNORED =
+  "This is not the question that you were in, so your keys were ignored. Click in it or press Tab to go on.";
+const NO_FILE = "Only its address arrived, so nothing was attached. Paste the image, or use Attach an image.";
+
+/** Keys, pastes and drops anywhere on the page, for as long as there are handlers. */
+export function useGestures(handlers: Handlers | undefined): void {
+  useLayoutEffect(() => {
+    if (!handlers) return undefined;
+    const { problem, showProblem } = handlers;
+    const listening = new AbortController();
+    const { signal } = listening;
+    document.addEventListener("keydown", (event) => onKeyDown(event, handlers), { signal, capture: true });
+    document.addEventListener("paste", (event) => onPaste(event, handlers), { signal });
+    document.addEventListener("drop", (event) => onDrop(event, handlers), { signal });
+    const dropStrayWarning = () => problem === KEYS_IGNORED && !strayKeys.areExpected && showProblem();
+    for (const type of ["click", "keyup"]) document.addEventListener(type, dropStrayWarning, { signal });
+    return () => listening.abort();
+  });
+}
+
+function onKeyDown(event: KeyboardEvent, handlers: Handlers): void {
+  const intent = intentOf(event);
+  if (!intent || (intent.type === "page" && !pageContext(intent.by))) return;
+  event.preventDefault();
+  event.stopPropagation();
+  if (intent.type === "page" || event.repeat) return;
+  if (intent.type === "move") return send(intent);
+  if (strayKeys.areExpected) return handlers.showProblem(KEYS_IGNORED);
+  if (intent.type === "digit") return handlers.pickByDigit(intent.digit);
+  if (intent.type === "comment") return goToComments();
+  // In a comment, these keys end the comment and not the decision.
+  const done = document.activeElement?.closest(".comment")?.querySelector<HTMLElement>(".done");
+  if (done) done.click();
+  else handlers.finish(intent.type);
+}
+
+function onPaste(event: ClipboardEvent, handlers: Handlers): void {
+  const files = [...(event.clipboardData?.files ?? [])];
+  // Office programs put a picture of copied text beside the text itself.
+  if (files.length === 0 || event.clipboardData?.types.includes("text/rtf")) return;
+  event.preventDefault();
+  if (strayKeys.areExpected) handlers.showProblem(KEYS_IGNORED);
+  else handlers.takeFiles(files);
+}
+
+function onDrop({ dataTransfer }: DragEvent, handlers: Handlers): void {
+  const files = [...(dataTransfer?.files ?? [])];
+  if (files.length > 0) handlers.takeFiles(files);
+  else if (holdsFiles(dataTransfer)) handlers.showProblem(NO_FILE);
+}

@@ -1,0 +1,27 @@
+import { useMemo } from "preact/hooks";
+
+/** A gesture this soon was meant for whatever was there before. */
+const SAME_GESTURE_MS = 400;
+
+/** Tells whether the thing of that name has been on screen for long enough to be acted on. */
+export function useSettling(name: string): () => boolean {
+  const shownAt = useMemo(() => performance.now(), [name]);
+  return () => performance.now() - shownAt >= SAME_GESTURE_MS;
+}
+
+/** The second click of a pair was meant for the screen that got the first. Only the pager is clicked through. */
+export function guardDoubleClicks(shownKey: () => string): void {
+  let last = { on: "", at: -Infinity };
+  const guard = (event: MouseEvent) => {
+    const { detail, timeStamp, target } = event;
+    if (detail === 0 || (target instanceof Element && target.closest("header nav"))) return;
+    const isSecond = detail > 1 || timeStamp - last.at < SAME_GESTURE_MS;
+    if (!isSecond || last.on === shownKey()) {
+      last = { on: shownKey(), at: timeStamp };
+      return;
+    }
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  };
+  document.addEventListener("click", guard, { capture: true });
+}
