@@ -6,58 +6,63 @@ import { registerMcpServer, scheduleOnboarding } from "./editor/connect/onboardi
 import { Documents } from "./editor/documents";
 import { Views } from "./editor/form/views";
 import { createAlerts } from "./editor/inbox/alerts";
-import { createStatusBar } from "./editor/inbox/status-bar";
-import { Log } from "./editor/log";
-import { reportFailure, showError } from "./editor/report";
+import { Sidebar } from "./editor/inbox/sidebar";
+import { showCounts } from "./editor/inbox/status-bar";
+import { LogChannel } from "./editor/log";
+import { reportFailure } from "./editor/report";
 import { createWindowHost, SAMPLE_CALLER } from "./editor/window";
 
 let shutDown: (() => Promise<void>) | undefined;
 
 export async function activate(context: vscode.ExtensionContext): Promise<AskUserApi> {
-  const log = new Log();
+  const channel = new LogChannel();
   let made: Documents | undefined;
   const documents = () => {
     if (!made) context.subscriptions.push((made = new Documents()));
     return made;
   };
-  const host = createWindowHost(context, log, (socket) =>
-    reportFailure(
-      import("./windows/provider/provider").then(({ serveConnection }) =>
-        serveConnection(socket, { window: host, serveCodexCall: codex.serve }),
-      ),
-    ),
-  );
-  const codex: CodexFeature = new CodexFeature(host, context, documents);
+  const window = createWindowHost(context, { log: channel.log, serveCodexCall: (call) => codex.serve(call) });
+  const { own, desk } = window;
+  const codex: CodexFeature = new CodexFeature(own, context, documents);
   const views = new Views({
-    desk: host.desk,
-    extensionUri: context.extensionUri,
-    storagePaths: () => [host.path],
+    desk,
     documents,
+    extensionUri: context.extensionUri,
     openDiff: codex.openDiff,
-    showTerminal: async () => {},
+    storagePaths: () => window.storagePaths(),
+    showTerminal: async (item) => (await import("./editor/inbox/terminals")).showTerminalOf(item, window),
   });
+  const inbox = { desk, window, views, showTranscript: codex.showTranscript };
+  const sidebar = new Sidebar(inbox);
 
+  const resume = () => {
+    if (own.inbox.open().length > 0) views.present();
+    for (const sample of own.inbox.all().filter(({ caller }) => caller.id === SAMPLE_CALLER)) {
+      reportFailure(import("./editor/sample").then(({ collectSample }) => collectSample(own.inbox, sample)));
+    }
+  };
   context.subscriptions.push(
-    log,
-    createStatusBar(host),
-    createAlerts({ host, isPanelVisible: views.isPanelVisible, open: views.open }),
+    channel,
+    sidebar,
+    showCounts(inbox, sidebar),
+    createAlerts(inbox),
     scheduleOnboarding(context),
-    host.onOwnership(() => {
-      if (host.inbox.open().length > 0) views.present();
-      for (const sample of host.inbox.all().filter(({ caller }) => caller.id === SAMPLE_CALLER))
-        reportFailure(import("./editor/inbox/sample").then(({ collectSample }) => collectSample(host.inbox, sample)));
-    }),
-    ...registerCommands({ host, views, codex, documents, log }),
-    ...[registerMcpServer(host.workspace) ?? []].flat(),
+    own.onOwnership(resume),
+    ...registerCommands({ ...inbox, documents, showLog: channel.show }, sidebar.commands, codex.commands),
+    ...[registerMcpServer(own.workspace) ?? []].flat(),
   );
-  shutDown = () => views.close().finally(() => host.stop());
-  await host.start().catch(showError);
+  shutDown = () => views.close().finally(() => window.stop());
+  await window.takeOver();
 
   return {
     version: 1,
     ask: async (request, options) =>
-      (await import("./editor/extension-ask")).askForExtension(host.inbox, request, options),
-    runCodex: codex.runForExtension,
+      (await import("./editor/extension-ask")).askForExtension(own.workspace, request, options),
+    runCodex: async (options) => {
+      if (!own.isOwner) await window.takeOver();
+      if (!own.isOwner) throw new Error("Codex is running for this folder in another window. Try again when it ends.");
+      return codex.runForExtension(options);
+    },
   };
 }
 

@@ -1,4 +1,5 @@
 import { readlinkSync } from "node:fs";
+import { hostname } from "node:os";
 import { hasCode } from "./errors";
 
 /** A process id means something only in its own space, and a container has another than the editor. */
@@ -11,7 +12,7 @@ let pidSpace: string | undefined;
 
 export function thisProcessRef(): Required<ProcessRef> {
   try {
-    pidSpace ??= readlinkSync("/proc/self/ns/pid");
+    pidSpace ??= `${hostname()} ${readlinkSync("/proc/self/ns/pid")}`;
   } catch {
     pidSpace = process.platform;
   }

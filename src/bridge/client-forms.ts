@@ -6,7 +6,7 @@ import { serveDecisionCall } from "../protocol/decision-calls";
 import { MODERN, type ToolCall, type ToolResult } from "../protocol/mcp";
 import { traitsOf, type ClientTraits } from "./clients";
 import { replySchema, toElicitation, toEntries } from "./elicitation";
-import { InputRequired, type AgentCall } from "./endpoint";
+import { InputRequired, type AgentCall } from "../protocol/mcp-endpoint";
 
 const FASTER_THAN_A_PERSON_MS = 1_000;
 

@@ -5,10 +5,12 @@ import { noArguments } from "../decisions/requests/request-schema";
 import { resultOf, type ToolCall, type ToolResult } from "../protocol/mcp";
 import { ClientForms } from "./client-forms";
 import { callerOf, traitsOf, waitInForce, type ClientTraits } from "./clients";
-import type { AgentCall } from "./endpoint";
+import type { AgentCall } from "../protocol/mcp-endpoint";
 import { Forwarder } from "./forwarder";
 import { CLIENT_FORM } from "./places";
 import { subjectOf } from "./subject";
+import { isDecisionTool } from "../protocol/decision-calls";
+import { bridgeLog } from "./bridge-log";
 
 interface BridgeOptions {
   home: string;
@@ -31,7 +33,8 @@ export class Dispatcher {
 
   serve(agent: AgentCall): Promise<ToolResult> {
     const traits = traitsOf(agent.client.info, this.options.agents);
-    const conversation = typeof agent.threadId === "string" ? agent.threadId : traits.conversation?.(process.env);
+    const { threadId } = agent.meta;
+    const conversation = typeof threadId === "string" ? threadId : traits.conversation?.(process.env);
     const call: ToolCall = {
       id: randomUUID(),
       name: agent.name,
@@ -43,7 +46,7 @@ export class Dispatcher {
     };
     return resultOf(() => {
       if (call.name === "decision_status") return this.#status(call, agent);
-      return this.options.codex && call.name.startsWith("codex_") ? this.#runCodex(call) : this.#decide(call, agent);
+      return this.options.codex && !isDecisionTool(call.name) ? this.#runCodex(call) : this.#decide(call, agent);
     });
   }
 
@@ -56,6 +59,7 @@ export class Dispatcher {
     const fromEditor = agent.resumed ? undefined : await this.#forwarder.forward(call, subject);
     if (fromEditor) return fromEditor;
     if (call.name === "ask_user" && !agent.client.hasForm) {
+      bridgeLog(this.options.home)("A question found no editor and no form.");
       throw new Refusal(
         "no_form_available",
         "No editor with Ask User is open, and this client has no form of its own.",

@@ -6,7 +6,7 @@ import { askUserHome } from "../base/home";
 import { Forwarder } from "./forwarder";
 import { subjectOf } from "./subject";
 
-/** Calls the decision tools as a caller that has no form of its own: a script, the hook or the doctor. */
+/** Calls the decision tools as a caller that has no form of its own: a script, a hook or an extension. */
 export class EditorCaller {
   readonly #forwarder: Forwarder;
 
@@ -17,9 +17,9 @@ export class EditorCaller {
     this.#forwarder = new Forwarder(askUserHome(), { workspace, directory: caller.folder });
   }
 
-  call(name: string, args: unknown, waitSeconds: number): Promise<ToolResult> {
+  call(name: string, args: unknown, waitSeconds: number, signal?: AbortSignal): Promise<ToolResult> {
     return resultOf(async () => {
-      const call = this.#toolCall(name, args, waitSeconds);
+      const call = this.#toolCall(name, args, waitSeconds, signal);
       const result = await this.#forwarder.forward(call, subjectOf(call)).finally(() => this.#forwarder.places.flush());
       if (result) return result;
       throw new Refusal("no_form_available", "No editor with Ask User is open.");
@@ -31,8 +31,11 @@ export class EditorCaller {
     return (await this.#forwarder.survey(this.#toolCall("decision_status", {}, 0))).route?.name;
   }
 
-  #toolCall(name: string, args: unknown, waitSeconds: number): ToolCall {
-    const { signal } = new AbortController();
+  close(): void {
+    this.#forwarder.close();
+  }
+
+  #toolCall(name: string, args: unknown, waitSeconds: number, signal = new AbortController().signal): ToolCall {
     return { id: randomUUID(), name, args, caller: this.caller, waitSeconds, signal, accepted: () => {} };
   }
 }

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { isOpenStatus } from "../decisions/lifecycle";
-import { hasCode } from "../base/errors";
+import { hasCode, messageOf } from "../base/errors";
 import { Refusal } from "../decisions/refusal";
 import { withTimeLimit } from "../base/time-limit";
 import { NOT_SERVING, type ToolCall, type ToolResult } from "../protocol/mcp";
@@ -11,14 +11,18 @@ import { chooseWindow, type Origin } from "../windows/routing";
 import { CLIENT_FORM, Places } from "./places";
 import { ProviderLink } from "./provider-link";
 import type { Subject } from "./subject";
+import type { Log } from "../base/log";
+import { isDecisionTool } from "../protocol/decision-calls";
+import { closedFor, RELOAD_MS, SILENT_AFTER_MS } from "../protocol/window-entry";
+import { bridgeLog } from "./bridge-log";
 
 const PATIENCE = {
-  /** How long a window that has just closed is taken to be reloading. */
-  reloadMs: 20_000,
   /** How long a decision's own window may stay closed before its call fails. */
   closedMs: 60_000,
-  /** How long past its wait a provider may take. It covers the provider's own check that its window is alive. */
+  /** How long past its wait a provider may take. */
   overdueMs: 4_000,
+  /** The least that a provider gets. It covers a busy window, and the provider's own check for a lost one. */
+  busyMs: SILENT_AFTER_MS + 8_000,
   /** The same for the Codex tools, which start Codex to check on it before their wait begins. */
   codexOverdueMs: 45_000,
   retryMs: 100,
@@ -28,6 +32,7 @@ const PATIENCE = {
 export class Forwarder {
   readonly places: Places;
   readonly #registry: Registry;
+  readonly #log: Log;
   readonly #links = new Map<string, ProviderLink>();
   readonly #closedSince = new Map<string, number>();
 
@@ -37,18 +42,21 @@ export class Forwarder {
   ) {
     this.places = new Places(home);
     this.#registry = new Registry(home);
+    this.#log = bridgeLog(home);
   }
 
   /** Resolves with nothing if no editor is there to take the call. */
   async forward(call: ToolCall, subject: Subject): Promise<ToolResult | undefined> {
-    const started = Date.now();
+    const started = performance.now();
     const deadline = started + Math.min(subject.waitSeconds ?? Infinity, call.waitSeconds) * 1000;
     let workspace = this.places.find(call.caller.id, subject);
     let accepted: ToolResult | undefined;
+    // A window that took long to be found silent must leave a turn for the next one.
+    let triesPastIt = 0;
     if (workspace === CLIENT_FORM) return undefined;
 
     for (;;) {
-      const windows = await this.#registry.windows();
+      const windows = await this.#windows(call.signal);
       const window = workspace
         ? windows.find((each) => each.workspace === workspace)
         : await this.#choose(windows, subject.directory);
@@ -57,7 +65,7 @@ export class Forwarder {
       if (window && window.closedAt === undefined) {
         const outcome = await this.#attempt(window, {
           ...(accepted && call.name === "ask_user" ? asAwait(call, accepted) : call),
-          waitSeconds: Math.max(0, (deadline - Date.now()) / 1000),
+          waitSeconds: Math.max(0, (deadline - performance.now()) / 1000),
           accepted: (result) => {
             accepted = this.note(call, subject, window.workspace, result);
             call.accepted(result);
@@ -75,12 +83,10 @@ export class Forwarder {
         }
       }
 
-      const closedFor = workspace ? this.#closedFor(workspace, window) : 0;
-      if (closedFor >= PATIENCE.closedMs) throw windowClosed(window);
-      if (accepted && Date.now() >= deadline) return accepted;
-      if (Date.now() >= Math.max(deadline, started + PATIENCE.reloadMs + PATIENCE.overdueMs)) {
-        throw windowClosed(window);
-      }
+      if (workspace && this.#closedFor(workspace, window) >= PATIENCE.closedMs) throw this.#windowClosed(window);
+      if (accepted && performance.now() >= deadline) return accepted;
+      const lastTry = Math.max(deadline, started + RELOAD_MS + PATIENCE.overdueMs);
+      if (performance.now() >= lastTry && ++triesPastIt > 1) throw this.#windowClosed(window);
       await delay(PATIENCE.retryMs, undefined, { signal: call.signal });
     }
   }
@@ -106,6 +112,10 @@ export class Forwarder {
     return { route, results };
   }
 
+  close(): void {
+    for (const link of this.#links.values()) link.close();
+  }
+
   /** Remembers where the decision or job of a result is. */
   note(call: ToolCall, subject: Subject, workspace: string, result: ToolResult): ToolResult {
     const id = "job_id" in result ? result.job_id : result.decision_id;
@@ -116,14 +126,36 @@ export class Forwarder {
   }
 
   #choose(windows: WindowEntry[], directory?: string): Promise<WindowEntry | undefined> {
-    const expected = windows.filter(({ closedAt = Date.now() }) => Date.now() - closedAt < PATIENCE.reloadMs);
+    const expected = windows.filter((window) => closedFor(window) < RELOAD_MS);
     return chooseWindow(expected, directory === undefined ? this.origin : { directory });
   }
 
   #closedFor(workspace: string, window: WindowEntry | undefined): number {
-    const since = window?.closedAt ?? this.#closedSince.get(workspace) ?? Date.now();
+    const now = performance.now();
+    const since = window?.closedAt === undefined ? (this.#closedSince.get(workspace) ?? now) : now - closedFor(window);
     this.#closedSince.set(workspace, since);
-    return Date.now() - since;
+    return now - since;
+  }
+
+  /** A registry that cannot be read for a moment does not mean that no window is open. */
+  async #windows(signal: AbortSignal, triesLeft = 30): Promise<WindowEntry[]> {
+    try {
+      return await this.#registry.windows();
+    } catch (error) {
+      if (triesLeft > 0)
+        return delay(PATIENCE.retryMs, undefined, { signal }).then(() => this.#windows(signal, triesLeft - 1));
+      this.#log("The registry could not be read.", { error });
+      throw new Refusal("storage_failed", `The list of editor windows could not be read: ${messageOf(error)}`);
+    }
+  }
+
+  #windowClosed(window: WindowEntry | undefined): Refusal {
+    this.#log("A call gave up on a closed window.", { window });
+    const name = window ? `The editor window "${window.name}"` : "The editor window that has this decision";
+    return new Refusal(
+      "window_closed",
+      `${name} is closed or does not respond. What it took is kept, and is back when the editor is opened again.`,
+    );
   }
 
   /** "refused" means that the provider did not take the call. "lost" means that it may have. */
@@ -134,18 +166,19 @@ export class Forwarder {
     try {
       await link.connected;
     } catch (error) {
-      const isGone = hasCode(error, "ENOENT") || hasCode(error, "ECONNREFUSED");
-      if (isGone) await this.#registry.markClosed(window).catch(() => {});
+      this.#log("A window's socket could not be reached.", { window, error });
+      if (hasCode(error, "ENOENT", "ECONNREFUSED")) await this.#registry.markClosed(window).catch(() => {});
       return "refused";
     }
-    const overdueMs = call.name.startsWith("codex_") ? PATIENCE.codexOverdueMs : PATIENCE.overdueMs;
-    return withTimeLimit(call.waitSeconds + overdueMs / 1000, async (overdue) => {
+    const overdueMs = isDecisionTool(call.name) ? PATIENCE.overdueMs : PATIENCE.codexOverdueMs;
+    return withTimeLimit(Math.max(call.waitSeconds * 1000 + overdueMs, PATIENCE.busyMs) / 1000, async (overdue) => {
       try {
         return await link.call({ ...call, signal: AbortSignal.any([call.signal, overdue]) });
       } catch (error) {
         if (error instanceof RpcError && error.code === NOT_SERVING) return "refused";
-        if (error instanceof ConnectionClosed || overdue.aborted) return "lost";
-        throw error;
+        if (!(error instanceof ConnectionClosed) && !overdue.aborted) throw error;
+        this.#log(overdue.aborted ? "A window did not reply in time." : "A window hung up on a call.", { window });
+        return "lost";
       }
     });
   }
@@ -153,12 +186,4 @@ export class Forwarder {
 
 function asAwait(call: ToolCall, accepted: ToolResult): ToolCall {
   return { ...call, name: "await_decision", args: { decision_id: accepted.decision_id } };
-}
-
-function windowClosed(window: WindowEntry | undefined): Refusal {
-  const name = window ? `The editor window "${window.name}"` : "The editor window that has this decision";
-  return new Refusal(
-    "window_closed",
-    `${name} is closed or does not respond. What it took is kept, and is back when its folder is opened again.`,
-  );
 }

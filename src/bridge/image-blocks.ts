@@ -9,7 +9,7 @@ const MAX_BYTES = 2_500_000;
 export async function imageBlocksOf(result: ToolResult): Promise<ImageBlock[]> {
   const blocks: ImageBlock[] = [];
   let room = MAX_BYTES;
-  for (const { path, mime_type: mimeType } of ("images" in result && receiptSchema.parse(result).images) || []) {
+  for (const { path, mime_type: mimeType } of receiptSchema.parse(result).images ?? []) {
     const bytes = await readFile(path).catch(() => undefined);
     if (!bytes || bytes.length > room) continue;
     room -= bytes.length;

@@ -3,6 +3,7 @@ import { connect } from "node:net";
 import * as z from "zod";
 import { ENVELOPE, FORWARDED, MODERN, SERVER_INFO, type ToolCall, type ToolResult } from "../protocol/mcp";
 import { Peer } from "../protocol/peer";
+import { isDecisionTool } from "../protocol/decision-calls";
 
 const toolResult = z.looseObject({ ok: z.boolean() });
 const callResult = z.object({ structuredContent: toolResult });
@@ -12,10 +13,12 @@ const acceptance = z.object({ progressToken: z.string(), _meta: z.object({ [FORW
 export class ProviderLink {
   readonly #calls = new Map<string, ToolCall>();
   readonly #peer: Peer;
+  readonly close: () => void;
   readonly connected: Promise<unknown>;
 
   constructor(socketPath: string, onClosed: () => void) {
     const socket = connect(socketPath);
+    this.close = () => socket.destroy();
     this.connected = once(socket, "connect");
     this.#peer = new Peer(socket, socket, {
       onNotification: (_, params) => {
@@ -32,7 +35,7 @@ export class ProviderLink {
       [ENVELOPE.version]: MODERN,
       [ENVELOPE.client]: SERVER_INFO,
       [ENVELOPE.capabilities]: {},
-      [FORWARDED]: { id, caller, waitSeconds, codex: name.startsWith("codex_") },
+      [FORWARDED]: { id, caller, waitSeconds, codex: !isDecisionTool(name) },
       progressToken: id,
     };
     this.#calls.set(id, call);

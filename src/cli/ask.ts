@@ -9,6 +9,8 @@ import { EditorCaller } from "../bridge/editor-caller";
 import { parseFlags } from "./flags";
 import { outcomeSchema } from "../bridge/outcome";
 import { EXIT, secondsFrom, UsageError } from "./usage";
+import { commentsAsText } from "../decisions/answers/comments";
+import { parseKeepingDigits } from "../decisions/requests/sent-values";
 
 const A_YEAR_SECONDS = 365 * 86_400;
 
@@ -37,6 +39,7 @@ export async function run(args: string[]): Promise<number> {
       wait: string,
       workspace: string,
       json: boolean,
+      replay: boolean,
     },
   });
   if (positionals.length > 1) throw new UsageError("Put the question in quotes, so that it is one argument.");
@@ -54,11 +57,12 @@ export async function run(args: string[]): Promise<number> {
     ...Object.fromEntries(Object.entries(flagged).filter(([, value]) => value !== undefined)),
   };
 
-  const caller = callerOf(
+  const asker = callerOf(
     traitsOf({ name: SCRIPT_CLIENT, title: values.caller ?? "Script" }),
     process.cwd(),
     values.caller,
   );
+  const caller = { ...asker, named: asker.conversation !== undefined };
   const result = await new EditorCaller(caller, values.workspace).call("ask_user", request, waitSeconds);
   const outcome = outcomeSchema.parse(result);
   if (values.json) console.log(JSON.stringify(result));
@@ -67,11 +71,20 @@ export async function run(args: string[]): Promise<number> {
     console.error(`ask-user: ${outcome.error.message}`);
     return ["invalid_arguments", "limit_exceeded"].includes(outcome.error.code) ? EXIT.usage : EXIT.failure;
   }
+  // A Yes from an earlier run is no consent to this one.
+  if (outcome.status === "answered" && outcome.replayed && !values.replay) {
+    console.error(
+      "ask-user: an earlier run collected this answer. Use a new --id to ask again, or --replay to reuse it.",
+    );
+    return EXIT.replayed;
+  }
   if (!values.json) {
     const lines = outcome.answers?.flatMap(({ id, answer }) => [answer].flat().map((each) => `${id}: ${each}`));
     for (const line of lines ?? [outcome.answer ?? []].flat()) console.log(line);
     const notes = [outcome, ...(outcome.answers ?? [])].flatMap(({ note }) => note ?? []);
     for (const note of notes) console.error(`Note: ${note}`);
+    const comments = commentsAsText(outcome.comments);
+    if (comments) console.error(comments);
     const more = isOpenStatus(outcome.status) ? howToGoOn(values.caller) : (outcome.reason ?? "");
     if (outcome.status !== "answered") console.error(`ask-user: ${outcome.status}. ${more}`.trim());
   }
@@ -87,7 +100,7 @@ async function requestFromStdin(): Promise<Record<string, unknown>> {
   const json = process.stdin.isTTY ? "" : await text(upToLimit(process.stdin));
   if (json.trim() === "") throw new UsageError("Give a question, or a JSON request on stdin.");
   try {
-    const request: unknown = JSON.parse(json);
+    const request: unknown = parseKeepingDigits(json);
     if (isRecord(request)) return request;
   } catch (error) {
     throw new UsageError(`The request on stdin is not JSON in UTF-8: ${messageOf(error)}.`);

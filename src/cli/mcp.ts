@@ -3,7 +3,7 @@ import { decisionTools } from "../protocol/tools";
 import { isRunning } from "../base/processes";
 import { askUserHome } from "../base/home";
 import type { Dispatcher } from "../bridge/dispatcher";
-import { serveAgent } from "../bridge/endpoint";
+import { serveAgent } from "../protocol/mcp-endpoint";
 import { parseFlags } from "./flags";
 import { EXIT, secondsFrom } from "./usage";
 
@@ -28,6 +28,8 @@ export async function run(args: string[]): Promise<number> {
 
   await serveAgent(process.stdin, process.stdout, {
     list: async () => [...decisionTools(), ...(codex ? (await import("../protocol/codex-tools")).codexTools() : [])],
+    imagesOf: async (result) =>
+      "images" in result ? (await import("../bridge/image-blocks")).imageBlocksOf(result) : [],
     call: async (call) => {
       dispatcher ??= import("../bridge/dispatcher").then((loaded) => new loaded.Dispatcher(options));
       // A dead agent's other children can hold stdin open, and its call would then collect an answer for nobody.

@@ -11,6 +11,7 @@ import { answersWithoutSecrets, draftWithoutSecrets } from "./answers/secrets";
 import { serial } from "../base/serial";
 import type { Store } from "./store";
 import { Waiters, type Call } from "./waiters";
+import { Unconfirmed } from "./desk/desk";
 
 export const WINDOW_CLOSED = "The window was reloaded or closed.";
 
@@ -68,6 +69,11 @@ export class Inbox {
       for (const collection of [this.#live, this.#drafts]) collection.clear();
       this.#changed.emit();
     });
+  }
+
+  /** Resolves once every change asked for so far is done. */
+  settled(): Promise<void> {
+    return this.#inTurn(async () => {});
   }
 
   get(key: string): Decision | undefined {
@@ -274,7 +280,10 @@ export class Inbox {
     const now = this.parts.now();
     const ended = advance(decision, { type: "end", ending }, now);
     const calls = this.#waiters.callsOf(decision.key);
-    await this.#commit(advance(ended, calls.length > 0 ? { type: "collect", calls } : { type: "archive" }, now));
+    await this.#commit(
+      decision,
+      advance(ended, calls.length > 0 ? { type: "collect", calls } : { type: "archive" }, now),
+    );
   }
 
   async #apply(decision: Decision, event: DecisionEvent, unredacted?: Ending): Promise<Decision> {
@@ -284,12 +293,12 @@ export class Inbox {
     // A waiting call collects in the same write, so the receipt costs one fsync.
     const calls = this.#waiters.callsOf(decision.key);
     if (calls.length > 0) next = advance(next, { type: "collect", calls }, now);
-    await this.#commit(next, unredacted);
+    await this.#commit(decision, next, unredacted);
     return next;
   }
 
-  async #commit(decision: Decision, unredacted?: Ending): Promise<void> {
-    await this.parts.store.save(decision).catch(refuseUnsaved);
+  async #commit(before: Decision, decision: Decision, unredacted?: Ending): Promise<void> {
+    await this.parts.store.save(decision, before).catch(refuseUnsaved);
     if (!isOpen(decision)) this.#waiters.wake(decision.key, { ...decision, ...unredacted });
     this.#publish(decision, false);
   }
@@ -324,6 +333,7 @@ function cancelled(reason: string): Ending {
 }
 
 function refuseUnsaved(error: unknown): never {
+  if (error instanceof Unconfirmed) throw error;
   throw new Refusal("storage_failed", `The decision could not be saved: ${messageOf(error)}`);
 }
 

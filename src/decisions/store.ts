@@ -10,7 +10,8 @@ export interface Stored {
 export interface Store {
   /** The open and the uncollected decisions. */
   load(): Promise<Stored[]>;
-  save(decision: Decision): Promise<void>;
+  /** If it fails, what was there `before` still holds. */
+  save(decision: Decision, before?: Decision): Promise<void>;
   saveDraft(key: string, draft: Draft): Promise<void>;
   /** Takes back a decision that nobody has been told of. */
   remove(key: string): Promise<void>;

@@ -1,46 +1,39 @@
 import * as vscode from "vscode";
-import type { WorkspaceHost } from "../windows/workspace-host";
-import type { CodexFeature } from "./codex/codex-feature";
 import type { Documents } from "./documents";
-import type { Log } from "./log";
+import type { InboxParts } from "./inbox/inbox-actions";
 import { showError } from "./report";
-import type { Views } from "./form/views";
-import { BLANK_DRAFT } from "../decisions/form";
-import type { Decision } from "../decisions/lifecycle";
 
-interface CommandParts {
-  host: WorkspaceHost;
-  views: Views;
-  codex: CodexFeature;
+type Commands = Record<string, (argument: never) => Promise<unknown>>;
+
+interface CommandParts extends InboxParts {
   documents(this: void): Documents;
-  log: Log;
+  showLog(this: void): Promise<void>;
 }
 
 /** No command takes an answer as its argument: only the person answers. */
-export function registerCommands({ host, views, codex, documents, log }: CommandParts): vscode.Disposable[] {
-  const project = { workspace: host.workspace, name: "", path: host.path, window: "this" } as const;
-  const showRecord = (decision: Decision) =>
-    views.showRecord({ decision, draft: BLANK_DRAFT, isWaitedFor: false, project });
-  const commands: Record<string, (argument?: { terminal?: boolean }) => Promise<unknown>> = {
-    "askUser.reviewPending": async () =>
-      (await import("./inbox/review")).reviewPending({ host, open: views.open, showRecord }),
-    "askUser.nextDecision": async (origin) =>
-      (await views.openNext(origin?.terminal === true)) || vscode.commands.executeCommand("askUser.reviewPending"),
-    "askUser.trySample": async () => views.open((await (await import("./inbox/sample")).askSample(host.inbox)).key),
-    "askUser.showHistory": async () => (await import("./history/history")).showHistory(host, showRecord),
-    "askUser.exportHistory": async () => (await import("./history/history")).exportHistory(host),
-    "askUser.clearHistory": async () =>
-      (await (await import("./history/history")).clearHistory(host)) && views.closeRecord(),
-    "askUser.connectAgent": async () => (await import("./connect/connect")).connectAgent(documents()),
-    "askUser.copyMcpConfiguration": async () => (await import("./connect/connect")).copyConfiguration(),
-    ...codex.commands,
-    "askUser.showLog": async () => log.channel.show(),
+export function registerCommands(parts: CommandParts, ...features: Commands[]): vscode.Disposable[] {
+  const { window, views } = parts;
+  const withArchive = async () => {
+    const { StoredArchive } = await import("../storage/stored-archive");
+    return { ...parts, archive: new StoredArchive(window.storagePaths(), window.own.project) };
   };
-  return Object.entries(commands).map(([id, run]) =>
+  const own: Commands = {
+    "askUser.reviewPending": async () => (await import("./inbox/review")).reviewPending(parts),
+    "askUser.nextDecision": async (origin?: { terminal?: boolean }) =>
+      (await views.openNext(origin?.terminal === true)) || vscode.commands.executeCommand("askUser.reviewPending"),
+    "askUser.trySample": async () => views.open((await (await import("./sample")).askSample(window.own.inbox)).key),
+    "askUser.showHistory": async () => (await import("./history/history")).showHistory(await withArchive()),
+    "askUser.exportHistory": async () => (await import("./history/export")).exportHistory(await withArchive()),
+    "askUser.clearHistory": async () => (await import("./history/history")).clearHistory(await withArchive()),
+    "askUser.connectAgent": async () => (await import("./connect/connect")).connectAgent(parts.documents()),
+    "askUser.copyMcpConfiguration": async () => (await import("./connect/connect")).copyConfiguration(),
+    "askUser.showLog": parts.showLog,
+  };
+  return [own, ...features].flatMap(Object.entries).map(([id, run]) =>
     vscode.commands.registerCommand(id, async (argument) => {
       try {
         // Whoever runs a command is in this window, whatever it last heard about its focus.
-        if (!host.isOwner) await host.takeOver();
+        if (!window.own.isOwner) await window.takeOver();
         await run(argument);
       } catch (error) {
         showError(error);

@@ -1,24 +1,46 @@
 import { randomUUID } from "node:crypto";
 import type { AskOptions, AskReceipt, AskRequest } from "../api";
-import { waitInProcess } from "../decisions/in-process";
-import type { Inbox } from "../decisions/inbox";
-import { parseRequest } from "../decisions/requests/request";
-import { withTimeLimit } from "../base/time-limit";
 import { oneLine } from "../base/visible-text";
+import { EditorCaller } from "../bridge/editor-caller";
+import { outcomeSchema } from "../bridge/outcome";
+import { isOpenStatus } from "../decisions/lifecycle";
+import { parseRequest } from "../decisions/requests/request";
 import { localCaller } from "./window";
 
-/** The API's `ask`. Without a caller's name nobody could collect the answer after a reload, so it ends there. */
+const A_YEAR_SECONDS = 365 * 86_400;
+
+/**
+ * The API's `ask`. It goes the way of a script's, and so reaches whichever window owns this workspace, now or later.
+ * Without a caller's name nobody could collect the answer after a reload, so the decision ends there.
+ */
 export async function askForExtension(
-  inbox: Inbox,
+  workspace: string,
   sent: AskRequest,
   { caller: name, signal }: AskOptions = {},
 ): Promise<AskReceipt> {
-  const request = parseRequest(sent);
+  const { waitSeconds = Infinity } = parseRequest(sent);
   signal?.throwIfAborted();
-  const caller = {
-    ...localCaller(`extension:${name ?? randomUUID()}`, oneLine(name ?? "An extension", 60)),
-    transient: name === undefined,
+  const caller = localCaller(`extension:${name ?? randomUUID()}`, oneLine(name ?? "An extension", 60));
+  const editor = new EditorCaller({ ...caller, named: name !== undefined, transient: name === undefined }, workspace);
+  const call = async (...args: Parameters<EditorCaller["call"]>) => {
+    const outcome = outcomeSchema.parse(await editor.call(...args));
+    if ("error" in outcome) throw Object.assign(new Error(outcome.error.message), { code: outcome.error.code });
+    return outcome;
   };
-  const decision = await inbox.ask(caller, request);
-  return withTimeLimit(request.waitSeconds ?? Infinity, (timeUp) => waitInProcess(inbox, decision, signal, timeUp));
+
+  const deadline = performance.now() + waitSeconds * 1000;
+  try {
+    let receipt = await call("ask_user", sent, 0);
+    const named = { decision_id: receipt.decision_id };
+    while (isOpenStatus(receipt.status) && performance.now() < deadline) {
+      const seconds = Math.min((deadline - performance.now()) / 1000, A_YEAR_SECONDS);
+      receipt = await call("await_decision", named, seconds, signal).catch((error: unknown) => {
+        if (!signal?.aborted) throw error;
+        return call("withdraw_decision", named, 0);
+      });
+    }
+    return receipt;
+  } finally {
+    editor.close();
+  }
 }

@@ -7,6 +7,10 @@ export function showError(error: unknown): void {
   void vscode.window.showErrorMessage(asNotification(`Ask User: ${messageOf(error)}`));
 }
 
+export function inform(message: string): void {
+  void vscode.window.showInformationMessage(asNotification(message));
+}
+
 export function warnPerson(message: string): void {
   void vscode.window.showWarningMessage(asNotification(`Ask User: ${message}`));
 }

@@ -1,11 +1,9 @@
-import type { Socket } from "node:net";
 import * as vscode from "vscode";
-import type { Caller } from "../decisions/lifecycle";
 import { askUserHome } from "../base/home";
+import type { Caller } from "../decisions/caller";
 import { realPathOf } from "../windows/routing";
-import { WorkspaceHost } from "../windows/workspace-host";
-import type { Log } from "./log";
-import { reportFailure, warnPerson } from "./report";
+import { WindowHost, type WindowParts } from "../windows/window-host";
+import { warnPerson } from "./report";
 
 export const SAMPLE_CALLER = "sample";
 
@@ -21,18 +19,19 @@ export function localCaller(id: string, label: string): Caller {
 /** Ties a window host to this editor window. */
 export function createWindowHost(
   context: vscode.ExtensionContext,
-  log: Log,
-  serve: (socket: Socket) => void,
-): WorkspaceHost {
+  parts: Pick<WindowParts, "log" | "serveCodexCall">,
+): WindowHost {
   const { workspace, window, commands } = vscode;
   const uri = (workspace.workspaceFile ?? workspace.workspaceFolders?.[0]?.uri)?.toString();
-  const host = new WorkspaceHost({
+  const host = new WindowHost({
+    ...parts,
     home: askUserHome(),
     // Unlike `storageUri`, this stays the same for a second window and after a crash.
     storagePath: context.globalStorageUri.fsPath,
     identity: uri ?? "no folder",
     state: context.workspaceState,
-    serve,
+    isFocused: () => window.state.focused,
+    showTerminal: async (pids) => (await import("./inbox/terminals")).revealTerminal(pids),
     ping: () => commands.executeCommand("setContext", "askUser.alive", true),
     describe: async () => {
       const paths = [
@@ -44,22 +43,17 @@ export function createWindowHost(
       );
       return { uri, folders, name: workspace.name?.replace(/ \[.*\]$/, "") ?? "a window with no folder" };
     },
-    warn: (message) => {
-      log.channel.warn(message);
-      warnPerson(message);
-    },
+    warn: warnPerson,
   });
 
   let wasFocused = window.state.focused;
   context.subscriptions.push(
     window.onDidChangeWindowState(({ focused }) => {
-      if (focused && !wasFocused) reportFailure(host.takeOver());
+      if (focused && !wasFocused) void host.takeOver();
+      else if (focused !== wasFocused) host.review();
       wasFocused = focused;
     }),
-    workspace.onDidChangeWorkspaceFolders(() => host.announceSoon()),
-    host.onOwnership((isOwner) => isOwner || log.channel.info("Another window took this workspace over.")),
-    // Only what we generate is logged: a question, an answer or even a caller's id could hold a secret.
-    host.inbox.onSaved(({ decision }) => log.channel.info(`Decision ${decision.key} is ${decision.status}.`)),
+    workspace.onDidChangeWorkspaceFolders(host.review),
   );
   return host;
 }

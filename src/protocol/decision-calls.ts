@@ -1,7 +1,7 @@
 import { parseArguments } from "../decisions/requests/arguments";
 import { titleOf } from "../decisions/form";
 import type { Inbox } from "../decisions/inbox";
-import { isOpen, type Decision } from "../decisions/lifecycle";
+import { isOpen, isReplied, type Decision } from "../decisions/lifecycle";
 import { receiptOf, type Receipt } from "../decisions/receipt";
 import { parseRequest } from "../decisions/requests/request";
 import { awaitArguments, noArguments, withdrawArguments } from "../decisions/requests/request-schema";
@@ -9,6 +9,11 @@ import { withTimeLimit } from "../base/time-limit";
 import { oneLine } from "../base/visible-text";
 import { RPC, RpcError } from "./rpc-lines";
 import type { ToolCall, ToolResult } from "./mcp";
+import { hasOwnDigest } from "../decisions/identity";
+
+export function isDecisionTool(name: string): boolean {
+  return ["ask_user", "await_decision", "withdraw_decision", "decision_status"].includes(name);
+}
 
 /** Serves the four decision tools from an inbox. `present` can show a decision before the wait for it begins. */
 export async function serveDecisionCall(
@@ -20,7 +25,14 @@ export async function serveDecisionCall(
     // Never the final receipt: that is sent only once it has been recorded as collected.
     call.accepted(receiptOf(isOpen(decision) ? decision : { ...decision, status: "pending" }));
     await present?.(decision);
-    return withTimeLimit(Math.min(seconds, call.waitSeconds), (timeUp) => inbox.wait(decision, call, timeUp));
+    const limit = Math.min(seconds, call.waitSeconds);
+    return withReady(await withTimeLimit(limit, (timeUp) => inbox.wait(decision, call, timeUp)));
+  };
+  const own = () => inbox.all().filter((decision) => decision.caller.id === call.caller.id);
+  // An agent that has forgotten a decision is reminded of it by its next receipt.
+  const withReady = (receipt: Receipt): Receipt => {
+    const ready = own().flatMap((each) => (isReplied(each) && each.id !== receipt.decision_id ? each.id : []));
+    return ready.length === 0 ? receipt : { ...receipt, also_ready: ready };
   };
 
   switch (call.name) {
@@ -33,12 +45,13 @@ export async function serveDecisionCall(
       return waitFor(await inbox.find(call.caller, args.decision_id), args.wait_seconds);
     }
     case "withdraw_decision":
-      return inbox.withdraw(call.caller, parseArguments(withdrawArguments, call.args).decision_id, call);
+      return withReady(
+        await inbox.withdraw(call.caller, parseArguments(withdrawArguments, call.args).decision_id, call),
+      );
     case "decision_status": {
       parseArguments(noArguments, call.args);
-      const own = inbox.all().filter((decision) => decision.caller.id === call.caller.id);
-      const left = inbox.leftTo(call.caller).filter((decision) => isOpen(decision) || decision.status === "answered");
-      const summaries = { decisions: own.map(summaryOf), adoptable: left.map(summaryOf) };
+      const left = inbox.leftTo(call.caller).filter((decision) => isOpen(decision) || isReplied(decision));
+      const summaries = { decisions: own().map(summaryOf), adoptable: left.map(summaryForAnother) };
       return { ok: true, ready: true, route: "editor", wait_seconds: call.waitSeconds, ...summaries };
     }
     default:
@@ -60,4 +73,10 @@ function summaryOf(decision: Decision) {
     workflow: decision.workflow,
     asked_at: new Date(decision.createdAt).toISOString(),
   };
+}
+
+/** A digest that a caller stated is what lets its next run take the answer unseen, so no other caller learns it. */
+function summaryForAnother(decision: Decision) {
+  const isHarmless = isOpen(decision) && !hasOwnDigest(decision);
+  return { ...summaryOf(decision), scope_digest: isHarmless ? decision.scopeDigest : undefined };
 }

@@ -1,21 +1,23 @@
 import { join } from "node:path";
 import { nameFor } from "../base/digest";
+import { listFolder, readIfPresent } from "../base/files";
 import type { Decision } from "../decisions/lifecycle";
 import { LIMITS } from "../decisions/limits";
-import { readIfPresent, replaceFile } from "../base/files";
+import { CLEARED_FILE, DELETED_SUFFIX, historyName, partsOf } from "./history-names";
 import type { Images } from "./images";
 import type { RecordFolder } from "./record-folder";
 
-/** A record is named `<time>-<caller and id>-<key>`, so one listing of the folder is the whole index. */
-function partsOf(name: string): { time: number; address: string; key: string } {
-  const [time, address = "", key = ""] = name.split("-");
-  return { time: Number(time), address, key };
+interface Index {
+  /** Record names by key, oldest first. */
+  names: Map<string, string>;
+  /** The key of the newest record for each caller and id. */
+  keys: Map<string, string>;
+  newest: number;
 }
 
-/** The collected decisions. Nothing here is read until it is needed. */
+/** The owner's side of a workspace's collected decisions. Nothing here is read until it is needed. */
 export class History {
-  /** Record names by address, oldest first. */
-  #index: Promise<Map<string, string>> | undefined;
+  #index: Promise<Index> | undefined;
 
   constructor(
     private readonly records: RecordFolder,
@@ -24,49 +26,54 @@ export class History {
   ) {}
 
   async add(decision: Decision, time: number): Promise<void> {
-    const index = await this.#names();
-    const address = nameFor(decision.caller.id, decision.id);
-    const name = `${String(time).padStart(15, "0")}-${address}-${decision.key}`;
+    const index = await this.#load();
+    const { key, caller, id } = decision;
+    // Never before the newest, so that a clock that was set back does not make this the first to be pruned.
+    const name = index.names.get(key) ?? historyName(Math.max(time, index.newest + 1), nameFor(caller.id, id), key);
+    enter(index, name);
     await this.records.write(name, { decision });
-    index.set(address, name);
+  }
+
+  /** Undoes an `add`. */
+  async takeOut(key: string): Promise<void> {
+    const { names, keys } = await this.#load();
+    const name = names.get(key);
+    if (name === undefined) return;
+    await this.records.remove(name);
+    names.delete(key);
+    if (keys.get(partsOf(name).address) === key) keys.delete(partsOf(name).address);
   }
 
   async prune(): Promise<void> {
-    const index = await this.#names();
-    for (const name of index.values()) {
-      if (index.size <= this.limit) return;
-      await this.#forget(name);
+    const { names } = await this.#load();
+    for (const key of names.keys()) {
+      if (names.size <= this.limit) return;
+      await this.takeOut(key);
+      await this.images.removeAllOf(key);
     }
   }
 
   async find(callerId: string, id: string): Promise<Decision | undefined> {
-    const name = (await this.#names()).get(nameFor(callerId, id));
-    return name === undefined ? undefined : this.#read(name);
+    const { names, keys } = await this.#load();
+    const name = names.get(keys.get(nameFor(callerId, id)) ?? "");
+    if (name === undefined) return undefined;
+    const record = await this.records.read(name, (await import("./records")).decisionRecord);
+    return record === "newer" ? undefined : record?.decision;
   }
 
-  async *newestFirst(): AsyncGenerator<Decision> {
-    for (const name of [...(await this.#names()).values()].reverse()) {
-      const decision = await this.#read(name);
-      if (decision) yield decision;
-    }
-  }
-
+  /** Of all that are here, or were deleted one by one. */
   async keys(): Promise<Set<string>> {
-    return new Set(Array.from((await this.#names()).values(), (name) => partsOf(name).key));
+    const { names } = await this.#load();
+    const deleted = (await listFolder(this.records.path)).filter((file) => file.endsWith(DELETED_SUFFIX));
+    return new Set([...names.keys(), ...deleted.map((file) => file.slice(0, -DELETED_SUFFIX.length))]);
   }
 
   /** A decision asked before this time may have been through history and left it again. */
   async forgottenUntil(): Promise<number> {
-    const index = await this.#names();
-    const [oldest] = index.values();
-    const pruned = oldest !== undefined && index.size >= this.limit ? partsOf(oldest).time : 0;
-    return Math.max(pruned, Number(await readIfPresent(this.#clearedFile)) || 0);
-  }
-
-  async clear(): Promise<void> {
-    const names = [...(await this.#names()).values()];
-    if (names.length > 0) await replaceFile(this.#clearedFile, String(Date.now()));
-    for (const name of names) await this.#forget(name);
+    const { names } = await this.#load();
+    const [oldest] = names.values();
+    const pruned = oldest !== undefined && names.size >= this.limit ? partsOf(oldest).time : 0;
+    return Math.max(pruned, Number(await readIfPresent(join(this.records.path, CLEARED_FILE))) || 0);
   }
 
   /** Another window may have written since the folder was listed. */
@@ -74,26 +81,9 @@ export class History {
     this.#index = undefined;
   }
 
-  get #clearedFile(): string {
-    return join(this.records.path, "cleared");
-  }
-
-  async #forget(name: string): Promise<void> {
-    const { address, key } = partsOf(name);
-    (await this.#names()).delete(address);
-    await this.records.remove(name);
-    await this.images.removeAllOf(key);
-  }
-
-  async #read(name: string): Promise<Decision | undefined> {
-    const { decisionRecord } = await import("./records");
-    const record = await this.records.read(name, decisionRecord);
-    return record === "newer" ? undefined : record?.decision;
-  }
-
-  #names(): Promise<Map<string, string>> {
+  #load(): Promise<Index> {
     this.#index ??= this.records.names().then(
-      (names) => new Map(names.sort().map((name) => [partsOf(name).address, name])),
+      (names) => names.sort().reduce(enter, { names: new Map(), keys: new Map(), newest: 0 }),
       (error: unknown) => {
         this.dropIndex();
         throw error;
@@ -101,4 +91,12 @@ export class History {
     );
     return this.#index;
   }
+}
+
+function enter(index: Index, name: string): Index {
+  const { time, address, key } = partsOf(name);
+  index.names.set(key, name);
+  index.keys.set(address, key);
+  index.newest = Math.max(index.newest, time);
+  return index;
 }

@@ -9,6 +9,7 @@ import type { Mirror } from "./mirror";
 import { RecordFolder, type StorageHooks } from "./record-folder";
 import { decode } from "../base/versioned";
 import { DECISION_VERSION, DRAFT_VERSION } from "./versions";
+import { hasCode, messageOf } from "../base/errors";
 
 /** A workspace's decisions on disk. Each change is fsynced here first; workspace state follows behind. */
 export class Journal implements Store {
@@ -42,10 +43,14 @@ export class Journal implements Store {
     return stored;
   }
 
-  async save(decision: Decision): Promise<void> {
-    const settled = settledAt(decision);
-    if (settled === undefined) await this.#live.write(decision.key, { decision });
-    else await this.history.add(decision, settled);
+  async save(decision: Decision, before?: Decision): Promise<void> {
+    try {
+      await this.#write(decision);
+    } catch (error) {
+      // A write can fail after its rename. What was reported as not saved must not turn up at the next load.
+      await this.#undo(decision, before).catch(() => {});
+      throw error;
+    }
     this.mirror.put(decision);
     // The change is safe by now. If tidying fails or is cut off, the next load finishes it.
     if (!isOpen(decision) && !canTakeBack(decision)) setImmediate(() => void this.#tidy(decision).catch(() => {}));
@@ -65,6 +70,18 @@ export class Journal implements Store {
     return this.history.find(callerId, id);
   }
 
+  #write(decision: Decision): Promise<void> {
+    const settled = settledAt(decision);
+    return settled === undefined ? this.#live.write(decision.key, { decision }) : this.history.add(decision, settled);
+  }
+
+  async #undo(decision: Decision, before: Decision | undefined): Promise<void> {
+    const isSettled = (each: Decision) => settledAt(each) !== undefined;
+    if (!before) await this.#live.remove(decision.key);
+    else if (isSettled(decision) && !isSettled(before)) await this.history.takeOut(decision.key);
+    else await this.#write(before);
+  }
+
   async #tidy(decision: Decision): Promise<void> {
     await this.#drafts.remove(decision.key);
     if (!isReplied(decision)) await this.images.removeAllOf(decision.key);
@@ -73,20 +90,28 @@ export class Journal implements Store {
     await this.history.prune();
   }
 
+  /** Waiting will not mend this, so the rest loads. Any other error fails the load, which is tried again. */
+  readonly #unlessForbidden = (error: unknown): "forbidden" => {
+    if (!hasCode(error, "EACCES", "EISDIR")) throw error;
+    this.hooks.warn(`A record cannot be read, and was left as it is. ${messageOf(error)}`);
+    return "forbidden";
+  };
+
   /** Merges the journal and workspace state by revision. */
   async #merge(keys: string[]): Promise<Stored[]> {
     const { decisionRecord, draftRecord } = await import("./records");
     const inHistory = await this.history.keys();
     const merged = new Map<string, Stored>();
-    const newer = new Set<string>();
+    const skipped = new Map<string, "newer" | "forbidden">();
 
     for (const key of keys) {
       if (inHistory.has(key)) await this.#live.remove(key);
-      const record = await this.#live.read(key, decisionRecord);
-      if (record === "newer") newer.add(key);
+      const record = await this.#live.read(key, decisionRecord).catch(this.#unlessForbidden);
+      if (typeof record === "string") skipped.set(key, record);
       else if (record) merged.set(key, record);
     }
-    if (newer.size > 0) this.hooks.warn(`${plural(newer.size, "decision")} saved by a newer Ask User: update to see.`);
+    const newer = [...skipped.values()].filter((why) => why === "newer").length;
+    if (newer > 0) this.hooks.warn(`${plural(newer, "decision")} saved by a newer Ask User: update to see.`);
 
     const forgottenUntil = await this.history.forgottenUntil();
     for (const json of this.mirror.records()) {
@@ -94,7 +119,7 @@ export class Journal implements Store {
       if (typeof copy === "string") continue;
       const { key, revision, createdAt } = copy.decision;
       // Workspace state can be old. It must not bring back a decision that has since ended.
-      if (newer.has(key) || inHistory.has(key) || (!keys.includes(key) && createdAt <= forgottenUntil)) continue;
+      if (skipped.has(key) || inHistory.has(key) || (!keys.includes(key) && createdAt <= forgottenUntil)) continue;
       const journalled = merged.get(key)?.decision;
       const isAhead = !journalled || (isOpen(journalled) && revision > journalled.revision);
       merged.set(key, { decision: isAhead ? copy.decision : journalled, draft: copy.draft });
@@ -104,9 +129,9 @@ export class Journal implements Store {
 
     for (const key of await this.#drafts.names()) {
       const stored = merged.get(key);
-      if (!stored && !newer.has(key)) await this.#drafts.remove(key);
-      const record = stored && (await this.#drafts.read(key, draftRecord));
-      if (stored && record && record !== "newer") stored.draft = record.draft;
+      if (!stored && !skipped.has(key)) await this.#drafts.remove(key);
+      const record = stored && (await this.#drafts.read(key, draftRecord).catch(this.#unlessForbidden));
+      if (stored && typeof record === "object") stored.draft = record.draft;
     }
     return [...merged.values()];
   }

@@ -1,9 +1,10 @@
-import { rename, rm } from "node:fs/promises";
+import { rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import type * as z from "zod";
 import { hasCode } from "../base/errors";
-import { listFolder, makePrivateFolder, readIfPresent, replaceFile, TEMPORARY_SUFFIX } from "../base/files";
+import { listFolder, makePrivateFolder, moveFile, readIfPresent, replaceFile, TEMPORARY_SUFFIX } from "../base/files";
 import { decode, encode } from "../base/versioned";
+import { Unconfirmed } from "../decisions/desk/desk";
 
 export interface StorageHooks {
   /** Throws once another window owns the workspace. */
@@ -27,16 +28,16 @@ export class RecordFolder {
     return files.filter((file) => file.endsWith(".json")).map((file) => file.slice(0, -".json".length));
   }
 
-  /** A damaged record is set aside and reads as missing. One of a newer format is left as it is. */
+  /** What does not parse is set aside and reads as missing. A newer format is left as it is. An I/O error is thrown. */
   async read<Content>(name: string, schema: z.ZodType<Content>): Promise<Content | "newer" | undefined> {
-    const json = await readIfPresent(this.#file(name)).catch(() => "unreadable");
+    const json = await readIfPresent(this.#file(name));
     if (json === undefined) return undefined;
     const record = decode(this.version, schema, json);
     if (record !== "damaged") return record;
     const aside = join(dirname(this.path), "damaged", `${basename(this.path)}-${name}-${Date.now()}.json`);
     try {
       await makePrivateFolder(dirname(aside));
-      await rename(this.#file(name), aside);
+      await moveFile(this.#file(name), aside);
       this.hooks.warn(`A damaged record was set aside as ${aside}. All others were loaded.`);
     } catch {
       this.hooks.warn(`The damaged record ${this.#file(name)} was skipped. All others were loaded.`);
@@ -52,7 +53,11 @@ export class RecordFolder {
       return makePrivateFolder(this.path).then(replace);
     });
     // Still the owner after the rename means that the next owner's load will see this record.
-    this.hooks.assertOwner();
+    try {
+      this.hooks.assertOwner();
+    } catch {
+      throw new Unconfirmed();
+    }
   }
 
   async remove(name: string): Promise<void> {

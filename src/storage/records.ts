@@ -86,6 +86,8 @@ export const decisionSchema: z.ZodType<Decision> = z.discriminatedUnion("status"
 
 export const draftSchema: z.ZodType<Draft> = typedSchema.extend({ images });
 
+export const labelRecord = z.object({ workspace: z.string(), name: z.string(), uri: text });
+
 export const draftRecord = z.object({ draft: draftSchema });
 
 /** In workspace state, a decision's record also holds its draft. */

@@ -1,125 +1,114 @@
-import { readdirSync, readFileSync, watch } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { uptime } from "node:os";
 import { join } from "node:path";
-import type { Subscription } from "../base/emitter";
+import { hasCode } from "../base/errors";
 import { makePrivateFolder, replaceFile } from "../base/files";
-import { encode } from "../base/versioned";
-import { isRunning } from "../base/processes";
+import { fateOf } from "../base/processes";
+import { decode, encode } from "../base/versioned";
+import { closedFor, ENTRY_VERSION, entrySchema, MEMBER_VERSION, memberSchema } from "../protocol/window-entry";
+import type { Member, WindowEntry } from "../protocol/window-entry";
 import { removeSocket } from "./socket";
 
-/** What a window tells bridges and other windows. It holds no question and no answer. */
-export interface WindowEntry {
-  id: string;
-  workspace: string;
-  name: string;
-  /** Real paths. */
-  folders: string[];
-  /** The folder or workspace file, for opening it from another window. */
-  uri?: string;
-  pid: number;
-  socket: string;
-  claimedAt: number;
-  focusedAt: number;
-  /** Set when the window closed or stopped responding, or when its process was first found dead. */
-  closedAt?: number;
-  open: number;
-  /** The newest pending decision. */
-  latest?: { askedAt: number; agent: string };
-}
+export type { WindowEntry };
 
 const KEEP_CLOSED_MS = 120_000;
 
-/** The windows that own a workspace, one file each. */
-export class Registry {
-  readonly #path: string;
+/** One kind of record in the registry's folder, a file each. Reads are synchronous: the files are few and tiny. */
+class Shelf<Entry extends { id: string }> {
+  constructor(
+    private readonly path: string,
+    private readonly suffix: string,
+    private readonly version: number,
+    private readonly schema: { parse(record: unknown): Entry },
+  ) {}
 
-  constructor(home: string) {
-    this.#path = join(home, "windows");
+  /** An I/O error is thrown, because it must not pass for "no window is open". */
+  all(): Entry[] {
+    return (ifPresent(() => readdirSync(this.path)) ?? [])
+      .filter((file) => file.endsWith(this.suffix))
+      .map((file) => decode(this.version, this.schema, this.#textOf(join(this.path, file))))
+      .filter((entry): entry is Entry => typeof entry !== "string");
   }
 
-  async write(entry: WindowEntry): Promise<void> {
-    await makePrivateFolder(this.#path);
-    await replaceFile(this.#file(entry.id), encode(1, entry), { durable: false });
+  /** Writes only what differs, so it also mends a record that was deleted or changed. */
+  async put(entry: Entry): Promise<void> {
+    const text = encode(this.version, entry);
+    if (text === this.#textOf(this.#file(entry.id))) return;
+    await makePrivateFolder(this.path);
+    await replaceFile(this.#file(entry.id), text, { durable: false });
   }
 
   remove(id: string): Promise<void> {
     return rm(this.#file(id), { force: true });
   }
 
-  /** The owner of each workspace, or its last one if that closed a moment ago. Dead entries are cleaned up. */
+  #textOf(file: string): string {
+    return ifPresent(() => readFileSync(file, "utf8")) ?? "";
+  }
+
+  #file(id: string): string {
+    return join(this.path, id + this.suffix);
+  }
+}
+
+/** The windows that are open, and the workspaces that they host. */
+export class Registry {
+  readonly path: string;
+  readonly entries: Shelf<WindowEntry>;
+  readonly members: Shelf<Member>;
+
+  constructor(home: string) {
+    this.path = join(home, "windows");
+    this.entries = new Shelf(this.path, ".json", ENTRY_VERSION, entrySchema);
+    this.members = new Shelf(this.path, ".member", MEMBER_VERSION, memberSchema);
+  }
+
+  /** The host of each workspace, or its last one if that closed a moment ago. Dead entries are cleaned up. */
   async windows(): Promise<WindowEntry[]> {
-    const byWorkspace = new Map<string, WindowEntry>();
-    for (const entry of this.#read().sort((a, b) => a.claimedAt - b.claimedAt)) {
-      const current = await this.#checked(entry).catch(() => undefined);
-      if (current) byWorkspace.set(current.workspace, current);
-    }
-    return [...byWorkspace.values()];
+    const checked = await Promise.all(this.entries.all().map((entry) => this.#checked(entry)));
+    const rank = ({ closedAt, isCaretaker }: WindowEntry) => (closedAt === undefined ? (isCaretaker ? 1 : 2) : 0);
+    const ranked = checked
+      .flatMap((entry) => entry ?? [])
+      .sort((a, b) => rank(a) - rank(b) || a.claimedAt - b.claimedAt);
+    return [...new Map(ranked.map((entry) => [entry.workspace, entry])).values()];
   }
 
   async openWindows(): Promise<WindowEntry[]> {
     return (await this.windows()).filter((entry) => entry.closedAt === undefined);
   }
 
-  /** For a window whose socket refuses connections, although some process has its pid. */
-  markClosed(entry: WindowEntry): Promise<void> {
-    return this.write({ ...entry, closedAt: Date.now() });
+  /** The present time, or just after the latest that any entry has, if the clock has been set back. */
+  nextTime(field: "claimedAt" | "focusedAt"): number {
+    return Math.max(Date.now(), ...this.entries.all().map((entry) => entry[field] + 1));
   }
 
-  /** Calls back when any window but `ownId` changes its entry. */
-  async watch(ownId: string, listener: () => void): Promise<Subscription> {
-    await makePrivateFolder(this.#path);
-    const watcher = watch(this.#path, { persistent: false }, (_, file) => {
-      if (!file || (file.endsWith(".json") && !file.startsWith(ownId))) listener();
-    });
-    watcher.on("error", () => watcher.close());
-    return { dispose: () => watcher.close() };
+  /** For a window whose socket refuses connections. If it is alive after all, this makes it mend itself. */
+  markClosed(entry: WindowEntry): Promise<void> {
+    return this.entries.put({ ...entry, closedAt: Date.now() });
   }
 
   async #checked(entry: WindowEntry): Promise<WindowEntry | undefined> {
-    const now = Date.now();
-    const isAlive = isRunning(entry.pid);
-    if (entry.closedAt === undefined && isAlive) return entry;
-    const closedAt = entry.closedAt ?? (entry.claimedAt < now - uptime() * 1000 ? 0 : now);
-    if (now - closedAt > KEEP_CLOSED_MS) {
-      if (!isAlive) await removeSocket(entry.socket);
-      await this.remove(entry.id);
-      return undefined;
-    }
-    if (entry.closedAt === undefined) await this.markClosed(entry);
-    return { ...entry, closedAt };
-  }
-
-  // Synchronous because it is a handful of tiny files, on the path of every question.
-  #read(): WindowEntry[] {
-    const files = attempt(() => readdirSync(this.#path)) ?? [];
-    return files
-      .filter((file) => file.endsWith(".json"))
-      .map((file) => attempt((): unknown => JSON.parse(readFileSync(join(this.#path, file), "utf8"))))
-      .filter(isEntry);
-  }
-
-  #file(id: string): string {
-    return join(this.#path, `${id}.json`);
+    const isGone = fateOf(entry) === "gone";
+    if (entry.closedAt === undefined && !isGone) return entry;
+    const isFromBeforeBoot = entry.claimedAt < Date.now() - uptime() * 1000;
+    const closed = { ...entry, closedAt: entry.closedAt ?? (isFromBeforeBoot ? 0 : Date.now()) };
+    const isOld = closedFor(closed) > KEEP_CLOSED_MS;
+    const tidy = async () => {
+      if (isOld && isGone) await removeSocket(entry.socket);
+      await (isOld ? this.entries.remove(entry.id) : this.entries.put(closed));
+    };
+    // A bridge in a sandbox may not write here. Whoever can will tidy up.
+    if (isOld || entry.closedAt === undefined) await tidy().catch(() => {});
+    return isOld ? undefined : closed;
   }
 }
 
-function attempt<Result>(read: () => Result): Result | undefined {
+function ifPresent<Result>(read: () => Result): Result | undefined {
   try {
     return read();
-  } catch {
-    return undefined;
+  } catch (error) {
+    if (hasCode(error, "ENOENT", "ENOTDIR", "EISDIR", "EACCES")) return undefined;
+    throw error;
   }
-}
-
-// Checked by hand because loading zod would take most of the time that activation is allowed.
-function isEntry(value: unknown): value is WindowEntry {
-  const entry: Record<string, unknown> = Object(value);
-  return (
-    entry.format === 1 &&
-    [entry.id, entry.workspace, entry.name, entry.socket].every((field) => typeof field === "string") &&
-    [entry.pid, entry.claimedAt, entry.focusedAt, entry.open].every((field) => typeof field === "number") &&
-    Array.isArray(entry.folders) &&
-    entry.folders.every((folder) => typeof folder === "string")
-  );
 }

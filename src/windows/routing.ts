@@ -1,6 +1,7 @@
-import { readFile, realpath } from "node:fs/promises";
-import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { realpathSync } from "node:fs";
+import { isAbsolute, join, relative, resolve, sep } from "node:path";
 import type { WindowEntry } from "./registry";
+import { findCheckout } from "./checkout";
 
 export interface Origin {
   /** From `--workspace`: a folder, or the id of a workspace. */
@@ -17,13 +18,18 @@ export async function chooseWindow(windows: WindowEntry[], origin: Origin): Prom
     (await closestTo(workspace, byFocus)) ??
     (await closestTo(directory, byFocus)) ??
     (await closestTo(await repositoryOfWorktree(directory), byFocus)) ??
-    byFocus.find((window) => window.closedAt === undefined) ??
-    byFocus[0]
+    byFocus.find((window) => window.closedAt === undefined && !window.isCaretaker) ??
+    byFocus.find((window) => !window.isCaretaker)
   );
 }
 
-export function realPathOf(path: string): Promise<string> {
-  return realpath(path).catch(() => resolve(path));
+/** It is on the path of every question, where a turn through the thread pool costs more than the call itself. */
+export async function realPathOf(path: string): Promise<string> {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return resolve(path);
+  }
 }
 
 /** Whether a real path is inside one of these folders, or in a git worktree of one. */
@@ -51,10 +57,6 @@ async function closestTo(path: string | undefined, windows: WindowEntry[]): Prom
 /** The same place in the main checkout, if `directory` is in a linked git worktree. */
 async function repositoryOfWorktree(directory: string): Promise<string | undefined> {
   const start = await realPathOf(directory);
-  for (let root = start; root !== dirname(root); root = dirname(root)) {
-    const link = await readFile(join(root, ".git"), "utf8").catch(() => "");
-    const gitFolder = /^gitdir: (.+?)[\\/]worktrees[\\/][^\\/]+\s*$/.exec(link)?.[1];
-    if (gitFolder) return join(dirname(resolve(root, gitFolder)), relative(root, start));
-  }
-  return undefined;
+  const checkout = findCheckout(start);
+  return checkout?.main && join(checkout.main, relative(checkout.root, start));
 }

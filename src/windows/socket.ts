@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { existsSync } from "node:fs";
 import { chmod, mkdtemp, rm, rmdir } from "node:fs/promises";
 import { createServer, type Server, type Socket } from "node:net";
 import { tmpdir } from "node:os";
@@ -9,16 +10,42 @@ import { makePrivateFolder } from "../base/files";
 const MAX_PATH_BYTES = 100;
 const SPARE_PREFIX = "ask-user-socket-";
 
-/** Listens where only this OS user can connect. */
-export async function listenPrivately(
-  home: string,
-  id: string,
-  onConnection: (socket: Socket) => void,
-): Promise<{ server: Server; path: string }> {
-  const path = process.platform === "win32" ? `\\\\.\\pipe\\ask-user-${id}` : await socketPath(home, id);
-  const server = createServer(onConnection).listen(path);
-  await once(server, "listening");
-  return { server, path };
+/** A socket to which only this OS user can connect. */
+export class PrivateSocket {
+  #listening: { server: Server; path: string } | undefined;
+
+  constructor(
+    private readonly home: string,
+    private readonly id: string,
+    private readonly onConnection: (socket: Socket) => void,
+  ) {}
+
+  /** The folder that holds it. A named pipe has none. */
+  get folder(): string | undefined {
+    return this.#listening && process.platform !== "win32" ? dirname(this.#listening.path) : undefined;
+  }
+
+  /** Resolves with its path. It listens anew if the file has been deleted, and open connections go on. */
+  async listen(): Promise<string> {
+    const before = this.#listening?.path;
+    if (before !== undefined && (process.platform === "win32" || existsSync(before))) return before;
+    await this.close();
+    const { home, id } = this;
+    const path = process.platform === "win32" ? `\\\\.\\pipe\\ask-user-${id}` : await socketPath(home, id);
+    const server = createServer((socket) => this.onConnection(socket.on("error", () => socket.destroy())));
+    await once(server.listen(path), "listening");
+    // Running out of file handles fails one connection, which its bridge tries again.
+    server.on("error", () => {});
+    this.#listening = { server, path };
+    return path;
+  }
+
+  async close(): Promise<void> {
+    const listening = this.#listening;
+    this.#listening = undefined;
+    listening?.server.close();
+    if (listening) await removeSocket(listening.path);
+  }
 }
 
 async function socketPath(home: string, id: string): Promise<string> {

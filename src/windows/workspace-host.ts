@@ -1,40 +1,48 @@
 import { randomBytes } from "node:crypto";
-import type { Server, Socket } from "node:net";
-import { join } from "node:path";
-import { setTimeout as delay } from "node:timers/promises";
-import { nameFor } from "../base/digest";
-import { Emitter, type Subscription } from "../base/emitter";
+import type { Socket } from "node:net";
+import { Emitter } from "../base/emitter";
+import type { Log } from "../base/log";
+import { fateOf, thisProcessRef } from "../base/processes";
+import type { Project } from "../decisions/desk/desk";
+import { LocalDesk } from "../decisions/desk/local-desk";
 import { Inbox, WINDOW_CLOSED } from "../decisions/inbox";
-import { messageOf } from "../base/errors";
-import { serial } from "../base/serial";
+import { Runs } from "../decisions/runs";
+import type { ToolCall, ToolResult } from "../protocol/mcp";
+import { RELOAD_MS, type WindowEntry } from "../protocol/window-entry";
 import { Journal } from "../storage/journal";
 import { Mirror, type Memento } from "../storage/mirror";
-import { fateOf } from "../base/processes";
+import { writeLabel } from "../storage/workspaces";
 import { Ownership } from "./ownership";
-import { Registry, type WindowEntry } from "./registry";
-import { listenPrivately, removeSocket } from "./socket";
-import { Runs } from "../decisions/runs";
-import { readFile } from "node:fs/promises";
-import { LocalDesk } from "../decisions/desk/local-desk";
-import { MergedDesk } from "../decisions/desk/merged-desk";
+import type { Pulse } from "./pulse";
+import type { Registry } from "./registry";
+import { PrivateSocket } from "./socket";
 
-interface WindowParts {
+export type Description = Pick<WindowEntry, "name" | "folders" | "uri" | "focusedAt">;
+
+/** What a window lends to each workspace that it hosts. */
+export interface Lodging {
   home: string;
-  storagePath: string;
-  /** What makes this the same workspace next time: its folder or workspace file. */
-  identity: string;
-  state: Memento;
-  describe(): Promise<Pick<WindowEntry, "name" | "folders" | "uri">>;
-  /** A round trip to the window. It never settles in a host that has lost its window. */
-  ping(): PromiseLike<unknown>;
-  serve(socket: Socket): void;
+  member: string;
+  registry: Registry;
+  pulse: Pulse;
+  log: Log;
   warn(this: void, message: string): void;
+  /** Asks the window to look over its hosts soon. It does that one task at a time, so a host needs no queue. */
+  review(this: void): void;
 }
 
-const PING_LIMIT_MS = 3_000;
-const ANNOUNCE_BATCH_MS = 100;
+interface HostParts extends Lodging {
+  workspace: string;
+  path: string;
+  isCaretaker: boolean;
+  state: Memento;
+  describe(): Promise<Description>;
+  serveCodexCall?(this: void, call: ToolCall): Promise<ToolResult>;
+}
 
-/** One window's hold on its workspace: it owns the journal, listens for bridges and keeps its registry entry. */
+const ANNOUNCE_AFTER_MS = 100;
+
+/** A hold on one workspace: it owns the journal, listens for bridges and keeps the registry entry. */
 export class WorkspaceHost {
   readonly id = randomBytes(8).toString("hex");
   readonly workspace: string;
@@ -42,46 +50,45 @@ export class WorkspaceHost {
   readonly journal: Journal;
   readonly inbox: Inbox;
   readonly runs = new Runs();
-  readonly desk = new MergedDesk({ readImage: readFile, isRunning: (caller) => fateOf(caller) === "running" });
-  /** The other workspaces' windows. */
-  others: WindowEntry[] = [];
+  readonly desk: LocalDesk;
+  readonly socket: PrivateSocket;
+  project: Project;
+  /** It owns the workspace, and its desk shows all that is stored. */
+  isLoaded = false;
 
-  readonly #registry: Registry;
   readonly #ownership: Ownership;
   readonly #mirror: Mirror;
   readonly #connections = new Set<Socket>();
-  readonly #inTurn = serial();
   readonly #ownershipChanged = new Emitter<boolean>();
-  readonly #othersChanged = new Emitter();
-  #listener: { server: Server; path: string } | undefined;
-  #watcher: Subscription | undefined;
-  #announcement: NodeJS.Timeout | undefined;
-  #claimedAt: number | undefined;
-  #focusedAt = Date.now();
-  #silentSince: number | undefined;
-  #isStopped = false;
-  #tenure = new AbortController();
-
   readonly onOwnership = this.#ownershipChanged.subscribe;
-  readonly onOthers = this.#othersChanged.subscribe;
+  #claimedAt: number | undefined;
+  #tenure = new AbortController();
+  #announcement: NodeJS.Timeout | undefined;
+  #needsLabel = false;
 
-  constructor(private readonly parts: WindowParts) {
-    // Two editors on one folder have separate storage, so they are separate workspaces.
-    this.workspace = nameFor(parts.storagePath, parts.identity);
-    this.path = join(parts.storagePath, "workspaces", nameFor(parts.identity));
-    this.#registry = new Registry(parts.home);
-    this.#ownership = new Ownership(this.path, this.id);
+  constructor(private readonly parts: HostParts) {
+    const { workspace, path, log } = parts;
+    this.workspace = workspace;
+    this.path = path;
+    this.project = { workspace, path, name: "", window: parts.isCaretaker ? "none" : "this" };
+    this.socket = new PrivateSocket(parts.home, this.id, (socket) => this.#accept(socket));
+    this.#ownership = new Ownership(path, this.id);
     this.#mirror = new Mirror(parts.state);
-    this.journal = new Journal(this.path, this.#mirror, { assertOwner: this.assertOwner, warn: parts.warn });
-    this.inbox = new Inbox({
-      store: this.journal,
-      now: Date.now,
-      isGone: (caller) => fateOf(caller) === "gone",
-    });
-    const project = { workspace: this.workspace, name: "", path: this.path, window: "this" } as const;
+    this.journal = new Journal(path, this.#mirror, { assertOwner: this.assertOwner, warn: parts.warn });
+    this.inbox = new Inbox({ store: this.journal, now: Date.now, isGone: (caller) => fateOf(caller) === "gone" });
     const { inbox, runs, journal } = this;
-    this.desk.add(new LocalDesk({ inbox, runs, images: journal.images, project: () => project }), "first");
-    this.inbox.onSaved(() => this.announceSoon());
+    this.desk = new LocalDesk({ inbox, runs, images: journal.images, project: () => this.project });
+
+    runs.onChange(parts.review);
+    inbox.onSaved(({ decision }) => {
+      this.#needsLabel = !parts.isCaretaker;
+      // Both wait until the form is up or the receipt has gone.
+      this.#announcement ??= setTimeout(() => {
+        this.#announcement = undefined;
+        parts.review();
+      }, ANNOUNCE_AFTER_MS).unref();
+      setTimeout(() => log(`A decision is ${decision.status}.`, { decision }), ANNOUNCE_AFTER_MS).unref();
+    });
   }
 
   get isOwner(): boolean {
@@ -95,141 +102,117 @@ export class WorkspaceHost {
 
   readonly assertOwner = (): void => {
     if (this.isOwner && this.#ownership.isHeld()) return;
-    this.#inBackground(() => this.#release());
+    this.parts.review();
     throw new Error("Another window has taken over this workspace's decisions.");
   };
 
-  async start(): Promise<void> {
-    await this.takeOver();
-    this.#watcher = await this.#registry.watch(this.id, () => this.#inBackground(() => this.#review()));
-    this.#inBackground(() => this.#review());
-  }
-
-  /** For a window that has opened or gained focus. */
-  takeOver(): Promise<void> {
-    this.#focusedAt = Date.now();
-    return this.#inTurn(() => this.#claim());
-  }
-
-  announceSoon(): void {
-    this.#announcement ??= setTimeout(() => {
-      this.#announcement = undefined;
-      this.#inBackground(() => this.#announce());
-    }, ANNOUNCE_BATCH_MS);
-  }
-
-  /** A listening socket does not prove a live window. A silent one counts as closed until it answers again. */
-  async isResponsive(): Promise<boolean> {
-    const answered = Promise.resolve(this.parts.ping()).then(
-      () => true,
-      () => false,
-    );
-    if (await Promise.race([answered, delay(PING_LIMIT_MS, false, { ref: false })])) return true;
-    this.#setSilent(this.#silentSince ?? Date.now());
-    void answered.then((isBack) => isBack && this.#setSilent(undefined));
-    return false;
-  }
-
-  stop(): Promise<void> {
-    this.#isStopped = true;
-    this.#watcher?.dispose();
-    clearTimeout(this.#announcement);
-    return this.#inTurn(async () => {
-      this.#dropConnections();
-      this.#listener?.server.close();
-      await this.#letGo();
-      // The entry stays for a while, so that bridges wait out a reload instead of asking elsewhere.
-      await this.#announce();
-      if (this.#listener) await removeSocket(this.#listener.path);
-    });
-  }
-
-  async #claim(): Promise<void> {
-    if (this.#isStopped) return;
-    if (this.isOwner && this.#ownership.isHeld()) return this.#announce();
-    await this.#release();
-    this.#listener ??= await listenPrivately(this.parts.home, this.id, (socket) => this.#accept(socket));
-    await this.#ownership.claim();
-    this.#claimedAt = Date.now();
-    this.#tenure = new AbortController();
+  async claim(): Promise<void> {
+    const claimedAt = this.parts.registry.nextTime("claimedAt");
     try {
+      // The entry comes first, so that no bridge finds the workspace without a window in between.
+      await this.#announce(claimedAt);
+      await this.#ownership.claim();
+      this.#claimedAt = claimedAt;
+      this.#tenure = new AbortController();
       await this.inbox.load();
     } catch (error) {
-      await this.#release();
+      // Its entry stays, so bridges go on trying while the window does.
+      await this.#letGo();
       throw error;
     }
-    await this.#announce();
+    this.#needsLabel = !this.parts.isCaretaker && this.inbox.all().length > 0;
+    this.isLoaded = true;
     this.#ownershipChanged.emit(true);
+    // The change of its entry makes the former owner look, and let go.
+    await this.#announce((this.#claimedAt = claimedAt + 1));
   }
 
-  async #release(): Promise<void> {
-    if (!this.isOwner) return;
-    this.#claimedAt = undefined;
-    this.#dropConnections();
+  /** Notices a takeover, and otherwise brings the socket and the entry back to what they should be. */
+  async mend(): Promise<void> {
+    if (this.#claimedAt === undefined) return;
+    if (!this.#ownership.isHeld()) {
+      this.parts.log("Another window took a workspace over.", { window: this });
+      await this.#letGo();
+      this.#ownershipChanged.emit(false);
+      return this.withdraw();
+    }
+    await this.#announce(this.#claimedAt);
+    if (this.#needsLabel) await writeLabel(this.path, this.project).catch(() => {});
+    this.#needsLabel = false;
+  }
+
+  withdraw(): Promise<void> {
+    return this.parts.registry.entries.remove(this.id);
+  }
+
+  /** The entry stays for a while as closed, so that bridges wait out a reload instead of asking elsewhere. */
+  async close(): Promise<void> {
+    const closedAt = this.parts.isCaretaker ? pastReloading() : Date.now();
+    const claimedAt = this.#claimedAt;
+    clearTimeout(this.#announcement);
     await this.#letGo();
-    this.#ownershipChanged.emit(false);
-    await this.#registry.remove(this.id);
+    try {
+      await (claimedAt === undefined ? this.withdraw() : this.#announce(claimedAt, closedAt));
+    } finally {
+      await this.socket.close();
+    }
+  }
+
+  /** Tells others, once, that the window is silent. The hold is kept, in case it replies before anyone takes over. */
+  async fallSilent(): Promise<void> {
+    if (this.#claimedAt !== undefined) await this.#announce(this.#claimedAt, pastReloading());
+    // Calls that were under way take their questions back, which other windows must still hear of.
+    await this.inbox.settled();
   }
 
   /** The inbox is emptied first, so that what stops running leaves its decisions for the next owner to settle. */
   async #letGo(): Promise<void> {
+    this.#claimedAt = undefined;
+    this.isLoaded = false;
+    for (const socket of this.#connections) socket.destroy();
     const unloaded = this.inbox.unload();
     this.#tenure.abort(new Error(WINDOW_CLOSED));
     await unloaded;
     this.#mirror.stop();
   }
 
-  /** Another window has changed its entry. */
-  async #review(): Promise<void> {
-    if (!this.#ownership.isHeld()) await this.#release();
-    const windows = await this.#registry.openWindows();
-    this.others = windows.filter((window) => window.workspace !== this.workspace);
-    this.#othersChanged.emit();
-    const isUnowned = !this.isOwner && windows.length === this.others.length;
-    if (isUnowned && (await this.isResponsive())) await this.#claim();
-  }
-
-  async #announce(): Promise<void> {
-    if (this.#claimedAt === undefined || !this.#listener) return;
+  async #announce(claimedAt: number, closedAt?: number): Promise<void> {
+    const { registry, member, isCaretaker } = this.parts;
+    const description = await this.parts.describe();
+    const { name, uri } = description;
+    if (name !== this.project.name) this.project = { ...this.project, name, uri };
     const open = this.inbox.open();
     const latest = open.findLast((decision) => decision.status === "pending");
-    await this.#registry.write({
-      ...(await this.parts.describe()),
+    await registry.entries.put({
+      ...description,
+      ...thisProcessRef(),
       id: this.id,
       workspace: this.workspace,
-      pid: process.pid,
-      socket: this.#listener.path,
-      claimedAt: this.#claimedAt,
-      focusedAt: this.#focusedAt,
-      closedAt: this.#isStopped ? Date.now() : this.#silentSince,
+      member,
+      isCaretaker,
+      claimedAt,
+      closedAt,
+      socket: await this.socket.listen(),
       open: open.length,
       latest: latest && { askedAt: latest.createdAt, agent: latest.caller.label },
-    });
-  }
-
-  #setSilent(since: number | undefined): void {
-    this.#silentSince = since;
-    this.#inBackground(async () => {
-      await this.#announce().finally(() => since !== undefined && this.#dropConnections());
+      hasRuns: this.runs.all().length > 0,
     });
   }
 
   #accept(socket: Socket): void {
-    socket.on("error", () => socket.destroy());
-    if (!this.isOwner || this.#silentSince !== undefined) return void socket.destroy();
     this.#connections.add(socket);
     socket.on("close", () => this.#connections.delete(socket));
-    this.parts.serve(socket);
+    const { pulse, serveCodexCall, log } = this.parts;
+    import("./provider")
+      .then(({ serveConnection }) => serveConnection(socket, { host: this, pulse, serveCodexCall }))
+      .catch((error: unknown) => {
+        log("A connection could not be served.", { error });
+        socket.destroy();
+      });
   }
+}
 
-  #dropConnections(): void {
-    for (const socket of this.#connections) socket.destroy();
-  }
-
-  #inBackground(task: () => Promise<void>): void {
-    if (this.#isStopped) return;
-    this.#inTurn(task).catch((error: unknown) =>
-      this.parts.warn(`Could not register this window: ${messageOf(error)}`),
-    );
-  }
+/** A closing time for a host that is not reloading, so that nobody waits for it. */
+function pastReloading(): number {
+  return Date.now() - RELOAD_MS;
 }

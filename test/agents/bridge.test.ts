@@ -7,7 +7,7 @@ import { createInterface } from "node:readline";
 import { Client } from "@modelcontextprotocol/client";
 import { expect, test } from "vitest";
 import { cli } from "../../scripts/paths.mjs";
-import { SocketTransport } from "../../src/windows/provider/socket-transport";
+import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
 import { Registry } from "../../src/windows/registry";
 import { PROTOCOLS } from "../../scripts/mcp-client.mjs";
 import { DIGEST } from "../support/inbox";
@@ -188,7 +188,7 @@ test.each(["d", undefined])(
     const call = agent.ask(request);
     // Closed as the decision is saved, before the bridge hears that it was taken.
     await new Promise((resolve) => window.inbox.onSaved(() => resolve(window.stop())));
-    await registry.write({ ...(await registry.windows())[0], closedAt: Date.now() - 60_000 });
+    await registry.entries.put({ ...(await registry.windows())[0], closedAt: Date.now() - 60_000 });
     expect((await call).error).toMatchObject({ code: "window_closed", temporary: true });
     expect((await agent.ask(request)).error.code).toBe("window_closed");
 
@@ -201,7 +201,7 @@ test.each(["d", undefined])(
 test("a host that has lost its window is not ready, and is again when the window comes back", async () => {
   let reconnect;
   const connected = new Promise((resolve) => (reconnect = resolve));
-  await rig.window({ ping: () => connected });
+  await rig.window({ ping: () => connected, silentAfterMs: 300 });
   const agent = await rig.agent();
   expect(await agent.call("decision_status")).toMatchObject({ ready: false, route: "none" });
   reconnect();
@@ -225,7 +225,8 @@ test.each([
 test("the provider is an MCP server in its own right", async () => {
   await rig.window();
   const client = new Client({ name: "direct", version: "1" });
-  await client.connect(new SocketTransport(connect(await socketPath())));
+  const socket = connect(await socketPath());
+  await client.connect(new StdioServerTransport(socket, socket));
   rig.afterTest(() => client.close());
   expect((await client.listTools()).tools).toHaveLength(4);
   expect(

@@ -1,61 +1,182 @@
-import { expect, test } from "vitest";
+import { readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterEach, expect, test } from "vitest";
+import { cli, root } from "../../scripts/paths.mjs";
 import { EditorWindow } from "../support/editor/editor-window";
 import { withEditor } from "../support/editor/with-editor";
+import { release1Bridge } from "../support/release-1";
 
 const rig = withEditor();
-const choice = (question) => ({ decision_id: "confirm", question, options: ["Yes", "No"] });
-const windows = {};
+const choice = (question, more) => ({ decision_id: "confirm", question, options: ["Yes", "No"], ...more });
+const sidebarRow = (window, text) => window.page.locator(".part.sidebar .monaco-list-row", { hasText: text });
+const pressOnRow = async (row, name) => {
+  await row.hover();
+  await row.getByRole("button", { name }).click();
+};
 
-test("after three windows reload in another order, unchanged agents still reach their own", async () => {
-  const { editor } = rig;
-  Object.assign(windows, {
-    project: rig.window,
-    second: await editor.open("second"),
-    third: await editor.open("third"),
-  });
-  const agents = {};
-  for (const name of Object.keys(windows)) {
-    agents[name] = await editor.agent(editor.scratch.folder(name, "deep", "inside"));
-    expect(await agents[name].call("decision_status")).toMatchObject({ route: "editor", window: name });
-  }
-  for (const name of ["third", "project", "second"]) await windows[name].reload();
-
-  for (const [name, window] of Object.entries(windows)) {
-    const call = agents[name].ask(choice(`For ${name}?`));
-    await window.answer(`For ${name}?`, "Yes");
-    expect(await call).toMatchObject({ answer: "Yes" });
-  }
-  await windows.third.page.close();
+afterEach(async () => {
+  const others = rig.editor.browser.pages().filter((page) => page !== rig.window.page && page.url() !== "about:blank");
+  for (const page of others) await page.close();
+  await rig.window.setFocused(true);
 });
 
-test("the focused window gets one alert that leads to the question, and the new window takes over", async () => {
-  const { editor } = rig;
-  const { project: here, second: there } = windows;
-  await here.reload();
+test("with three projects, of which one is closed, every blocked call is answered from one window", async () => {
+  const { editor, window } = rig;
+  const [second, third] = [await editor.open("second"), await editor.open("third")];
+  const agents = {
+    project: rig.agent,
+    second: await editor.agent(editor.scratch.folder("second", "deep"), { bridge: release1Bridge() }),
+    third: await editor.agent(third.folder),
+  };
+  writeFileSync(join(third.folder, "theirs.txt"), "a file of the third project");
+  const calls = Object.entries(agents).map(([name, agent]) =>
+    agent.ask(choice(`For ${name}?`, { context: "See theirs.txt:1" })),
+  );
+  await third.formOf("For third?");
+  await third.text.fill("typed in the third");
+  await third.give("paste", readFileSync(join(root, "media", "icon.png")));
+  await third.form.locator(".images img").waitFor();
+  await third.press("Later");
+  await third.form.getByText("For third?").waitFor({ state: "detached" });
+  await third.page.close();
+  await second.reload();
+
+  await window.command("Ask User: Show Inbox");
+  await expect.poll(() => sidebarRow(window, /^\s*third/).textContent(), { timeout: 90_000 }).toContain("closed");
+  await expect.poll(() => sidebarRow(window, "For third?").textContent()).toContain("put off, agent is waiting");
+  expect(await window.page.locator(".activitybar .badge-content:visible").last().textContent()).toBe("3");
+  expect(await window.statusBar.textContent()).toContain("3 decisions");
+  await editor.keepPicture(window, "inbox");
+
+  await sidebarRow(window, "For third?").click();
+  await window.formOf("For third?");
+  expect(await window.text.inputValue()).toBe("typed in the third");
+  await expect
+    .poll(() => window.form.locator(".images img").evaluate((image) => image.naturalWidth))
+    .toBeGreaterThan(0);
+  await window.form.getByRole("link", { name: "theirs.txt:1" }).click();
+  await window.page.locator(".view-line", { hasText: /third.project/ }).waitFor();
+  await window.answer("For third?", "No");
+
+  await second.formOf("For second?");
+  await second.text.fill("typed too late");
+  for (const name of ["second", "project"]) {
+    await sidebarRow(window, `For ${name}?`).click();
+    await window.answer(`For ${name}?`, "Yes");
+  }
+  expect(await Promise.all(calls)).toMatchObject([
+    { answer: "Yes" },
+    { answer: "Yes" },
+    { answer: "No", note: "typed in the third" },
+  ]);
+  await second.form.getByText("You answered it elsewhere: Yes").first().waitFor({ state: "attached" });
+
+  await window.command("Ask User: Show History");
+  await window.input.fill("typed in the third");
+  await pressOnRow(window.row("For third?"), "Delete This Record");
+  await window.page.locator(".monaco-dialog-box").getByRole("button", { name: "Delete" }).click();
+  await window.row("For second?").waitFor();
+  expect(await window.row("For third?").count()).toBe(0);
+  await window.page.keyboard.press("Escape");
+});
+
+test("the focused window gets one alert for another's question, and a second window on a folder takes it over", async () => {
+  const { editor, window: here } = rig;
+  const there = await editor.open("fourth");
   await there.setFocused(false);
-  const agent = await editor.agent(there.folder, {
-    name: "claude-code",
-    env: { CLAUDE_CODE_MCP_AUTO_BACKGROUND_MS: "0" },
-  });
-  const call = agent.ask(choice("Over here?"));
-  const alert = here.toast("Claude Code has a question in second.");
+  const call = (await editor.agent(there.folder, { name: "claude-code" })).ask(choice("Over here?"));
+  const alert = here.toast("Claude Code in fourth asks: Over here?");
   await alert.waitFor();
-  await expect.poll(() => here.statusBar.textContent()).toContain("1 in other windows");
   expect(await alert.count()).toBe(1);
-  expect(await here.tabs.count()).toBe(0);
+  await alert.getByRole("button", { name: "Answer" }).click();
+  await here.formOf("Over here?");
 
-  await there.formOf("Over here?");
+  await here.command("Ask User: Show Inbox");
   const opened = editor.browser.waitForEvent("page");
-  await alert.getByRole("button", { name: "Go to Window" }).click();
-  const page = await opened;
-  const arrived = new EditorWindow(editor, page, there.folder);
-  await page.locator("iframe.webview.ready").waitFor({ timeout: 90_000 });
+  await pressOnRow(sidebarRow(here, /^\s*fourth/), "Go to Window");
+  const arrived = new EditorWindow(editor, await opened, there.folder);
+  await arrived.page.locator("iframe.webview.ready").waitFor({ timeout: 90_000 });
   await arrived.formOf("Over here?");
-  await there.tabs.waitFor({ state: "detached" });
-
-  await arrived.setFocused(false);
-  await there.setFocused(true);
-  await page.locator(".tab", { hasText: "Ask User" }).waitFor({ state: "detached" });
-  await there.answer("Over here?", "No");
+  await here.answer("Over here?", "No");
   expect(await call).toMatchObject({ answer: "No" });
+});
+
+test("an uncollected answer is taken back from the sidebar, and its successor is handed to the restarted agent", async () => {
+  const { editor, window } = rig;
+  const doomed = await editor.agent(window.folder);
+  await doomed.ask(choice("Ship it?", { wait_seconds: 0 }));
+  await doomed.close();
+  await window.formOf("Ship it?");
+  await window.text.fill("after lunch");
+  await window.answer("Ship it?", "Yes");
+  await window.command("Ask User: Show Inbox");
+  await pressOnRow(sidebarRow(window, "answered, not collected"), "Take Back");
+  await window.formOf("Ship it?");
+  expect(await window.text.inputValue()).toBe("after lunch");
+  await window.answer("Ship it?", "No");
+  await window.press("Take Back");
+  await window.answer("Ship it?", "No");
+  await sidebarRow(window, "answered, not collected").waitFor();
+
+  const call = rig.agent.ask(choice("Ship it?"));
+  await window.formOf("Ship it?");
+  await window.form.getByText("after lunch").waitFor();
+  await editor.keepPicture(window, "hand-over");
+  await window.press("Send the Same Answer");
+  expect(await call).toMatchObject({ answer: "No", note: "after lunch" });
+  await sidebarRow(window, "Ship it?").waitFor({ state: "detached" });
+});
+
+test("a draft that is discarded from a row can be had back, and the row says discarded", async () => {
+  const { window, agent } = rig;
+  await agent.ask(choice("Binned?", { wait_seconds: 0 }));
+  await window.formOf("Binned?");
+  await window.text.fill("my careful words");
+  await window.press("Later");
+  await window.command("Ask User: Review Pending Decisions");
+  await pressOnRow(window.row("Binned?"), "Discard");
+  await window.toast("“Binned?” is discarded").getByRole("button", { name: "Show Text" }).click();
+  await window.page.locator(".view-line", { hasText: /my.careful.words/ }).waitFor();
+  await window.command("View: Revert and Close Editor");
+  await window.command("Ask User: Review Pending Decisions");
+  expect(await window.row("Binned?").textContent()).toMatch(/· discarded$/);
+  await window.page.keyboard.press("Escape");
+});
+
+test("an export is as private as the journal, and holds the images", async () => {
+  const { window, agent, editor } = rig;
+  const image = readFileSync(join(root, "media", "icon.png"));
+  const call = agent.ask(choice("With a picture?"));
+  await window.formOf("With a picture?");
+  await window.give("paste", image);
+  await window.form.locator(".images img").waitFor();
+  await window.press("Decline");
+  const [{ path }] = (await call).images;
+  await window.command("Ask User: Export History");
+  await window.page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click();
+  await window.toast("Exported").waitFor();
+  const file = join(editor.userHome, "ask-user-history.jsonl");
+  expect(statSync(file).mode & 0o777).toBe(0o600);
+  const records = readFileSync(file, "utf8").trim().split("\n").map(JSON.parse);
+  expect(records).toContainEqual(
+    expect.objectContaining({ project: "project", images: { [path]: image.toString("base64") } }),
+  );
+});
+
+test("Show Terminal reveals the one terminal of several in which the caller runs", async () => {
+  const { window } = rig;
+  const terminal = window.page.locator(".terminal-wrapper.active .xterm-rows");
+  const typeInNewTerminal = async (line, isNew) => {
+    await window.command("Terminal: Create New Terminal");
+    await expect.poll(async () => isNew(await terminal.textContent())).toBe(true);
+    await terminal.click({ force: true });
+    await window.page.keyboard.type(`${line}\n`);
+  };
+  await typeInNewTerminal(`'${process.execPath}' '${cli}' ask 'From a terminal?'`, (text) => /[#$]/.test(text));
+  await window.formOf("From a terminal?");
+  await typeInNewTerminal("echo another one", (text) => /[#$]/.test(text) && !text.includes("From a"));
+  await window.form.getByRole("button", { name: "Show Terminal" }).click();
+  await terminal.getByText("terminal?").waitFor();
+  await window.press("Discard");
+  await window.command("Terminal: Kill All Terminals");
 });

@@ -7,7 +7,9 @@ import { prepareCodex } from "../support/real-agents";
 import { until } from "../support/until";
 
 const ID = "ask-user.ask-user";
-const ON_FIRST_USE = /^node_modules|^src\/(agents|away|bridge|cli|page|windows\/provider)\//;
+/** The editor makes these for every view. */
+const OF_THE_VIEW = /^askUser.inbox.(focus|removeView|resetViewLocation|toggleVisibility)$/;
+const ON_FIRST_USE = /^node_modules|^src\/(agents|away|bridge|cli|page|windows\/provider)\b/;
 
 function casesFor({ vscode, loadedFiles, api, model, folder, extension }) {
   const formTabs = () =>
@@ -15,7 +17,9 @@ function casesFor({ vscode, loadedFiles, api, model, folder, extension }) {
   const next = async (stream) => (await stream[Symbol.asyncIterator]().next()).value;
   return {
     "every command in the manifest is registered, and no other": async () => {
-      const registered = (await vscode.commands.getCommands()).filter((id) => id.startsWith("askUser."));
+      const registered = (await vscode.commands.getCommands()).filter(
+        (id) => id.startsWith("askUser.") && !OF_THE_VIEW.test(id),
+      );
       const declared = extension.packageJSON.contributes.commands.map(({ command }) => command);
       assert.deepEqual(new Set(registered), new Set(declared));
     },

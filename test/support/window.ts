@@ -1,27 +1,33 @@
 import { basename, join } from "node:path";
-import { serveConnection } from "../../src/windows/provider/provider";
-import { WorkspaceHost } from "../../src/windows/workspace-host";
+import { createLog } from "../../src/base/log";
+import { WindowHost } from "../../src/windows/window-host";
 
 export function memento() {
   const values = new Map();
   return { get: (key) => values.get(key), update: async (key, value) => void values.set(key, value), values };
 }
 
-/** All of a window but the editor: the real host, journal and provider. A test plays the person on its inbox. */
-export async function openWindow({ home, folders, state = memento(), ping = async () => {}, serveCodexCall }) {
-  const warnings = [];
-  const host = new WorkspaceHost({
+/**
+ * All of a window but the editor: the real host, journal, provider and links. It resolves with the host of the window's
+ * own workspace. A test plays the person on its `inbox`, or on `allDesks` for every window's decisions.
+ */
+export async function openWindow({ home, folders, state = memento(), ping = async () => {}, ...more }) {
+  const [warnings, logged] = [[], []];
+  const window = new WindowHost({
     home,
     state,
     ping,
     storagePath: join(home, "storage"),
     identity: folders.join() || "no folder",
     describe: async () => ({ name: basename(folders[0] ?? "empty"), folders }),
-    serve: (socket) => serveConnection(socket, { window: host, serveCodexCall }),
+    isFocused: () => false,
+    showTerminal: async () => false,
+    log: createLog((line) => logged.push(line)),
     warn: (message) => warnings.push(message),
+    ...more,
   });
-  await host.start();
-  return Object.assign(host, { warnings });
+  await window.takeOver();
+  return Object.assign(window.own, { window, warnings, logged, allDesks: window.desk, stop: () => window.stop() });
 }
 
 /** Resolves with the first open decision that matches, once there is one. */

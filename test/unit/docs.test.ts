@@ -9,7 +9,7 @@ import { decisionTools } from "../../src/protocol/tools";
 
 const pages = ["README.md", ...readdirSync(join(root, "docs")).map((name) => `docs/${name}`)];
 const read = (page) => readFileSync(join(root, page), "utf8");
-const reference = read("docs/tools.md");
+const reference = read("docs/tools.md") + read("docs/codex-tools.md");
 
 function documentedFields(tool) {
   const section = reference.split(/^#+ /m).find((text) => text.startsWith(`\`${tool}\``));

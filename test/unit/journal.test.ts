@@ -7,6 +7,7 @@ import { Mirror } from "../../src/storage/mirror";
 import { caller, createInbox, DIGEST } from "../support/inbox";
 import { createScratch } from "../support/scratch";
 import { memento, picks, types } from "../support/window";
+import { StoredArchive } from "../../src/storage/stored-archive";
 
 const scratch = createScratch();
 afterAll(scratch.remove);
@@ -89,14 +90,14 @@ test("a torn record is set aside, one of a newer format is left untouched, and t
 });
 
 test("old workspace state never reopens a decision, even after history is cleared", async () => {
-  const { inbox, ask, collect, state, journal } = await open("stale");
+  const { inbox, ask, collect, state, path } = await open("stale");
   const decision = await ask("a");
   const stale = await frozenState(state, decision.key);
   await inbox.submit(decision.key, picks(0));
   expect((await open("stale", { state: stale })).inbox.all()).toMatchObject([{ status: "answered" }]);
   await collect(decision);
   expect((await open("stale", { state: stale })).inbox.all()).toEqual([]);
-  await journal.history.clear();
+  await new StoredArchive([], { path }).clear("this project");
   expect((await open("stale", { state: stale })).inbox.all()).toEqual([]);
 });
 

@@ -48,9 +48,9 @@ test("a dead window counts as closed and is cleaned up later, and a stray file i
     open: 0,
     pid: spawnSync("true").pid,
   };
-  await registry.write({ ...entry, id: "live", workspace: "live", pid: process.pid });
-  await registry.write({ ...entry, id: "dead", workspace: "dead" });
-  await registry.write({ ...entry, id: "old", workspace: "old", closedAt: Date.now() - 600_000 });
+  await registry.entries.put({ ...entry, id: "live", workspace: "live", pid: process.pid });
+  await registry.entries.put({ ...entry, id: "dead", workspace: "dead" });
+  await registry.entries.put({ ...entry, id: "old", workspace: "old", closedAt: Date.now() - 600_000 });
   writeFileSync(join(folder("home", "windows"), "stray.json"), "{");
   expect((await registry.openWindows()).map(({ id }) => id)).toEqual(["live"]);
   expect(readdirSync(folder("home", "windows"))).toEqual(["dead.json", "live.json", "stray.json"]);

@@ -63,4 +63,8 @@ export type WorkspaceIntent = Exclude<Intent, { type: "handOver" }>;
 export type WorkspaceDesk = Omit<Desk, "act"> & { act(intent: WorkspaceIntent): Promise<void> };
 
 /** The owner went away while it had an intent, which it may or may not have stored. */
-export class Unconfirmed extends Error {}
+export class Unconfirmed extends Error {
+  constructor() {
+    super("Its window closed just then. If this question stays open, nothing was sent: send it again.");
+  }
+}

@@ -1,5 +1,6 @@
 import { isOpen, isReplied } from "../lifecycle";
 import type { Item } from "./desk";
+import { statusWord } from "./wording";
 
 /** How a decision stands, from the most pressing to the least. */
 const STANDINGS = ["waiting", "not waiting", "put off", "not collected", "closed"] as const;
@@ -17,4 +18,13 @@ export function byUrgency(items: Item[]): Item[] {
   const since = ({ decision: { status, dismissals, createdAt } }: Item) =>
     status === "dismissed" ? (dismissals.at(-1)?.at ?? createdAt) : createdAt;
   return items.toSorted((a, b) => rank(a) - rank(b) || since(a) - since(b));
+}
+
+/** The standing in the person's words. */
+export function standingWords(item: Item): string {
+  const standing = standingOf(item);
+  if (standing === "waiting") return "agent is waiting";
+  if (standing === "put off") return item.isWaitedFor ? "put off, agent is waiting" : standing;
+  if (standing === "not waiting") return standing;
+  return standing === "closed" ? statusWord(item.decision) : `${item.decision.status}, not collected`;
 }

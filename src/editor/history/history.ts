@@ -1,56 +1,54 @@
-import { homedir } from "node:os";
-import { join } from "node:path";
 import * as vscode from "vscode";
-import { titleOf } from "../../decisions/form";
-import { isOpen, type FinalDecision } from "../../decisions/lifecycle";
-import { age, plural } from "../../base/visible-text";
-import { encode } from "../../base/versioned";
-import { DECISION_VERSION } from "../../storage/versions";
-import type { WorkspaceHost } from "../../windows/workspace-host";
-import { showBesidePanel } from "../columns";
-import { outcomeOf, whoExactly } from "../../decisions/desk/wording";
+import { age, oneLine } from "../../base/visible-text";
+import type { Past } from "../../decisions/desk/archive";
+import { outcomeOf, statusWord, whoExactly } from "../../decisions/desk/wording";
+import { BLANK_DRAFT, titleOf } from "../../decisions/form";
+import { isReplied } from "../../decisions/lifecycle";
+import type { Views } from "../form/views";
 import { asLabel } from "../plain-text";
-import { offer, reportFailure } from "../report";
+import { reportFailure } from "../report";
+import { pastDecisions, type PastParts } from "./past";
 
-interface Item extends vscode.QuickPickItem {
-  decision: FinalDecision;
+interface Row extends vscode.QuickPickItem {
+  past: Past;
   searchText: string;
 }
 
+type HistoryParts = PastParts & { views: Views };
+
 const FIRST_PAGE = 100;
+/** The search covers all, but the editor takes seconds to draw many thousands of rows. */
+const MAX_ROWS = 1_000;
 const ICONS = { answered: "check", declined: "circle-slash", superseded: "replace", cancelled: "close" };
+const DELETE = { iconPath: new vscode.ThemeIcon("trash"), tooltip: "Delete This Record" };
 
-async function* pastDecisions({ inbox, journal }: WorkspaceHost): AsyncGenerator<FinalDecision> {
-  for (const decision of inbox.all().reverse()) if (!isOpen(decision)) yield decision;
-  for await (const decision of journal.history.newestFirst()) if (!isOpen(decision)) yield decision;
-}
-
-export async function showHistory(
-  host: WorkspaceHost,
-  show: (decision: FinalDecision) => Promise<void>,
-): Promise<void> {
-  const picker = vscode.window.createQuickPick<Item>();
+export async function showHistory(parts: HistoryParts): Promise<void> {
+  const picker = vscode.window.createQuickPick<Row>();
   const exportButton = { iconPath: new vscode.ThemeIcon("export"), tooltip: "Export as JSON Lines" };
   const clearButton = { iconPath: new vscode.ThemeIcon("clear-all"), tooltip: "Clear History" };
   Object.assign(picker, { title: "Decision History", busy: true, buttons: [exportButton, clearButton] });
-  picker.placeholder = "Search questions, answers, notes, contexts, agents, ids and digests";
+  picker.placeholder = "Search questions, answers, notes, contexts, agents, projects, ids and digests";
 
-  const items: Item[] = [];
+  const rows: Row[] = [];
   // The editor's own filter sees only the rows, which show the start of each text.
   const filter = () => {
     const words = picker.value.toLowerCase().split(/\s+/);
-    picker.items = items.filter(({ searchText }) => words.every((word) => searchText.includes(word)));
+    picker.items = rows.filter(({ searchText }) => words.every((word) => searchText.includes(word))).slice(0, MAX_ROWS);
   };
   let isHidden = false;
   picker.onDidChangeValue(filter);
   picker.onDidAccept(() => {
-    const [item] = picker.selectedItems;
+    const past = picker.selectedItems[0]?.past;
     picker.hide();
-    if (item) reportFailure(show(item.decision));
+    if (past) reportFailure(parts.views.showRecord({ ...past, draft: BLANK_DRAFT, isWaitedFor: false }));
   });
   picker.onDidTriggerButton((button) => {
     picker.hide();
     void vscode.commands.executeCommand(button === exportButton ? "askUser.exportHistory" : "askUser.clearHistory");
+  });
+  picker.onDidTriggerItemButton(({ item }) => {
+    picker.hide();
+    reportFailure(deleteRecord(item.past, parts));
   });
   picker.onDidHide(() => {
     isHidden = true;
@@ -58,47 +56,53 @@ export async function showHistory(
   });
   picker.show();
 
-  for await (const decision of pastDecisions(host)) {
+  for await (const past of pastDecisions(parts)) {
     if (isHidden) return;
-    if (items.push(itemFor(decision)) === FIRST_PAGE) filter();
+    if (rows.push(rowFor(past)) === FIRST_PAGE) filter();
   }
   filter();
   picker.busy = false;
-  if (items.length === 0) picker.placeholder = "No decision has been made in this workspace yet";
+  if (rows.length === 0) picker.placeholder = "No decision has been made yet";
 }
 
-function itemFor(decision: FinalDecision): Item {
+function rowFor(past: Past): Row {
+  const { decision, project } = past;
   const { form, id, scopeDigest, status } = decision;
-  const given =
-    status === "answered"
-      ? decision.answers.flatMap(({ answer, note }) => [answer, note].flat())
-      : [status === "declined" && decision.note];
-  const texts = [...form.questions.map(({ text }) => text), outcomeOf(decision), ...given, form.context];
+  const given = [
+    status === "answered" && decision.answers.map(({ answer, note }) => [answer, note]),
+    status === "declined" && decision.note,
+    isReplied(decision) && [decision.device, decision.comments.map(({ text }) => text)],
+  ];
+  const texts = [form.questions.map(({ text }) => text), outcomeOf(decision), given, form.context];
+  const facts = [whoExactly(decision), project.name, statusWord(decision), id, scopeDigest];
   return {
-    decision,
+    past,
     label: `$(${ICONS[status]}) ${asLabel(titleOf(form))}`,
     detail: `${asLabel(outcomeOf(decision), 60)} · ${asLabel(whoExactly(decision))} · ${age(Date.now() - decision.endedAt)}`,
-    searchText: [...texts, whoExactly(decision), status, id, scopeDigest].filter(Boolean).join("\n").toLowerCase(),
+    searchText: [texts, facts].flat(5).filter(Boolean).join("\n").toLowerCase(),
+    buttons: [DELETE],
     alwaysShow: true,
   };
 }
 
-export async function exportHistory(host: WorkspaceHost): Promise<void> {
-  const defaultUri = vscode.Uri.file(join(homedir(), "ask-user-history.jsonl"));
-  const uri = await vscode.window.showSaveDialog({ defaultUri, filters: { "JSON Lines": ["jsonl"] } });
-  if (!uri) return;
-  const lines: Buffer[] = [];
-  for await (const decision of pastDecisions(host))
-    lines.push(Buffer.from(`${encode(DECISION_VERSION, { decision })}\n`));
-  await vscode.workspace.fs.writeFile(uri, Buffer.concat(lines.reverse()));
-  offer(`Exported ${plural(lines.length, "decision")}.`, "Open", () => showBesidePanel(uri));
+async function deleteRecord(past: Past, parts: HistoryParts): Promise<void> {
+  const { decision } = past;
+  const isOwed = isReplied(decision) && !decision.collected;
+  const detail = `${isOwed ? `${oneLine(decision.caller.label, 60)} has not collected it, and then never can. ` : ""}This cannot be undone.`;
+  const question = `Delete the record of “${oneLine(titleOf(decision.form), 80)}”?`;
+  if (await vscode.window.showWarningMessage(question, { modal: true, detail }, "Delete")) {
+    await past.delete();
+    await parts.views.closeRecord();
+  }
+  await showHistory(parts);
 }
 
-/** Resolves with whether the person went ahead. */
-export async function clearHistory(host: WorkspaceHost): Promise<boolean> {
+export async function clearHistory({ archive, views }: HistoryParts): Promise<void> {
   const detail = "Open decisions and answers that have not been collected are kept. This cannot be undone.";
-  const question = "Delete this workspace's past decisions and their images?";
-  if (!(await vscode.window.showWarningMessage(question, { modal: true, detail }, "Delete"))) return false;
-  await host.journal.history.clear();
-  return true;
+  const question = "Delete this project's past decisions and their images?";
+  const everywhere = "Delete in All Projects";
+  const pressed = await vscode.window.showWarningMessage(question, { modal: true, detail }, "Delete", everywhere);
+  if (!pressed) return;
+  await archive.clear(pressed === everywhere ? "all" : "this project");
+  await views.closeRecord();
 }

@@ -1,38 +1,35 @@
 import * as vscode from "vscode";
-import { markedLabel, shownPresets, titleOf } from "../../decisions/form";
-import type { Inbox } from "../../decisions/inbox";
-import { isOpen, type Decision, type FinalDecision } from "../../decisions/lifecycle";
 import { age, plural } from "../../base/visible-text";
-import type { WorkspaceHost } from "../../windows/workspace-host";
-import { goToWindow } from "./alerts";
+import type { Item, ProjectRun } from "../../decisions/desk/desk";
+import { groupsOf, projectName } from "../../decisions/desk/groups";
+import { standingWords } from "../../decisions/desk/order";
 import { outcomeOf, whoExactly } from "../../decisions/desk/wording";
+import { markedLabel, shownPresets, titleOf } from "../../decisions/form";
+import { canTakeBack, isOpen, isReplied } from "../../decisions/lifecycle";
 import { asLabel } from "../plain-text";
 import { offer, reportFailure } from "../report";
-
-interface ReviewParts {
-  host: WorkspaceHost;
-  open(key: string): Promise<void>;
-  showRecord(decision: FinalDecision): Promise<void>;
-}
+import { openItem, type InboxParts } from "./inbox-actions";
+import { iconOf } from "./looks";
+import { goToWindow, unreachableOf, WHY_UNREACHABLE } from "./other-windows";
 
 interface Action {
   act?(this: void): Promise<unknown>;
 }
-type Item = vscode.QuickPickItem & Action;
+type Row = vscode.QuickPickItem & Action;
 
 /** Longer text would be cut off in the palette, and nobody should answer what they cannot read. */
 const READABLE_LENGTH = 80;
 
-/** Lists open decisions, uncollected answers and other windows' decisions. */
-export function reviewPending(parts: ReviewParts): void {
-  const items = itemsFor(parts);
+/** Lists what the sidebar does, in the palette. */
+export function reviewPending(parts: InboxParts): void {
+  const items = rowsOf(parts);
   if (items.length === 0) {
     return offer("No decision is pending.", "Show History", () =>
       vscode.commands.executeCommand("askUser.showHistory"),
     );
   }
   // The list stays as it was opened: rows that moved could put another decision under the pointer.
-  const picker = vscode.window.createQuickPick<Item>();
+  const picker = vscode.window.createQuickPick<Row>();
   Object.assign(picker, { items, title: "Pending Decisions", placeholder: "Pick a decision to open it" });
   picker.matchOnDescription = picker.matchOnDetail = true;
   const run = (action: Action | undefined) => {
@@ -46,86 +43,93 @@ export function reviewPending(parts: ReviewParts): void {
   picker.show();
 }
 
-function itemsFor(parts: ReviewParts): Item[] {
-  const { inbox, others } = parts.host;
-  const uncollected = inbox.all().flatMap((decision) => (isOpen(decision) ? [] : [decision]));
-  const windows = others.filter((window) => window.open > 0);
-  const askedBy = (decision: Decision) =>
-    asLabel([whoExactly(decision), age(Date.now() - decision.createdAt)].filter(Boolean).join(" · "), 400);
+function rowsOf(parts: InboxParts): Row[] {
   return [
-    ...inbox.open().map((decision) => openItem(decision, askedBy(decision), parts)),
-    ...section("Not collected", uncollected, (decision) => ({
-      label: `$(check) ${asLabel(titleOf(decision.form))}`,
-      description: asLabel(outcomeOf(decision), 60),
-      detail: `${askedBy(decision)} · ${decision.status}, not collected`,
-      buttons: [button("archive", "Move to History", () => inbox.archive(decision.key))],
-      act: () => parts.showRecord(decision),
-    })),
-    ...section("Other windows", windows, (window) => ({
-      label: `$(window) ${asLabel(window.name)}`,
-      description: plural(window.open, "open decision"),
-      act: () => goToWindow(window),
-    })),
+    ...groupsOf(parts.desk).flatMap(({ project, items, runs }) =>
+      section(asLabel(projectName(project), 60), [
+        ...items.map((item) => itemRow(item, parts)),
+        ...runs.map((run) => runRow(run, parts)),
+      ]),
+    ),
+    ...section(
+      "Other windows",
+      unreachableOf(parts.window).map(({ entry, obstacle }) => ({
+        label: `$(window) Go to Window: ${asLabel(entry.name)}`,
+        description: plural(entry.open, "open decision"),
+        detail: WHY_UNREACHABLE[obstacle],
+        act: () => goToWindow(entry),
+      })),
+    ),
   ];
 }
 
-function openItem(decision: Decision, askedBy: string, parts: ReviewParts): Item {
-  const { inbox } = parts.host;
-  const { key, form, status } = decision;
-  const icon = form.permission ? "shield" : status === "dismissed" ? "bell-slash" : "question";
+function itemRow(item: Item, parts: InboxParts): Row {
+  const { desk, views } = parts;
+  const { decision } = item;
+  const { key, form } = decision;
   const facts = [
     form.permission && "permission request",
-    askedBy,
-    status === "dismissed" && "dismissed",
-    inbox.isWaitedFor(key) ? "agent is waiting" : "not waiting",
+    whoExactly(decision),
+    age(Date.now() - decision.createdAt),
+    standingWords(item),
   ];
-  const answerHere = () => answerInPalette(decision, inbox, () => parts.open(key));
+  const more = form.questions.length > 1 ? `and ${form.questions.length - 1} more` : undefined;
+  const buttons = [
+    isOpen(decision) && isSimpleChoice(item) && button("reply", "Answer Here", () => answerInPalette(item, parts)),
+    isOpen(decision) && button("trash", "Discard", () => desk.act({ type: "discard", key })),
+    canTakeBack(decision) && button("discard", "Take Back", () => views.takeBack(key)),
+    !isOpen(decision) && button("archive", "Move to History", () => desk.act({ type: "archive", key })),
+  ];
   return {
-    label: `$(${icon}) ${asLabel(titleOf(form))}`,
-    description: form.questions.length > 1 ? `and ${form.questions.length - 1} more` : undefined,
-    detail: facts.filter(Boolean).join(" · "),
-    buttons: [
-      ...(isSimpleChoice(decision, inbox) ? [button("reply", "Answer Here", answerHere)] : []),
-      button("trash", "Discard", () => inbox.discard(key)),
-    ],
-    act: () => parts.open(key),
+    label: `$(${iconOf(item)}) ${asLabel(titleOf(form))}`,
+    description: isReplied(decision) ? asLabel(outcomeOf(decision), 60) : more,
+    detail: asLabel(facts.filter(Boolean).join(" · "), 400),
+    buttons: buttons.filter((each) => each !== false),
+    act: () => openItem(parts, item),
   };
 }
 
-function isSimpleChoice(decision: Decision, inbox: Inbox): boolean {
+function runRow(run: ProjectRun, { desk, showTranscript }: InboxParts): Row {
+  return {
+    label: `$(play-circle) ${asLabel(run.title)}`,
+    detail: `${asLabel(run.doing)} · started ${age(Date.now() - run.startedAt)}`,
+    buttons: [button("debug-stop", "Stop", () => desk.act({ type: "stopRun", key: run.id }))],
+    act: () => showTranscript(run),
+  };
+}
+
+function isSimpleChoice({ decision, draft }: Item): boolean {
   const { questions, context, permission } = decision.form;
   const [question] = questions;
   if (!question || questions.length > 1 || context !== undefined || permission) return false;
   const texts = [question.text, ...question.presets.flatMap(({ label, description = "" }) => [label, description])];
   // A note or image in the draft would be sent unseen, or dropped.
-  const { entries, images } = inbox.draftOf(decision);
-  const hasDraft = images.length > 0 || entries.some(({ text }) => text !== "");
-  const isReadable = texts.every((text) => text.length <= READABLE_LENGTH);
+  const hasDraft = draft.images.length > 0 || draft.entries.some(({ text }) => text !== "");
+  const isReadable =
+    texts.every((text) => text.length <= READABLE_LENGTH) && !question.presets.some((each) => each.preview);
   return !question.multiSelect && question.presets.length > 0 && isReadable && !hasDraft;
 }
 
-async function answerInPalette({ key, form }: Decision, inbox: Inbox, open: () => Promise<void>): Promise<void> {
-  const items: Item[] = [
+async function answerInPalette({ decision: { key, form } }: Item, { desk, views }: InboxParts): Promise<void> {
+  const presets = form.questions.flatMap(shownPresets).map((preset) => ({
+    label: asLabel(markedLabel(preset)),
+    detail: preset.description && asLabel(preset.description),
+    act: () => desk.act({ type: "submit", key, entries: [{ picked: [preset.index], text: "" }], comments: [] }),
+  }));
+  const rows: Row[] = [
     // The first row is active from the start, so it must be one that answers nothing.
-    { label: "$(link-external) Open the Form", act: open },
-    ...section("Answer", form.questions.flatMap(shownPresets), (preset) => ({
-      label: asLabel(markedLabel(preset)),
-      detail: preset.description && asLabel(preset.description),
-      act: () => inbox.submit(key, [{ picked: [preset.index], text: "" }]),
-    })),
+    { label: "$(link-external) Open the Form", act: () => views.open(key) },
+    ...section("Answer", presets),
     { label: "", kind: vscode.QuickPickItemKind.Separator },
-    { label: "$(circle-slash) Decline", act: () => inbox.decline(key, []) },
-    { label: "$(trash) Discard", act: () => inbox.discard(key) },
+    { label: "$(circle-slash) Decline", act: () => desk.act({ type: "decline", key, entries: [], comments: [] }) },
+    { label: "$(trash) Discard", act: () => desk.act({ type: "discard", key }) },
   ];
-  const picked = await vscode.window.showQuickPick(items, {
-    placeHolder: asLabel(titleOf(form)),
-    title: "Answer Here",
-  });
+  const picked = await vscode.window.showQuickPick(rows, { placeHolder: asLabel(titleOf(form)), title: "Answer Here" });
   await picked?.act?.();
 }
 
-function section<Entry>(label: string, entries: Entry[], toItem: (entry: Entry) => Item): Item[] {
-  return entries.length === 0 ? [] : [{ label, kind: vscode.QuickPickItemKind.Separator }, ...entries.map(toItem)];
+function section(label: string, rows: Row[]): Row[] {
+  return rows.length === 0 ? [] : [{ label, kind: vscode.QuickPickItemKind.Separator }, ...rows];
 }
 
 function button(icon: string, tooltip: string, act: () => Promise<unknown>): vscode.QuickInputButton & Action {

@@ -1,43 +1,51 @@
 import * as vscode from "vscode";
-import { isOpen } from "../../decisions/lifecycle";
 import { plural } from "../../base/visible-text";
-import type { WorkspaceHost } from "../../windows/workspace-host";
+import { isOpen, isReplied } from "../../decisions/lifecycle";
+import type { InboxParts } from "./inbox-actions";
+import { unreachableOf } from "./other-windows";
+import type { Sidebar } from "./sidebar";
 
-/** Counts open decisions, uncollected answers and what waits in other windows. It stands out while an agent waits. */
-export function createStatusBar(host: WorkspaceHost): vscode.Disposable {
-  let item: vscode.StatusBarItem | undefined;
+/** Late enough that the form is painted first. */
+const AFTER_MS = 50;
+
+/** Keeps the counts in the status bar and on the sidebar's badge. They stand out while an agent waits. */
+export function showCounts({ desk, window }: InboxParts, sidebar: Sidebar): vscode.Disposable {
+  let bar: vscode.StatusBarItem | undefined;
   let update: NodeJS.Timeout | undefined;
 
   const render = () => {
     update = undefined;
-    const all = host.inbox.all();
-    const open = all.filter(isOpen);
-    const waiting = open.filter(({ key }) => host.inbox.isWaitedFor(key)).length;
-    const uncollected = all.filter(({ status }) => status === "answered" || status === "declined").length;
-    const elsewhere = host.others.reduce((sum, window) => sum + window.open, 0);
-    const parts = [
+    const items = desk.items();
+    const open = items.filter(({ decision }) => isOpen(decision));
+    const isWaiting = open.some(({ isWaitedFor }) => isWaitedFor);
+    const uncollected = items.filter(({ decision }) => isReplied(decision)).length;
+    const elsewhere = unreachableOf(window).reduce((sum, { entry }) => sum + entry.open, 0);
+    const counts = [
       open.length > 0 && plural(open.length, "decision"),
       uncollected > 0 && `${uncollected} not collected`,
       elsewhere > 0 && `${elsewhere} in other windows`,
     ].filter(Boolean);
-    if (parts.length === 0) return item?.hide();
+    const value = open.length + elsewhere;
+    sidebar.update(value > 0 ? { value, tooltip: plural(value, "open decision") } : undefined);
+    if (counts.length === 0) return bar?.hide();
 
-    item ??= vscode.window.createStatusBarItem("decisions", vscode.StatusBarAlignment.Left);
-    const summary = `Ask User: ${parts.join(", ")}. ${waiting > 0 ? "An agent is waiting." : "No agent is waiting here."}`;
-    item.name = "Ask User";
-    item.command = "askUser.reviewPending";
-    item.text = `$(question) ${parts.join(" · ")}`;
-    item.tooltip = summary;
-    item.accessibilityInformation = { label: summary, role: "button" };
-    item.backgroundColor = waiting > 0 ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;
-    item.show();
+    bar ??= vscode.window.createStatusBarItem("decisions", vscode.StatusBarAlignment.Left);
+    const summary = `Ask User: ${counts.join(", ")}. ${isWaiting ? "An agent is waiting." : "No agent is waiting."}`;
+    if (bar.tooltip !== summary) {
+      bar.name = "Ask User";
+      bar.command = "askUser.reviewPending";
+      bar.text = `$(question) ${counts.join(" · ")}`;
+      bar.tooltip = summary;
+      bar.accessibilityInformation = { label: summary, role: "button" };
+      bar.backgroundColor = isWaiting ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;
+    }
+    bar.show();
   };
-  // Late enough that the form is painted first.
-  const renderSoon = () => (update ??= setTimeout(render, 50));
+  const renderSoon = () => (update ??= setTimeout(render, AFTER_MS));
 
   const dispose = () => {
     clearTimeout(update);
-    item?.dispose();
+    bar?.dispose();
   };
-  return vscode.Disposable.from(host.inbox.onChange(renderSoon), host.onOthers(renderSoon), { dispose });
+  return vscode.Disposable.from(desk.onChange(renderSoon), window.onReviewed(renderSoon), { dispose });
 }

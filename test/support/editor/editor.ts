@@ -92,7 +92,7 @@ export class Editor {
       const folder = join(this.home, "windows");
       const files = readdirSync(folder).filter((file) => file.endsWith(".json"));
       const entries = files.map((file) => JSON.parse(readFileSync(join(folder, file), "utf8")));
-      return entries.filter((entry) => !entry.closedAt).sort((a, b) => b.claimedAt - a.claimedAt);
+      return entries.filter((entry) => !entry.closedAt && !entry.isCaretaker).sort((a, b) => b.claimedAt - a.claimedAt);
     } catch {
       return [];
     }
@@ -118,6 +118,11 @@ export class Editor {
   configure(settings) {
     Object.assign(this.settings, settings);
     writeSettings(this.profile, this.settings);
+  }
+
+  /** For a person to look at. Nothing compares them. */
+  keepPicture(window, name) {
+    return window.page.screenshot({ path: join(root, ".scratch", "pictures", `${name}.png`) });
   }
 
   async keepScreenshots(name) {

@@ -1,14 +1,13 @@
 import type { Readable, Writable } from "node:stream";
 import * as z from "zod";
 import { LIMITS } from "../decisions/limits";
-import { ENVELOPE, MODERN, SERVER_INFO, toCallResult, type ToolResult } from "../protocol/mcp";
-import { INSTRUCTIONS, type ToolDefinition } from "../protocol/tools";
-import { RPC, RpcError } from "../protocol/rpc-lines";
-import { Peer, unknownMethod, type Incoming } from "../protocol/peer";
-import type { ClientInfo } from "./clients";
-import { imageBlocksOf } from "./image-blocks";
+import { ENVELOPE, MODERN, SERVER_INFO, toCallResult, type ImageBlock, type ToolResult } from "./mcp";
+import { INSTRUCTIONS, type ToolDefinition } from "./tools";
+import { RPC, RpcError } from "./rpc-lines";
+import { Peer, unknownMethod, type Incoming } from "./peer";
 
-// The bridge speaks MCP without the SDK, which alone takes longer to load than the bridge may take to start.
+// The server side of MCP, for the bridge and the provider. The SDK alone takes longer to load than a bridge may take
+// to start, so the tests hold this to the SDK's client instead.
 
 const LEGACY = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"] as const;
 const UNSUPPORTED_VERSION = -32022;
@@ -25,7 +24,7 @@ const callParams = z.object({
 });
 
 export interface Client {
-  info: ClientInfo;
+  info: z.infer<typeof clientInfo>;
   protocol: string;
   hasForm: boolean;
 }
@@ -34,7 +33,9 @@ export interface AgentCall {
   name: string;
   args: unknown;
   client: Client;
-  threadId: unknown;
+  meta: Record<string, unknown>;
+  /** Sends a progress report with this `_meta`, if the client listens for any. */
+  report(this: void, meta?: object): void;
   signal: AbortSignal;
   /** Modern protocol: the client repeats a call with its reply to the form that the call returned. */
   resumed?: { state: string; reply: unknown };
@@ -55,13 +56,15 @@ export class InputRequired extends Error {
 interface ToolService {
   list(): Promise<ToolDefinition[]>;
   call(call: AgentCall): Promise<ToolResult>;
+  imagesOf?(result: ToolResult): Promise<ImageBlock[]>;
+  maxBytes?: number;
 }
 
 /** Serves one agent, on whichever protocol it speaks, until it hangs up. */
 export function serveAgent(input: Readable, output: Writable, tools: ToolService): Promise<void> {
   let initialized = clientFrom(LEGACY[0], undefined, undefined);
   const peer: Peer = new Peer(input, output, {
-    maxBytes: LIMITS.messageBytes,
+    maxBytes: tools.maxBytes ?? LIMITS.messageBytes,
     onNotification: (method, params) => method === "notifications/cancelled" && peer.abandon(params.requestId),
     onRequest: async (request) => {
       const { method, params } = request;
@@ -97,17 +100,20 @@ export function serveAgent(input: Readable, output: Writable, tools: ToolService
   async function serveCall({ params, signal }: Incoming, client: Client): Promise<object> {
     const call = callParams.safeParse(params).data;
     if (!call) throw new RpcError(RPC.invalidParams, "tools/call needs the name of a tool.");
-    const { threadId, progressToken } = metaOf.parse(params._meta);
+    const meta = metaOf.parse(params._meta);
+    const { progressToken } = meta;
     let progress = 0;
-    const report = () =>
-      peer.notify("notifications/progress", { progressToken, progress: ++progress, message: "Waiting for the user" });
-    const reports = progressToken === undefined ? undefined : setInterval(report, PROGRESS_EVERY_MS);
+    const report = (_meta?: object) => {
+      const update = { progressToken, progress: ++progress, message: "Waiting for the user", _meta };
+      if (progressToken !== undefined) peer.notify("notifications/progress", update);
+    };
+    const reports = setInterval(report, PROGRESS_EVERY_MS);
     try {
       const { name, arguments: args, requestState: state, inputResponses } = call;
       const resumed = state === undefined ? undefined : { state, reply: inputResponses?.form };
       const elicit: AgentCall["elicit"] = (form, until) => peer.request("elicitation/create", form, until);
-      const result = await tools.call({ name, args, client, threadId, signal, resumed, elicit });
-      return toCallResult(result, await imageBlocksOf(result));
+      const result = await tools.call({ name, args, client, meta, report, signal, resumed, elicit });
+      return toCallResult(result, await tools.imagesOf?.(result));
     } catch (error) {
       if (!(error instanceof InputRequired)) throw error;
       const form = { method: "elicitation/create", params: { mode: "form", ...error.form } };

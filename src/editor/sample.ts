@@ -1,10 +1,10 @@
 import * as vscode from "vscode";
-import type { Inbox } from "../../decisions/inbox";
-import { waitInProcess } from "../../decisions/in-process";
-import type { Decision } from "../../decisions/lifecycle";
-import { parseRequest } from "../../decisions/requests/request";
-import { offer, reportFailure } from "../report";
-import { localCaller, SAMPLE_CALLER } from "../window";
+import type { Inbox } from "../decisions/inbox";
+import { waitInProcess } from "../decisions/in-process";
+import type { Decision } from "../decisions/lifecycle";
+import { parseRequest } from "../decisions/requests/request";
+import { offer, reportFailure } from "./report";
+import { localCaller, SAMPLE_CALLER } from "./window";
 
 const SAMPLE = {
   question: "Which database should the tests use?",

@@ -1,0 +1,19 @@
+import type { Desk, Item } from "../../decisions/desk/desk";
+import { isOpen } from "../../decisions/lifecycle";
+import type { Run } from "../../decisions/runs";
+import type { WindowHost } from "../../windows/window-host";
+import type { Views } from "../form/views";
+
+/** What the sidebar, the palette and the notifications work with. */
+export interface InboxParts {
+  desk: Desk;
+  window: WindowHost;
+  views: Views;
+  showTranscript(this: void, run: Run): Promise<unknown>;
+}
+
+/** An open decision in the form, and an ended one as its record. */
+export function openItem({ desk, views }: InboxParts, item: Item): Promise<void> {
+  const latest = desk.item(item.decision.key) ?? item;
+  return isOpen(latest.decision) ? views.open(latest.decision.key) : views.showRecord(latest);
+}

@@ -1,0 +1,16 @@
+import type { Item } from "../../decisions/desk/desk";
+import { standingOf, type Standing } from "../../decisions/desk/order";
+
+const ICONS: Record<Standing, string> = {
+  waiting: "bell-dot",
+  "not waiting": "question",
+  "put off": "bell-slash",
+  "not collected": "check",
+  closed: "close",
+};
+
+/** The same icon in the sidebar and the palette. */
+export function iconOf(item: Item): string {
+  const standing = standingOf(item);
+  return standing === "waiting" && item.decision.form.permission ? "shield" : ICONS[standing];
+}

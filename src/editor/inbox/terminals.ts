@@ -1,0 +1,30 @@
+import * as vscode from "vscode";
+import { ancestryOf } from "../../base/ancestry";
+import { fateOf } from "../../base/processes";
+import type { Item } from "../../decisions/desk/desk";
+import type { WindowHost } from "../../windows/window-host";
+import { inform, offer } from "../report";
+import { goToWindow } from "./other-windows";
+
+/** Reveals this window's terminal that runs one of these processes, and resolves with whether there is one. */
+export async function revealTerminal(pids: number[]): Promise<boolean> {
+  for (const terminal of vscode.window.terminals) {
+    if (!pids.includes((await terminal.processId) ?? 0)) continue;
+    terminal.show();
+    return true;
+  }
+  return false;
+}
+
+export async function showTerminalOf({ decision: { caller } }: Item, window: WindowHost): Promise<void> {
+  const fate = fateOf(caller);
+  if (fate === "gone") return inform(`${caller.label} is no longer running.`);
+  const pids = fate === "running" && caller.pid !== undefined ? await ancestryOf(caller.pid) : [];
+  if (await revealTerminal(pids)) return;
+  const there = await window.neighbourhood?.showTerminalElsewhere(pids);
+  if (!there) return inform(`${caller.label} does not run in a terminal of an editor window.`);
+  const message = `Its terminal is now showing in the window “${there.name}”.`;
+  // A browser cannot bring a tab to the front, and a new tab would not have the terminal.
+  if (vscode.env.uiKind === vscode.UIKind.Web) return inform(message);
+  offer(message, "Go to Window", () => goToWindow(there));
+}

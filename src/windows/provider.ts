@@ -1,0 +1,126 @@
+import { randomUUID } from "node:crypto";
+import type { Socket } from "node:net";
+import * as z from "zod";
+import { isRunning } from "../base/processes";
+import { callerFromRelease1, type Caller } from "../decisions/caller";
+import { isOpenStatus, type Decision } from "../decisions/lifecycle";
+import { LIMITS } from "../decisions/limits";
+import { Refusal } from "../decisions/refusal";
+import { isDecisionTool, serveDecisionCall } from "../protocol/decision-calls";
+import { FORWARDED, NOT_SERVING, resultOf, type ToolCall, type ToolResult } from "../protocol/mcp";
+import { serveAgent } from "../protocol/mcp-endpoint";
+import { RpcError } from "../protocol/rpc-lines";
+import { decisionTools } from "../protocol/tools";
+import { callerSchema } from "../storage/records";
+import { describeCheckout } from "./checkout";
+import type { Pulse } from "./pulse";
+import type { Inbox } from "../decisions/inbox";
+
+interface ProviderParts {
+  host: { inbox: Inbox; assertOwner(): void };
+  pulse: Pulse;
+  serveCodexCall?(this: void, call: ToolCall): Promise<ToolResult>;
+}
+
+const forwardedSchema = z.object({
+  caller: callerSchema,
+  id: z.string(),
+  waitSeconds: z.number(),
+  codex: z.boolean().optional(),
+});
+
+const PING_EVERY_MS = 10_000;
+const DIRECT_WAIT_SECONDS = 50;
+/** Room for what a bridge adds to a message that was within the limit when it got it. */
+const FORWARDING_BYTES = 16_384;
+
+/** Serves MCP on one connection. */
+export function serveConnection(socket: Socket, parts: ProviderParts): Promise<void> {
+  const direct: Caller = { id: `socket:${randomUUID()}`, client: "socket", label: "An MCP client", folder: "" };
+  return serveAgent(socket, socket, {
+    maxBytes: LIMITS.messageBytes + FORWARDING_BYTES,
+    list: async () => decisionTools(),
+    call: ({ name, args, meta, signal, report }) => {
+      const forwarded = forwardedSchema.safeParse(meta[FORWARDED]).data;
+      const call: ToolCall = {
+        name,
+        args,
+        signal,
+        id: forwarded?.id ?? randomUUID(),
+        caller: forwarded ? asSeenHere(forwarded.caller) : direct,
+        waitSeconds: forwarded?.waitSeconds ?? DIRECT_WAIT_SECONDS,
+        accepted: (result) => report({ [FORWARDED]: result }),
+      };
+      const serve = forwarded?.codex && !isDecisionTool(name) ? serveCodexCall : serveWhileChecking;
+      return whileServing(parts, call, (guarded) => serve(parts, guarded));
+    },
+  });
+}
+
+function asSeenHere(sent: Caller): Caller {
+  const caller = { ...sent, checkout: describeCheckout(sent.folder) };
+  if (caller.pid === undefined || caller.pidSpace !== undefined) return caller;
+  // A bridge of release 1 does not say where it runs. It is calling now, so if we cannot see it we never will.
+  return { ...callerFromRelease1(caller), pidSpace: isRunning(caller.pid) ? undefined : "elsewhere" };
+}
+
+/** Sends the bridge to look again if this host has lost its window or its workspace, now or during the call. */
+async function whileServing(
+  { host, pulse }: ProviderParts,
+  call: ToolCall,
+  serve: (call: ToolCall) => Promise<ToolResult>,
+): Promise<ToolResult> {
+  const assertServing = () => {
+    try {
+      host.assertOwner();
+    } catch {
+      throw new RpcError(NOT_SERVING, "Another window owns this workspace now.");
+    }
+    if (pulse.isSilent) throw silent();
+  };
+  assertServing();
+  const ended = new AbortController();
+  call.signal.addEventListener("abort", () => ended.abort(call.signal.reason));
+  const watch = pulse.onChange(() => ended.abort(silent()));
+  const pings = setInterval(() => void pulse.confirm(), PING_EVERY_MS);
+  try {
+    const result = await resultOf(() => serve({ ...call, signal: ended.signal }));
+    if (!result.ok || ended.signal.aborted) assertServing();
+    return result;
+  } catch (error) {
+    assertServing();
+    throw error;
+  } finally {
+    clearInterval(pings);
+    watch.dispose();
+  }
+}
+
+/**
+ * The check on the window runs beside the call, so that it delays no form. The bridge hears that a question is taken
+ * only once the window has replied. If it never does, the question is taken back, to be asked where it will be seen.
+ */
+async function serveWhileChecking({ host: { inbox }, pulse }: ProviderParts, call: ToolCall): Promise<ToolResult> {
+  const startedAt = Date.now();
+  let asked: Decision | undefined;
+  const accepted = (result: ToolResult) => void isAlive.then((alive) => alive && call.accepted(result));
+  const served = serveDecisionCall(inbox, { ...call, accepted }, async (decision) => void (asked = decision));
+  const isAlive = pulse.confirm();
+  const result = await served.catch((error: unknown) => {
+    if (!pulse.isSilent) throw error;
+  });
+  // A final receipt is recorded as collected, and must reach its caller.
+  if (result && (("status" in result && !isOpenStatus(result.status)) || (await isAlive))) return result;
+  if (!(await isAlive) && asked && asked.createdAt >= startedAt && !asked.replaces) await inbox.retract(asked.key);
+  throw silent();
+}
+
+async function serveCodexCall(parts: ProviderParts, call: ToolCall): Promise<ToolResult> {
+  if (!(await parts.pulse.confirm())) throw silent();
+  if (parts.serveCodexCall) return parts.serveCodexCall(call);
+  throw new Refusal("editor_required", "No window has that project open. Its jobs are kept until one does.");
+}
+
+function silent(): RpcError {
+  return new RpcError(NOT_SERVING, "This window does not respond.");
+}

@@ -1,0 +1,13 @@
+import { until } from "./until";
+
+/** Resolves with the item that has this question, once a window's desk shows it as `matches` wants it. */
+export function itemOn(window, question, matches = (_) => true) {
+  const isIt = (item) => item.decision.form.questions[0].text === question && matches(item);
+  return until(() => window.allDesks.items().find(isIt), `"${question}" on the desk`, 30_000);
+}
+
+export const isWaitedFor = (item) => item.isWaitedFor;
+
+export function submitOn(window, { decision: { key } }, picked, text = "") {
+  return window.allDesks.act({ type: "submit", key, entries: [{ picked: [picked], text }], comments: [] });
+}
