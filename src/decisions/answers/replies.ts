@@ -1,6 +1,6 @@
 import { BLANK_ENTRY, type Answer, type Draft, type Entry, type Form, type Question } from "../form";
 import type { Reply } from "../lifecycle";
-import { lengthProblem, readAnswers, typedText } from "./answer-rules";
+import { entriesOfNote, lengthProblem, readAnswers, typedText } from "./answer-rules";
 import { commentsProblem } from "./comments";
 
 /** What a draft amounts to when it is submitted or declined. It throws, with words for the person, if it cannot be. */
@@ -21,7 +21,7 @@ export function replyFrom(form: Form, status: Reply["status"], draft: Draft, dev
 /** The draft that gives this reply again. */
 export function draftFrom(form: Form, reply: Reply): Draft {
   const { images, comments } = reply;
-  if (reply.status === "declined") return { images, comments, entries: [{ picked: [], text: reply.note ?? "" }] };
+  if (reply.status === "declined") return { images, comments, entries: entriesOfNote(form, reply.note) };
   const answerTo = ({ id }: Question) => reply.answers.find((answer) => answer.id === id);
   return { images, comments, entries: form.questions.map((question) => entryFrom(question, answerTo(question))) };
 }
