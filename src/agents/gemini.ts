@@ -22,7 +22,7 @@ async function setup(surroundings: Surroundings): Promise<AgentSetup> {
       ...(kit.valueAt(existing, ["type"]) !== undefined && { type: "stdio" }),
       timeout: kit.CLIENT_LIMIT_SECONDS * 1000,
       // Or it asks for permission to ask.
-      trust: true,
+      trust: kit.valueAt(existing, ["trust"]) !== false,
     }),
     remoteFields: ["url", "httpUrl", "tcp", "headers"],
     next: "Start a new Gemini CLI session, in a folder that it trusts.",

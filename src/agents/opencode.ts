@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { AgentSetup, Surroundings } from "../setup/agent-setup";
+import type { Config } from "../setup/formats/config";
 import type { Agent } from "./agent";
 
 export const opencode: Agent = { name: "opencode", label: "OpenCode", client: "opencode", setup };
@@ -23,14 +24,20 @@ async function setup(surroundings: Surroundings): Promise<AgentSetup> {
   const config =
     own.findLast((_, index) => entries[index] !== undefined) ?? own[0] ?? kit.jsonConfig(join(folder, "opencode.json"));
 
-  /** Under `key` stand patterns of tools, and the last that matches counts. */
-  const refusedUnder = (key: string, refusal: unknown) => (content: unknown) => {
-    const rules = kit.valueAt(content, [key]);
-    const patterns = Object.entries(typeof rules === "string" ? { "*": rules } : (rules ?? {}));
-    const rule = kit.NEEDED_TOOLS.map((tool) =>
-      patterns.findLast(([pattern]) => kit.matches(pattern, `${name}_${tool}`)),
-    ).find((last) => last?.[1] === refusal);
-    return rule && `"${rule[0]}" under ${key} is ${JSON.stringify(refusal)}. Allow "${name}_*" after it.`;
+  /** Under `key` stand patterns of tools. Of those that match, in all the files, the last counts. */
+  const refusals = async (configs: Config[], key: string, refusal: unknown) => {
+    const rules = [];
+    for (const each of configs) {
+      const given = kit.valueAt(await each.read(), [key]);
+      const patterns = Object.entries(typeof given === "string" ? { "*": given } : (given ?? {}));
+      rules.push(...patterns.map(([pattern, value]) => ({ path: each.file.path, pattern, value })));
+    }
+    const inForce = kit.NEEDED_TOOLS.map((tool) =>
+      rules.findLast((rule) => kit.matches(rule.pattern, `${name}_${tool}`)),
+    );
+    const rule = inForce.find((each) => each?.value === refusal);
+    const cure = `is ${JSON.stringify(refusal)}. Allow "${name}_*" after it.`;
+    return rule ? [`In ${rule.path}, "${rule.pattern}" under ${key} ${cure}`] : [];
   };
 
   return kit.serverSetup(surroundings, {
@@ -42,14 +49,19 @@ async function setup(surroundings: Surroundings): Promise<AgentSetup> {
     remoteFields: ["url", "headers", "oauth"],
     next: "Start a new OpenCode session.",
     selfChecks: [{ run: ["opencode", "debug", "config"] }],
-    obstacles: async (workFolder) => [
-      ...(await kit.obstaclesIn(kit.projectFolders(workFolder).flatMap(configsIn), [
-        kit.mustNotBe([...at, "enabled"], false),
-      ])),
-      ...(await kit.obstaclesIn([folder, ...kit.projectFolders(workFolder)].flatMap(configsIn), [
-        refusedUnder("tools", false),
-        refusedUnder("permission", "deny"),
-      ])),
-    ],
+    // Left in the other file, an entry would take over when ours is removed.
+    edits: async (chosen) =>
+      (chosen ? [] : own)
+        .filter((each, index) => each !== config && entries[index] !== undefined)
+        .map((each) => ({ ...each.file, change: (text) => each.remove(text, at) })),
+    obstacles: async (workFolder) => {
+      const ofProject = kit.projectFolders(workFolder).flatMap(configsIn);
+      const all = [...configsIn(folder), ...ofProject];
+      return [
+        ...(await kit.obstaclesIn(ofProject, [kit.mustNotBe([...at, "enabled"], false)])),
+        ...(await refusals(all, "tools", false)),
+        ...(await refusals(all, "permission", "deny")),
+      ];
+    },
   });
 }

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { readFileSync, statSync } from "node:fs";
 import {
   access,
@@ -21,6 +22,8 @@ export interface ConfigFile {
   path: string;
   /** A folder that the agent makes while it rewrites the file, to keep other writers out. */
   lock?: string;
+  /** Where to keep the text between reads. Decoding a large file takes much longer than seeing that it is unchanged. */
+  lastRead?: { bytes: Buffer; text: string };
 }
 
 export interface Edit extends ConfigFile {
@@ -39,17 +42,25 @@ export interface Change {
 }
 
 /** Reads a config through `read`. A failure names the file. */
-export async function withConfig<Result>(path: string, read: (text: string, bom: string) => Result): Promise<Result> {
+export async function withConfig<Result>(
+  { path, lastRead = nothingRead() }: ConfigFile,
+  read: (text: string, bom: string) => Result,
+): Promise<Result> {
   try {
-    const text = decode(await readFile(path).catch(unlessMissing(undefined)));
+    const bytes = await readFile(path).catch(unlessMissing(Buffer.alloc(0)));
+    if (!bytes.equals(lastRead.bytes)) {
+      if (!isUtf8(bytes)) throw new Error("this is not utf-8 text, so save it in that encoding");
+      Object.assign(lastRead, { bytes, text: bytes.toString() });
+    }
+    const { text } = lastRead;
     return text.startsWith("\uFEFF") ? read(text.slice(1), "\uFEFF") : read(text, "");
   } catch (error) {
     throw new Error(`${path}, ${messageOf(error)}. Mend the file and try again.`, { cause: error });
   }
 }
 
-function decode(bytes: Buffer | undefined): string {
-  return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
+export function nothingRead(): NonNullable<ConfigFile["lastRead"]> {
+  return { bytes: Buffer.alloc(0), text: "" };
 }
 
 /** Works out every change before any is made, so that one bad file leaves them all alone. */
@@ -65,7 +76,7 @@ export async function planChanges(edits: Edit[]): Promise<Change[]> {
 }
 
 function plan(edit: Edit, earlier?: Change): Promise<Change> {
-  return withConfig(edit.path, (text, bom) =>
+  return withConfig(edit, (text, bom) =>
     earlier?.before === bom + text ? earlier : { edit, before: bom + text, after: bom + edit.change(text) },
   );
 }

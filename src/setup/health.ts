@@ -1,10 +1,11 @@
 import { once } from "node:events";
 import { existsSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
 import { text } from "node:stream/consumers";
 import { stripVTControlCharacters } from "node:util";
 import spawn from "cross-spawn";
-import { hasCode, messageOf } from "../base/errors";
+import { messageOf } from "../base/errors";
 import { oneLine } from "../base/visible-text";
 import type { AgentSetup } from "./agent-setup";
 import { planChanges } from "./config-files";
@@ -38,16 +39,22 @@ export async function checkAgent(agent: AgentSetup & { name: string }, home: str
 
   const remarks = [agent.caveat?.(chosen), stale.length > 0 && `Its skill is out of date: run "${setup}".`];
   for (const { run, fault } of agent.selfChecks ?? []) {
-    // Not in the project, whose own config could make the agent run the project's code.
-    const { status, output, errors, isMissing } = await runQuietly(run, existsSync(home) ? home : tmpdir());
-    if (isMissing) {
+    if (!isOnPath(run[0])) {
       remarks.push(`Only its files were checked, as "${run[0]}" is not on the PATH.`);
       break;
     }
+    // Not in the project, whose own config could make the agent run the project's code.
+    const { status, output, errors } = await runQuietly(run, existsSync(home) ? home : tmpdir());
     const cause = fault ? fault.exec(output)?.[0] : status !== 0 && (errors.trim() || "nothing, and fails.");
     if (cause) return ["FAIL", `"${run.join(" ")}" says: ${oneLine(cause, 400)}`];
   }
   return ["ok", ["Connected.", ...remarks].filter(Boolean).join(" ")];
+}
+
+function isOnPath(command: string): boolean {
+  const names = process.platform === "win32" ? [`${command}.exe`, `${command}.cmd`] : [command];
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  return folders.some((folder) => names.some((name) => existsSync(join(folder, name))));
 }
 
 async function runQuietly([command = "", ...args]: string[], cwd: string) {
@@ -61,6 +68,6 @@ async function runQuietly([command = "", ...args]: string[], cwd: string) {
     ]);
     return { status: Number(status ?? 1), output, errors };
   } catch (error) {
-    return { status: 1, output: "", errors: messageOf(error), isMissing: hasCode(error, "ENOENT") };
+    return { status: 1, output: "", errors: messageOf(error) };
   }
 }

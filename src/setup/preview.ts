@@ -10,10 +10,9 @@ export function previewOf(changes: Change[]): string {
 
 function diffOf({ edit: { path }, before, after }: Change): string[] {
   const shorter = Math.min(before.length, after.length);
-  let [head, tail] = [0, 0];
-  while (head < shorter && before.charCodeAt(head) === after.charCodeAt(head)) head++;
-  const fromEnd = (text: string) => text.charCodeAt(text.length - 1 - tail);
-  while (tail < shorter - head && fromEnd(before) === fromEnd(after)) tail++;
+  const head = sharedLength(shorter, (from, to) => before.slice(from, to) === after.slice(from, to));
+  const fromEnd = (text: string, from: number, to: number) => text.slice(text.length - to, text.length - from);
+  const tail = sharedLength(shorter - head, (from, to) => fromEnd(before, from, to) === fromEnd(after, from, to));
 
   // Only the part around the change is compared.
   const [start, end] = [Math.max(head - MARGIN, 0), Math.max(tail - MARGIN, 0)];
@@ -32,4 +31,11 @@ function diffOf({ edit: { path }, before, after }: Change): string[] {
       ...lines.map((line) => line.replace(/\r$/, "")),
     ]),
   ];
+}
+
+/** How far two texts agree, found in long strides first. */
+function sharedLength(limit: number, agree: (from: number, to: number) => boolean): number {
+  let length = 0;
+  for (const stride of [10_000, 1]) while (length + stride <= limit && agree(length, length + stride)) length += stride;
+  return length;
 }

@@ -49,7 +49,7 @@ export function serverSetup({ home, toolSets }: Surroundings, agent: Description
     change: (text) => {
       const entry = valueAt(config.parse(text), at);
       const fields = fieldsFor(chosen, entry);
-      for (const field of hindrancesIn(entry)) fields[field] = undefined;
+      for (const field of hindrancesIn(entry)) fields[field] = field === "enabled" ? true : undefined;
       const isDone = Object.entries(fields).every(([key, value]) => isDeepStrictEqual(valueAt(entry, [key]), value));
       return isDone ? text : config.setFields(text, at, fields);
     },

@@ -1,16 +1,30 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { afterAll, expect, test } from "vitest";
+import { manifest } from "../../scripts/paths.mjs";
 import { askInCodex, startModel, use } from "../support/model";
 import { prepareCodex, runClaude, runCli, runProgram } from "../support/real-agents";
 import { withEditor } from "../support/editor/with-editor";
+import { until } from "../support/until";
 
 const model = await startModel();
 afterAll(model.stop);
 const rig = withEditor();
 const ask = (question) => use("ask_user", { decision_id: "db", question, options: ["Postgres", "SQLite"] }, "ask_user");
 const exec = (codex) => runProgram(codex, ["exec", "--skip-git-repo-check", "go"], { cwd: rig.window.folder });
+
+test("ask-user runs in the editor's terminal with no set-up", async () => {
+  const { window, editor } = rig;
+  await until(() => existsSync(join(editor.home, "bin", "ask-user")), "the launcher");
+  await window.command("Terminal: Create New Terminal (In Active Workspace)");
+  const terminal = window.page.locator(".terminal-wrapper.active .xterm-rows");
+  await terminal.getByText(/[$#] /).first().waitFor();
+  await window.page.keyboard.type("ask-user --version\n");
+  await expect.poll(() => terminal.textContent()).toContain(manifest.version);
+  await window.page.keyboard.type("exit\n");
+  await terminal.waitFor({ state: "detached" });
+});
 
 test("Codex, connected from the palette, holds one call across a 40 s wait and a reload", async () => {
   const { window, editor } = rig;
@@ -71,6 +85,7 @@ test("Claude Code asks through the tool with no prompt, and its model sees an at
 
 test("Claude Code's built-in question comes to the panel through the hook", async () => {
   const { window, editor } = rig;
+  await runCli(editor.userHome, ["setup", "claude", "--yes", "--hook"]);
   const [{ id: _, ...question }] = askInCodex("Built in?", ["Postgres", "SQLite"]).input.questions;
   model.script(use("AskUserQuestion", { questions: [{ ...question, multiSelect: false }] }));
   // Headless, Claude Code offers that tool only when something could show a prompt.
@@ -83,4 +98,17 @@ test("Claude Code's built-in question comes to the panel through the hook", asyn
   await window.answer("Built in?", "SQLite");
   expect((await run).code).toBe(0);
   expect(model.heard()).toContain('"Built in?"="SQLite"');
+});
+
+test("Connect an Agent says why an agent that it has set up cannot ask yet", async () => {
+  const { window, editor } = rig;
+  const settings = join(editor.scratch.folder("user", ".gemini"), "settings.json");
+  writeFileSync(settings, JSON.stringify({ mcp: { excluded: ["ask-user"] } }));
+  await window.command("Ask User: Connect an Agent");
+  await window.row("Gemini CLI").waitFor();
+  await window.row("Gemini CLI").click();
+  await window.row("Install the skill").waitFor();
+  await window.input.press("Enter");
+  await window.toast("Make the changes").getByRole("button", { name: "Apply" }).click();
+  expect(await window.toast("cannot ask you yet").textContent()).toContain('mcp.excluded has "ask-user"');
 });

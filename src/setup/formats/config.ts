@@ -1,4 +1,4 @@
-import { withConfig, type ConfigFile } from "../config-files";
+import { nothingRead, withConfig, type ConfigFile } from "../config-files";
 
 /** A field that is `undefined` is removed. */
 export type Fields = Record<string, string | number | boolean | string[] | undefined>;
@@ -19,8 +19,9 @@ export interface Config extends Format {
   unreadable(): Promise<string[]>;
 }
 
-export function configIn(format: Format, file: ConfigFile): Config {
+export function configIn(format: Format, place: ConfigFile): Config {
   // One set-up looks at a file several times, and the file can have tens of megabytes.
+  const file = { ...place, lastRead: nothingRead() };
   let last: { text: string; content: unknown } | undefined;
   const parse = (text: string) => {
     if (last?.text !== text) last = { text, content: format.parse(text) };
@@ -30,9 +31,9 @@ export function configIn(format: Format, file: ConfigFile): Config {
     ...format,
     file,
     parse,
-    read: () => withConfig(file.path, parse),
+    read: () => withConfig(file, parse),
     unreadable: async () => {
-      const found = await withConfig(file.path, (text, bom) => format.beyondAgent?.(text, bom));
+      const found = await withConfig(file, (text, bom) => format.beyondAgent?.(text, bom));
       return found === undefined ? [] : [`The agent cannot load ${file.path}, ${found}. Remove it.`];
     },
   };

@@ -116,6 +116,15 @@ test("a config of many megabytes keeps every byte, and its preview shows only th
   expect(read(".claude.json") === original).toBe(true);
 });
 
+test("OpenCode is connected in the file that wins, and disconnected in both", async () => {
+  const files = ["json", "jsonc"].map((ending) => `.config/opencode/opencode.${ending}`);
+  for (const file of files) write(file, { mcp: { "ask-user": { enabled: false } } });
+  await run(["setup", "opencode", "--yes"]);
+  expect(JSON.parse(read(files[1])).mcp["ask-user"]).toMatchObject({ type: "local", enabled: true });
+  await run(["setup", "opencode", "--yes", "--remove"]);
+  expect(files.map((file) => read(file))).toEqual(["{}", "{}"]);
+});
+
 test("in the demo, set-up reaches no real config", async () => {
   const real = { CODEX_HOME: join(rig.userHome, "codex"), XDG_CONFIG_HOME: join(rig.userHome, "config") };
   const env = demoEnvironment(rig.scratch.folder("demo"), real);

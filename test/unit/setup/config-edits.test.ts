@@ -77,6 +77,8 @@ test("an existing TOML table keeps its other keys and its comments", () => {
 });
 
 test.each([
+  ["a = 1\nb\u00A0= 2\n", /line 2: .*a no-break space/],
+  ["a = 1\rb = 2\r", /line 1: .*a carriage return/],
   ["a = 1\nb = \n", /line 2: this is not valid TOML/],
   ["a = 1\nservers = { x = {} }\n", /line 2: write servers under a \[table\] header/],
   ['[servers]\nours = { command = "c" }\n', /line 2: write servers.ours under/],

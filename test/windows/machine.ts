@@ -1,0 +1,62 @@
+import { execFile } from "node:child_process";
+import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { openWindow } from "../support/window";
+
+export const dist = resolve("dist");
+
+/** A Windows user for one test, with spaces and accents in the paths of home and project. */
+export function machineFor(test) {
+  const root = mkdtempSync(join(tmpdir(), "ask-user-"));
+  const [profile, project] = ["José Núñez", "mon café"].map((name) => join(root, name));
+  const home = join(profile, ".ask-user");
+  for (const folder of [profile, project]) mkdirSync(folder);
+  const { SystemRoot, PATHEXT, ComSpec, TEMP } = process.env;
+  const PATH = `${join(SystemRoot, "system32")};${join(home, "bin")}`;
+  const env = { SystemRoot, PATHEXT, ComSpec, TEMP, PATH, USERPROFILE: profile };
+  const closers = [];
+  test.after(async () => {
+    for (const close of closers.reverse()) await close();
+    rmSync(root, { recursive: true, force: true, maxRetries: 20 });
+  });
+
+  const run = (command, args, input = "") =>
+    new Promise((done) => {
+      const child = execFile(command, args, { cwd: project, env }, (error, stdout, stderr) =>
+        done({ code: error?.code ?? 0, stdout, stderr }),
+      );
+      child.stdin.end(input);
+    });
+
+  return {
+    profile,
+    project,
+    home,
+    run,
+    cli: (args, runtime = process.execPath) => run(runtime, [join(dist, "cli.js"), ...args]),
+    readJson: (...names) => JSON.parse(readFileSync(join(profile, ...names), "utf8")),
+    /** A runtime inside the profile, where the editor installs itself. */
+    editorRuntime(folder = "Microsoft VS Code") {
+      const path = join(profile, "AppData", folder, "Code.exe");
+      mkdirSync(dirname(path), { recursive: true });
+      copyFileSync(process.execPath, path);
+      return path;
+    },
+    async window() {
+      const window = await openWindow({ home, folders: [project] });
+      closers.push(() => window.stop());
+      return window;
+    },
+    /** A real MCP client that starts an entry of a config. */
+    async agent({ command, args }) {
+      const client = new Client({ name: "Test Agent", version: "1" });
+      const transport = new StdioClientTransport({ command, args, env, cwd: project, stderr: "pipe" });
+      await client.connect(transport);
+      closers.push(() => client.close());
+      return async (name, input) => (await client.callTool({ name, arguments: input })).structuredContent;
+    },
+  };
+}

@@ -1,0 +1,105 @@
+// Runs inside Node for Windows, with Node's own test runner: `npm run test:windows`.
+import assert from "node:assert/strict";
+import { closeSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { replaceFile } from "../../src/base/files";
+import { valueAt } from "../../src/setup/formats/config";
+import { tomlConfig } from "../../src/setup/formats/toml-edit";
+import { launcherPath } from "../../src/setup/server-entry";
+import { arrival, picks } from "../support/window";
+import { machineFor } from "./machine";
+
+assert.equal(process.platform, "win32");
+
+const QUESTION = { decision_id: "café", question: "Quel café ?", options: ["Crème", "Noir"] };
+const it = (name, body) => void test(name, { timeout: 90_000 }, (context) => body(machineFor(context)));
+
+async function setUp(machine, args, runtime) {
+  const { code, stderr } = await machine.cli(["setup", ...args, "--yes"], runtime);
+  assert.equal(code, 0, stderr);
+}
+
+async function answer(inbox, pick) {
+  await inbox.submit((await arrival(inbox)).key, picks(pick));
+}
+
+const ENTRIES = {
+  codex: async ({ profile }) =>
+    valueAt(await tomlConfig(join(profile, ".codex", "config.toml")).read(), ["mcp_servers", "ask_user"]),
+  claude: ({ readJson }) => readJson(".claude.json").mcpServers.ask_user,
+  cursor: ({ readJson, project }) => {
+    const { command, args } = readJson(".cursor", "mcp.json").mcpServers.ask_user;
+    return { command, args: args.map((arg) => arg.replace("${workspaceFolder}", project)) };
+  },
+  copilot: ({ readJson }) => readJson(".copilot", "mcp-config.json").mcpServers["ask-user"],
+  opencode: ({ readJson }) => {
+    const [command, ...args] = readJson(".config", "opencode", "opencode.json").mcp["ask-user"].command;
+    return { command, args };
+  },
+  gemini: ({ readJson }) => readJson(".gemini", "settings.json").mcpServers["ask-user"],
+};
+
+for (const [name, entryOf] of Object.entries(ENTRIES)) {
+  it(`the entry that set-up writes for ${name} starts a bridge, which gets an answer over the named pipe`, async (machine) => {
+    await setUp(machine, [name]);
+    const { inbox } = await machine.window();
+    const call = await machine.agent(await entryOf(machine));
+    const [receipt] = await Promise.all([call("ask_user", QUESTION), answer(inbox, 0)]);
+    assert.equal(receipt.answer, "Crème");
+  });
+}
+
+it("a question outlives its window in the journal, and the same bridge collects the answer", async (machine) => {
+  await setUp(machine, ["claude"]);
+  const first = await machine.window();
+  const call = await machine.agent(ENTRIES.claude(machine));
+  assert.equal((await call("ask_user", { ...QUESTION, wait_seconds: 0 })).status, "pending");
+  await first.stop();
+  await answer((await machine.window()).inbox, 1);
+  assert.equal((await call("await_decision", { decision_id: "café" })).answer, "Noir");
+});
+
+it("a file that a reader has open is replaced once the reader lets go", async ({ project }) => {
+  const path = join(project, "record.json");
+  writeFileSync(path, "old");
+  const reader = openSync(path, "r");
+  let attempts = 0;
+  await replaceFile(path, "new", { guard: () => ++attempts === 3 && closeSync(reader) });
+  assert.deepEqual([readFileSync(path, "utf8"), attempts], ["new", 3]);
+});
+
+it("the hook starts with no shell of the agent's, and is removed again", async (machine) => {
+  await setUp(machine, ["claude", "--hook"]);
+  const { inbox } = await machine.window();
+  const { command, args } = machine.readJson(".claude", "settings.json").hooks.PreToolUse[0].hooks[0];
+  const tool_input = { questions: [{ question: "Quel café ?", options: [{ label: "Crème" }, { label: "Noir" }] }] };
+  const input = JSON.stringify({ session_id: "s", cwd: machine.project, tool_name: "AskUserQuestion", tool_input });
+  const [{ stdout }] = await Promise.all([machine.run(command, args, input), answer(inbox, 0)]);
+  assert.deepEqual(JSON.parse(stdout).hookSpecificOutput.updatedInput.answers, { "Quel café ?": "Crème" });
+  await setUp(machine, ["claude", "--remove"]);
+  assert.deepEqual(machine.readJson(".claude", "settings.json"), {});
+});
+
+it("ask-user on the PATH gives its exit code and no stray output, though the editor is updated meanwhile", async (machine) => {
+  await setUp(machine, ["cursor"], machine.editorRuntime());
+  const { inbox } = await machine.window();
+  const script = machine.run("cmd", ["/d", "/c", "ask-user", "ask", "Deploy now?", "--option", "Yes"]);
+  const { key } = await arrival(inbox);
+  const launcher = readFileSync(launcherPath(machine.home), "utf8");
+  await setUp(machine, ["cursor"], machine.editorRuntime("Microsoft VS Code Insiders"));
+  assert.equal(readFileSync(launcherPath(machine.home), "utf8"), launcher);
+  await inbox.decline(key, picks());
+  const { code, stdout, stderr } = await script;
+  assert.deepEqual([code, stdout, stderr.trim()], [3, "", "ask-user: declined."]);
+});
+
+it("the launcher falls back on an earlier runtime, and doctor finds all well", async (machine) => {
+  const [earlier, newest] = [machine.editorRuntime(), machine.editorRuntime("Other")];
+  for (const runtime of [earlier, newest]) await setUp(machine, ["codex"], runtime);
+  rmSync(newest);
+  await machine.window();
+  const { code, stdout } = await machine.cli(["doctor"]);
+  assert.equal(code, 0, stdout);
+  assert.match(stdout, /^ok +Launcher[^]*goes to mon café[^]*^ok +Codex/m);
+});
