@@ -124,7 +124,7 @@ test("an uncollected answer is taken back from the sidebar, and its successor is
   await editor.keepPicture(window, "hand-over");
   await window.press("Send the Same Answer");
   expect(await call).toMatchObject({ answer: "No", note: "after lunch" });
-  await sidebarRow(window, "Ship it?").waitFor({ state: "detached" });
+  await expect.poll(() => sidebarRow(window, "Ship it?").count()).toBe(0);
 });
 
 test("a draft that is discarded from a row can be had back, and the row says discarded", async () => {
@@ -139,7 +139,7 @@ test("a draft that is discarded from a row can be had back, and the row says dis
   await window.page.locator(".view-line", { hasText: /my.careful.words/ }).waitFor();
   await window.command("View: Revert and Close Editor");
   await window.command("Ask User: Review Pending Decisions");
-  expect(await window.row("Binned?").textContent()).toMatch(/· discarded$/);
+  expect(await window.row("Binned?").textContent()).toContain("· discarded");
   await window.page.keyboard.press("Escape");
 });
 

@@ -1,95 +1,123 @@
-// Drives real bridges through the real provider and journal, while the hosting process is killed at random moments.
+// Drives real bridges through real windows and journals, while processes are killed and the disk fails.
+// `npm run soak -- 1000 50` is a shorter run, with that many decisions and kills.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
+import { inspect } from "node:util";
 import { bundled } from "../../scripts/bundle.mjs";
 import { connectAgent, PROTOCOLS } from "../../scripts/mcp-client.mjs";
 import { createScratch } from "../support/scratch";
 import { until } from "../support/until";
+import { cutPower } from "./disk";
+import { ledgerAt } from "./ledger";
+import { judge } from "./verdict";
 
-const [BRIDGES, DECISIONS, KILLS, LIMIT_MS] = [20, 2_000, 100, 15 * 60_000];
+const [DECISIONS = 10_000, KILLS = 500] = process.argv.slice(2).map(Number);
+const [AGENTS, PATIENCE_MS] = [20, 120_000];
 
 await import("../../scripts/build.mjs");
 const scratch = createScratch();
-const [home, folder] = [scratch.folder("home"), scratch.folder("project")];
-const [hostScript, ledger] = [await bundled("test/soak/host.ts"), join(scratch.path, "ledger.jsonl")];
+const [home, disk, ledger] = [scratch.folder("home"), scratch.folder("disk"), join(scratch.path, "ledger")];
+const hostScript = await bundled("test/soak/host.ts");
+const projects = ["a", "b", "c"].map((name) => scratch.folder(name));
+const pick = (list) => list[Math.floor(Math.random() * list.length)];
+const counts = { "window kills": 0, "power cuts": 0, "writes dropped": 0, "bridge kills": 0, "calls timed out": 0 };
+const [asks, killedAt] = [[], new Map()];
 
-const startHost = () =>
-  spawn(process.execPath, [hostScript, home, folder, ledger], { stdio: ["pipe", "inherit", "inherit"] });
-let host = startHost();
-const agents = await Promise.all(
-  Array.from({ length: BRIDGES }, (_, index) => connectAgent({ home, cwd: folder, protocol: PROTOCOLS[index % 3] })),
-);
-await until(async () => (await agents[0].call("decision_status")).ready, "the host");
+// The first project is open in two windows.
+const windows = [projects[0], ...projects].map((folder) => ({ folder }));
+const open = (window) => {
+  window.process ??= spawn(process.execPath, [hostScript, home, window.folder, ledger, disk], {
+    stdio: ["pipe", "inherit", "inherit"],
+  });
+};
+const kill = async (window) => {
+  const child = window.process;
+  if (child?.exitCode) throw new Error("A window crashed by itself.");
+  if (child?.kill("SIGKILL")) await once(child, "exit");
+  window.process = undefined;
+};
 
-const started = Date.now();
-const isInTime = () => Date.now() - started < LIMIT_MS;
-const receipts = new Map();
-let kills = 0;
+// Agents in one project look alike, and ask the same questions under the same ids. Every other one names its conversation.
+const agents = Array.from({ length: AGENTS }, (_, index) => ({
+  cwd: projects[index % projects.length],
+  protocol: PROTOCOLS[(index >> 1) % 3],
+  conversation: index % 2 ? `thread ${index}` : undefined,
+}));
+const bridgeOf = (agent) => (agent.connection ??= connectAgent({ home, ...agent }));
 
-async function askAll(agent, index) {
-  for (let number = 0; number < DECISIONS / BRIDGES && isInTime(); number++) {
+async function askUntilAnswered(agent, number) {
+  const ask = { question: `Question ${number}?`, conversation: agent.conversation, wasCutOff: false };
+  const request = { question: ask.question, decision_id: number % 3 ? `confirm-${number}` : undefined };
+  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline;) {
+    const bridge = await bridgeOf(agent);
+    const wait_seconds = pick([0, 0.05, 5, 5]);
+    ask.pid = bridge.pid;
+    ask.receipt = await bridge
+      .ask({ ...request, wait_seconds }, { _meta: { threadId: agent.conversation } })
+      .catch((error) => {
+        if (!killedAt.has(bridge.pid)) return { error };
+        ask.wasCutOff = true;
+      });
+    const isOpen = ["pending", "dismissed"].includes(ask.receipt?.status);
+    if (isOpen) counts["calls timed out"]++;
+    else if (ask.receipt && !ask.receipt.error?.temporary && ask.receipt.error?.code !== "no_form_available") break;
+    await delay(Math.random() * 200);
+  }
+  asks.push(ask);
+}
+
+async function askAll(agent) {
+  for (let number = 0; number < DECISIONS / AGENTS; number++) {
     // The work is spread over the kills, so that the last of them still has decisions to hit.
-    while (number > (kills + 1) * (DECISIONS / BRIDGES / KILLS) && isInTime()) await delay(5);
-    const question = `agent ${index}, question ${number}`;
-    // Every agent uses the same ids, and every third question has none.
-    const request = { question, decision_id: number % 3 ? `confirm-${number}` : undefined };
-    let receipt;
-    do receipt = await agent.ask(request);
-    while (isInTime() && (["pending", "dismissed"].includes(receipt.status) || receipt.error?.temporary));
-    receipts.set(question, receipt);
+    while (number / (DECISIONS / AGENTS) > (counts["window kills"] + 3) / KILLS) await delay(10);
+    await askUntilAnswered(agent, number);
   }
 }
 
 async function killAll() {
-  while (kills < KILLS && isInTime()) {
-    const before = receipts.size;
-    // One kill in ten falls while the host is still starting or loading. The rest fall among answers.
-    if (kills % 10 !== 9)
-      while (receipts.size === before && receipts.size < (kills + 1) * BRIDGES && isInTime()) await delay(5);
-    await delay(Math.random() * (kills % 10 === 9 ? 400 : 120));
-    host.kill("SIGKILL");
-    await once(host, "exit");
-    host = startHost();
-    kills++;
+  for (let round = 1; round <= KILLS; round++) {
+    const due = Date.now() + 5_000;
+    while (asks.length < ((round - 1) * DECISIONS) / KILLS && Date.now() < due) await delay(10);
+    await delay(Math.random() * 200);
+    const victim = pick(windows.filter((window) => window.process));
+    const isPowerCut = round % 20 === 0;
+    await Promise.all((isPowerCut ? windows : [victim]).map(kill));
+    if (isPowerCut) counts["writes dropped"] += cutPower(disk);
+    counts["power cuts"] += Number(isPowerCut);
+    counts["window kills"]++;
+    // The last project stays closed for a few rounds at a time.
+    for (const window of windows) if (window !== windows.at(-1) || round % 4 === 0) open(window);
+    if (round % 3 > 0) continue;
+    const agent = pick(agents);
+    const { pid } = await bridgeOf(agent);
+    killedAt.set(pid, Date.now());
+    process.kill(pid, "SIGKILL");
+    agent.connection = delay(Math.random() * 1_000).then(() => connectAgent({ home, ...agent }));
+    counts["bridge kills"]++;
   }
 }
 
+windows.forEach(open);
+await until(async () => (await (await bridgeOf(agents[0])).call("decision_status")).ready, "a window");
+await Promise.all(agents.map(bridgeOf));
+const started = Date.now();
 await Promise.all([killAll(), ...agents.map(askAll)]);
-await Promise.all(agents.map((agent) => agent.close()));
-host.kill("SIGKILL");
-await once(host, "exit");
+await Promise.all([...agents.map(async (agent) => (await bridgeOf(agent)).close()), ...windows.map(kill)]);
 
-const events = readFileSync(ledger, "utf8")
-  .trim()
-  .split("\n")
-  .map((line) => JSON.parse(line));
-const of = (event) => events.filter((each) => each.event === event);
-const givenFor = new Map(of("submitted").map(({ answer, question }) => [answer, question]));
-const answered = [...receipts].filter(([, { status }]) => status === "answered");
-const forms = new Set(of("shown").map(({ key }) => key));
-
-const faults = {
-  lost:
-    DECISIONS -
-    answered.length +
-    of("acknowledged").filter(({ question, answer }) => receipts.get(question)?.answer !== answer).length,
-  duplicated:
-    forms.size -
-    new Set(of("shown").map(({ question }) => question)).size +
-    answered.filter(([, { replayed }]) => replayed).length,
-  misdelivered: answered.filter(([question, { answer }]) => givenFor.has(answer) && givenFor.get(answer) !== question)
-    .length,
-  invented: answered.filter(([, { answer }]) => !givenFor.has(answer)).length,
-};
+const { faults, seen } = judge({ events: ledgerAt(ledger).read(), asks, killedAt, storage: join(home, "storage") });
+console.log(`${AGENTS} agents, ${asks.length} decisions, ${Math.round((Date.now() - started) / 1000)} s`, {
+  ...counts,
+  ...seen,
+});
 console.log(
-  `${BRIDGES} bridges, ${receipts.size} decisions, ${kills} kills, ${Math.round((Date.now() - started) / 1000)} s`,
+  Object.entries(faults)
+    .map(([name, cases]) => `${cases.length} ${name}`)
+    .join(", "),
 );
-console.log(
-  `${of("shown").length - forms.size} forms were restored after a kill; ${of("submitted").length - of("acknowledged").length} submits were cut off`,
-);
-console.log(faults);
-scratch.remove();
-process.exitCode = kills === KILLS && Object.values(faults).every((count) => count === 0) ? 0 : 1;
+const found = Object.entries(faults).filter(([, cases]) => cases.length > 0);
+for (const [name, cases] of found) console.log(name, inspect(cases.slice(0, 2), { depth: 5, breakLength: 250 }));
+if (found.length > 0) console.log(`The ledger and the store are kept in ${scratch.path}`);
+else scratch.remove();
+process.exitCode = found.length > 0 ? 1 : 0;
