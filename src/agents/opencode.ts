@@ -26,7 +26,7 @@ async function setup(surroundings: Surroundings): Promise<AgentSetup> {
 
   /** Under `key` stand patterns of tools. Of those that match, in all the files, the last counts. */
   const refusals = async (configs: Config[], key: string, refusal: unknown) => {
-    const rules = [];
+    const rules: { path: string; pattern: string; value: unknown }[] = [];
     for (const each of configs) {
       const given = kit.valueAt(await each.read(), [key]);
       const patterns = Object.entries(typeof given === "string" ? { "*": given } : (given ?? {}));

@@ -91,7 +91,7 @@ async function change(agent: ConnectableAgent, chosen: Chosen | undefined, docum
   const obstacles = await agent.obstacles(vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? homedir(), chosen);
   if (obstacles.length === 0)
     return void vscode.window.showInformationMessage(`${agent.label} is connected. ${agent.next}`);
-  void vscode.window.showWarningMessage(
-    asNotification(`${agent.label} is set up, but cannot ask you yet. ${obstacles.join(" ")}`),
-  );
+  const message = asNotification(`${agent.label} is set up, but cannot ask you yet. ${obstacles.join(" ")}`);
+  // Without a button, the editor shows only the first line.
+  void vscode.window.showWarningMessage(message, "OK");
 }
