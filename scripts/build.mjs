@@ -23,7 +23,7 @@ const node = await build({
   target: "node20",
   mainFields: ["module", "main"],
   external: ["vscode"],
-  alias: { "@modelcontextprotocol/server/_shims": "./src/windows/provider/sdk-shims.ts" },
+  alias: { entities: "./src/page/context/unused-parts.ts", "linkify-it": "./src/page/context/unused-parts.ts" },
   loader: { ".md": "text" },
   sourcemap: forDebugging && "inline",
 });

@@ -42,10 +42,19 @@ export function Header({ heading, children }: HeaderProps) {
         {heading.place && ` in ${visible(heading.place)}`}
         {[heading.checkout, heading.tag].map((part) => part && ` · ${visible(part)}`)}
         {" · "}
-        <span title={new Date(heading.askedAt).toLocaleString()}>{age(Date.now() - heading.askedAt)}</span>
+        <Age at={heading.askedAt} />
       </h1>
       {children}
     </header>
+  );
+}
+
+/** The exact time is worked out on hovering, because the first use of a locale would hold up the first form. */
+export function Age({ at }: { at: number }) {
+  return (
+    <span onPointerEnter={({ currentTarget }) => (currentTarget.title = new Date(at).toLocaleString())}>
+      {age(Date.now() - at)}
+    </span>
   );
 }
 

@@ -1,9 +1,9 @@
-import { age, visible } from "../src/base/visible-text";
+import { visible } from "../src/base/visible-text";
 import { describePlace } from "../src/decisions/answers/comments";
 import { labelsOf, markedLabel, type Answer, type Question } from "../src/decisions/form";
 import type { EarlierReply, RecordScreen } from "../src/protocol/page-messages";
 import { useSettling } from "./guards";
-import { Thumbnails } from "./parts";
+import { Age, Thumbnails } from "./parts";
 
 interface ReplyProps extends Pick<RecordScreen, "decision" | "images" | "comments"> {
   /** How much of the questions to show beside what was given. */
@@ -44,9 +44,8 @@ export function HandOver({ earlier, onSend }: { earlier: EarlierReply; onSend(th
   return (
     <section class="earlier" aria-label="Your earlier reply">
       <p>
-        You {isAnswer ? "answered" : "declined"} this{" "}
-        <span title={new Date(decision.endedAt).toLocaleString()}>{age(Date.now() - decision.endedAt)}</span>, for{" "}
-        {visible(to)}, which has not collected it.
+        You {isAnswer ? "answered" : "declined"} this <Age at={decision.endedAt} />, for {visible(to)}, which has not
+        collected it.
       </p>
       <Reply {...earlier} questions={isAnswer && decision.form.questions.length > 1 ? "text" : "none"} />
       {fits ? (

@@ -8,7 +8,8 @@ export function useScrollMemory(name: string) {
   const ref = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     const top = scrolledTo.get(name);
-    if (top) ref.current?.scrollTo({ top });
+    // By the next frame the toolkit's controls have their text and height, and comments their place.
+    if (top) requestAnimationFrame(() => ref.current?.scrollTo({ top }));
   }, [name]);
   const onScroll = ({ currentTarget }: { currentTarget: HTMLElement }) => {
     const [oldest = ""] = scrolledTo.set(name, currentTarget.scrollTop).keys();

@@ -147,7 +147,7 @@ test("beside a long context the question and the actions stay in reach, narrow o
   for (const width of [800, 1700, 1280]) {
     await page.setViewportSize({ width, height: 800 });
     await form.locator(".context").evaluate((context) => context.scrollTo(0, context.scrollHeight));
-    for (const part of ["legend .text", ".actions", ".block:last-child table"])
+    for (const part of ["legend .text", ".actions", ".rows:last-child > .block:last-child table"])
       await expect.poll(() => isOnScreen(form.locator(part))).toBe(true);
   }
 });

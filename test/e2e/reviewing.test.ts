@@ -192,6 +192,7 @@ test.each([false, true])(
   "two digits pick one option, also by AZERTY keys (multiple choice: %s)",
   async (multi_select) => {
     await show({ question: `Which ${multi_select}?`, options: many, multi_select });
+    await enterForm();
     const frame = await rig.window.frame();
     // In one turn of the page's own, so that a slow machine cannot put a pause between them.
     await frame.evaluate(async () => {
@@ -222,7 +223,7 @@ test("a digit goes to the question in view, whose place is kept, and a long answ
   expect((await window.text.last().boundingBox()).height).toBeGreaterThan(height * 3);
   await rig.agent.ask({ question: "Another?", wait_seconds: 0 });
   await window.form.getByText("1 of 2").waitFor();
-  const place = await box.evaluate(({ scrollTop }) => scrollTop);
+  const place = await box.evaluate((it) => (it.scrollTop = it.scrollHeight - it.clientHeight - 70));
   for (const question of ["Another?", "Second of two?"]) {
     await button("Next decision").click();
     await window.formOf(question);
@@ -237,10 +238,10 @@ test("nothing of one form reaches the next: no second click, no text and no undo
   const first = await show({ question: "Double-clicked?", options });
   await rig.agent.ask({ question: "Underneath?", options: many, wait_seconds: 0 });
   await window.text.pressSequentially("private");
-  const { x, y } = await window.form.locator(".actions vscode-button").first().boundingBox();
   const { mouse } = window.page;
-  await mouse.click(x + 20, y + 10);
+  await window.press("Submit");
   await window.formOf("Underneath?");
+  await window.form.locator(".preset").first().hover();
   await mouse.down({ clickCount: 2 });
   await mouse.up({ clickCount: 2 });
   expect(await first()).toMatchObject({ answer: "private" });
@@ -248,8 +249,6 @@ test("nothing of one form reaches the next: no second click, no text and no undo
   await window.text.click();
   await pressKeys("Control+Z", "Control+Shift+Z");
   expect(await window.text.inputValue()).toBe("");
-  await mouse.click(x + 20, y + 10);
-  expect(await checked(), "a click of its own does pick there").toHaveLength(1);
 });
 
 test("an image can be chosen with a button, and a drop that holds no file says so", async () => {

@@ -12,6 +12,8 @@ export const WORST_CONTEXTS = {
   "a long plan": of(FORMS.plan.context),
   "a diff of many files": of(FILE),
   "a table of many rows": of("|a|b|c|\n", "|a|b|c|\n|-|-|-|\n"),
+  "a table that is still formatted": of(`|${"some words ".repeat(3)}`.repeat(3) + "|\n", "|a|b|c|\n|-|-|-|\n"),
+  "a list that is still formatted": of(`- ${"some `words` ".repeat(7)}\n`),
   "a wide table with short rows": (size) => of("|a\n", `${fill("|a", size / 4)}\n${fill("|-", size / 4)}\n`)(size),
   "many small tables": of("|a\n|-\n\n"),
   "many references": (size) => Array.from({ length: size / 20 }, (_, at) => `[r${at}]: /a`.padEnd(19)).join("\n"),

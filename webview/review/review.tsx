@@ -22,6 +22,7 @@ type View = keyof typeof VIEWS;
 
 const HUGE_SOURCE = 30_000;
 const MOST_SOURCE_ROWS = 6_000;
+const ROWS_IN_GROUP = 60;
 
 /** A context with its tools: the three ways to see it, and comments. */
 export function Review(props: Props) {
@@ -121,10 +122,10 @@ function ContextBox({ decisionKey, context, view, comments = [], onComments }: P
 function Source({ source }: { source: string }) {
   const lines = source.split(/(?<=\n|\r(?!\n))/);
   const inRow = Math.ceil(lines.length / MOST_SOURCE_ROWS);
-  const groups = chunks(chunks(lines, inRow), 100).map((rows, group) => (
+  const groups = chunks(chunks(lines, inRow), ROWS_IN_GROUP).map((rows, group) => (
     <div class="rows">
       {rows.map((row, at) => {
-        const from = (group * 100 + at) * inRow + 1;
+        const from = (group * ROWS_IN_GROUP + at) * inRow + 1;
         return (
           <div class="line" data-number={from} data-from={from} data-to={from + row.length - 1}>
             {visible(row.join(""))}

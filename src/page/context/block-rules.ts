@@ -10,7 +10,7 @@ export interface Table {
 }
 
 const DEEPEST_LEVEL = 24;
-const MOST_TOKENS = 25_000;
+const MOST_TOKENS = 20_000;
 const MOST_COLUMNS = 60;
 
 export function useBlockRules(markdown: MarkdownIt): void {

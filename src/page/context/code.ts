@@ -11,6 +11,7 @@ export interface Code {
 type Row = Pick<DiffLine, "kind" | "before" | "after"> & { text: string; at: number };
 
 const ELEMENTS_IN_ROW = 3;
+const ELEMENTS_IN_FILE = 10;
 
 export function codeHtml(code: Code, diffs: (DiffLine | undefined)[], rendering: Rendering): string {
   const { lines, start, language } = code;
@@ -33,6 +34,8 @@ function diffHtml({ lines, start }: Code, diffs: (DiffLine | undefined)[], rende
     if (files.length === 0 || (known && known.file !== files.at(-1)?.file)) files.push({ file: known?.file, rows: [] });
     files.at(-1)?.rows.push({ ...known, kind: known?.kind ?? kindOf(text) ?? "hunk", text, at });
   });
+  // With too many files it is left out, and so comes back as plain text.
+  if (!rendering.affords(files.length * ELEMENTS_IN_FILE)) return "";
   return files.map(({ file, rows }) => fileHtml(file?.name, rows, rendering)).join("");
 }
 

@@ -13,7 +13,7 @@ export class Rendering {
   /** The marks that Markdown's syntax accounts for in the block that is being written. */
   marks = new Set<string>();
   /** A page with more elements than this would be slow to lay out. Past it, text is shown plain. */
-  #elementsLeft = 24_000;
+  #elementsLeft = 18_000;
 
   constructor(readonly options: RenderOptions = {}) {}
 
@@ -39,7 +39,7 @@ export class Rendering {
 
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
 const CHARACTERS = Object.fromEntries(Object.entries(ENTITIES).map(([character, entity]) => [entity, character]));
-const LINES_IN_GROUP = 100;
+const ROWS_IN_GROUP = 60;
 
 export function escape(text: string): string {
   return text.replace(/[&<>"]/g, (character) => ENTITIES[character] ?? "");
@@ -57,8 +57,8 @@ export function lineRange(start: number, end = start + 1): string {
 /** The page lays out only the groups that are in view. */
 export function inGroups(rows: string[], write: (group: string[], offset: number) => string = joined): string {
   let html = "";
-  for (let at = 0; at < rows.length; at += LINES_IN_GROUP) {
-    html += `<div class="rows">${write(rows.slice(at, at + LINES_IN_GROUP), at)}</div>`;
+  for (let at = 0; at < rows.length; at += ROWS_IN_GROUP) {
+    html += `<div class="rows">${write(rows.slice(at, at + ROWS_IN_GROUP), at)}</div>`;
   }
   return html;
 }

@@ -4,13 +4,13 @@ import { escape, type Rendering } from "./html";
 import { linkTarget } from "./link-target";
 import { parseInline } from "./parser";
 
-/** No paragraph is this long. It is a log, and is shown plain. */
+/** No paragraph is this long. It is a log: left out here, it comes back line by line as plain text. */
 const LONGEST_TEXT = 10_000;
 
 /** The text of one paragraph, heading or cell, as HTML. */
 export function inlineHtml(text: string, rendering: Rendering, within?: "cell" | "link"): string {
   if (rendering.isSpent) return escape(text);
-  if (text.length > LONGEST_TEXT) return withLinks(text, rendering);
+  if (text.length > LONGEST_TEXT) return "";
   const tokens = parseInline(text, within === "cell");
   rendering.spend(Math.max(tokens.length - 1, 0));
   return tokens.map((token) => tokenHtml(token, rendering, within === "link")).join("");

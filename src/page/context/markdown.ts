@@ -3,7 +3,7 @@ import { visible } from "../../base/visible-text";
 import { linesOf, readDiffs, type DiffLine } from "../../decisions/answers/diff-lines";
 import type { Table } from "./block-rules";
 import { codeHtml, framed } from "./code";
-import { escape, lineRange, plainRows, Rendering } from "./html";
+import { escape, inGroups, lineRange, plainRows, Rendering } from "./html";
 import { inlineHtml } from "./inline";
 import { showsAll } from "./loss-check";
 import { parseBlocks } from "./parser";
@@ -30,7 +30,7 @@ export function renderContext(context: string, rendering = new Rendering()): str
     const html = writer.write(tokens);
     parts.push(showsAll(html, lines.slice(start, end).join("\n"), rendering.marks) ? html : plain(start, end));
   }
-  return visible(parts.map((html) => `<div class="block">${html}</div>`).join(""));
+  return visible(inGroups(parts.map((html) => `<div class="block">${html}</div>`)));
 }
 
 /** For a question or a description: code spans, emphasis and links, and no blocks. */
@@ -110,7 +110,7 @@ class BlockWriter {
 
   #table({ rows, alignments }: Table, start: number): string {
     // With too many cells it is left out, and so comes back as plain text.
-    if (!this.rendering.affords(rows.reduce((sum, cells) => sum + cells.length + 2, 0))) return "";
+    if (!this.rendering.affords(rows.reduce((sum, cells) => sum + cells.length + 4, 4))) return "";
     const [head, ...body] = rows.map((cells, index) => {
       const html = cells.map((text, column) => {
         const tag = index === 0 && text !== "" ? "th" : "td";
