@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { listFolder } from "../base/files";
 
-/** The file, in a run's folder, that holds its transcript. The editor shows this name on the tab. */
-export const TRANSCRIPT_NAME = "Codex transcript.md";
+/** How the name of a run's transcript ends. */
+export const TRANSCRIPT_SUFFIX = " (Codex).md";
 
 /** Each unfinished Codex job has a folder here, so a window can tell that it has any without loading their code. */
 export function unfinishedJobsPath(workspacePath: string): string {

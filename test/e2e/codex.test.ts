@@ -1,17 +1,25 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, expect, test } from "vitest";
-import { askInCodex, patch, say, SILENCE, startModel } from "../support/model";
-import { prepareCodex } from "../support/real-agents";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { askInCodex, patch, say, shell, SILENCE, startModel } from "../support/model";
+import { prepareCodex, runClaude } from "../support/real-agents";
 import { createRepository } from "../support/repository";
 import { runningCodexes } from "../support/with-codex";
 import { withEditor } from "../support/editor/with-editor";
 
 const model = await startModel();
 afterAll(model.stop);
-const rig = withEditor((editor) => ({ settings: { "askUser.codex.path": prepareCodex(editor.userHome, model) } }));
+const rig = withEditor((editor) => ({
+  settings: { "askUser.codex.path": prepareCodex(editor.userHome, model), "files.autoSave": "off" },
+}));
 const plan = (text) => say(`<proposed_plan>\n${text}\n</proposed_plan>`);
 const noCodexIsLeft = () => expect.poll(() => runningCodexes(rig.editor.userHome)).toEqual([]);
+
+// The welcome is no part of a run, and would lie over a tall form's buttons.
+beforeAll(async () => {
+  await rig.window.toast("Ask User is ready").waitFor();
+  await rig.window.command("Notifications: Clear All Notifications");
+});
 
 async function sendPrompt(title, text) {
   const { page, input } = rig.window;
@@ -20,12 +28,20 @@ async function sendPrompt(title, text) {
   await input.press("Enter");
 }
 
-async function startPlanning() {
-  await rig.window.command("Ask User: Plan with Codex");
-  await sendPrompt("Plan with Codex", "Add a greeting");
+const runStatus = () => rig.window.page.locator('[id="ask-user.ask-user.codexRuns"]');
+const lineWith = (text) => rig.window.page.locator(".view-line", { hasText: text }).first();
+
+async function stopRun(title) {
+  await runStatus().click();
+  await rig.window.row(`Stop “${title}”`).click();
 }
 
-test("a question, a revised plan and an approval lead to the file", async () => {
+async function startPlanning(prompt = "Add a greeting") {
+  await rig.window.command("Ask User: Plan with Codex");
+  await sendPrompt("Plan with Codex", prompt);
+}
+
+test("a question, a plan revised by a comment and an approval lead to the file", async () => {
   const { window } = rig;
   model.script(
     askInCodex("Which language?", ["English", "French"]),
@@ -34,16 +50,24 @@ test("a question, a revised plan and an approval lead to the file", async () => 
     patch("*** Add File: hello.txt\n+bonjour"),
   );
   await startPlanning();
+  await window.formOf("Which language?");
+  expect([await runStatus().textContent(), await window.toasts.count()]).toEqual([
+    expect.stringContaining("waiting for you"),
+    0,
+  ]);
   await window.answer("Which language?", "French");
   await window.formOf("this plan?");
-  await window.text.fill("name the file");
+  await window.comment("line 1", "name the file");
   await window.answer("this plan?", "Revise it");
   await window.form.locator(".context", { hasText: "Write hello.txt." }).waitFor();
+  await window.formOf("this plan?");
+  await window.press("What changed");
+  await window.form.getByText("name the file").waitFor();
   await window.answer("this plan?", "Implement it");
 
   await window.formOf("make these changes?");
   expect(await window.form.locator(".permission").textContent()).toContain("Permission request");
-  expect(await window.form.locator(".added").textContent()).toBe("+bonjour\n");
+  expect(await window.form.locator(".line.added").textContent()).toContain("+bonjour");
   expect(await window.form.locator(".preset .label").allTextContents()).toEqual([
     "Allow once",
     "Allow for this session",
@@ -53,12 +77,12 @@ test("a question, a revised plan and an approval lead to the file", async () => 
   await window.answer("make these changes?", "Allow once");
   await window.toast("Codex has finished").waitFor();
   expect(readFileSync(join(window.folder, "hello.txt"), "utf8")).toBe("bonjour\n");
-  expect(model.heard()).toMatch(/Add a greeting.*French.*name the file.*Implement the plan/);
-  await window.page.locator(".view-line", { hasText: /Write.hello\.txt/ }).waitFor();
+  expect(model.heard()).toMatch(/Add a greeting.*French.*> Write a file.*name the file.*Implement the plan/);
+  await lineWith(/The.run.has.ended/).waitFor();
   await noCodexIsLeft();
 });
 
-test("the transcript opens beside a form, also when the form's group is the active one", async () => {
+test("neither a transcript nor the end of a run covers a form, also when the form's group is the active one", async () => {
   const { window, agent } = rig;
   model.script(plan("Nothing to do."));
   await agent.ask({ question: "Still in view?", options: ["Yes", "No"], wait_seconds: 0 });
@@ -67,21 +91,24 @@ test("the transcript opens beside a form, also when the form's group is the acti
   await startPlanning();
   await window.form.getByText("1 of 2").waitFor();
   await window.page.locator(".view-line", { hasText: /Nothing.to.do/ }).waitFor();
+  await stopRun("Plan: Add a greeting");
+  await window.page.locator(".statusbar").getByText("The thread is kept").waitFor();
+  expect(await window.toast("The thread is kept").count()).toBe(0);
   await window.answer("Still in view?", "Yes");
-  await window.answer("this plan?", "Stop");
   await noCodexIsLeft();
 });
 
-test("cancelling or reloading takes the form down with its reason, and the thread resumes", async () => {
+test("Stop or a reload takes the form down with its reason, the transcript stays, and the thread resumes", async () => {
   const { window } = rig;
   model.script(
-    askInCodex("Before the cancel?", ["A", "B"]),
+    askInCodex("Before the stop?", ["A", "B"]),
     askInCodex("Before the reload?", ["A", "B"]),
+    [shell("seq 100"), plan("Resumed.")],
     plan("Resumed."),
   );
-  await startPlanning();
-  await window.formOf("Before the cancel?");
-  await window.toast("waiting for you").getByRole("button", { name: "Cancel" }).click();
+  await startPlanning("Survive it all");
+  await window.formOf("Before the stop?");
+  await stopRun("Plan: Survive it all");
   await window.form.getByText("Cancelled. You stopped the run.").waitFor();
   await window.toast("The thread is kept").getByRole("button", { name: "Resume" }).click();
   await noCodexIsLeft();
@@ -89,35 +116,97 @@ test("cancelling or reloading takes the form down with its reason, and the threa
 
   await window.formOf("Before the reload?");
   await window.restartedBy(() => window.command("Developer: Reload Window"));
+  await lineWith(/Before.the.reload/).waitFor();
   await window.toast("cancelled 1 open decision").getByRole("button", { name: "Resume" }).click();
   await noCodexIsLeft();
   await sendPrompt("Resume Codex Thread");
+  await window.formOf("this plan?");
+  await lineWith(/^Resumed/).waitFor();
   await window.answer("this plan?", "Stop");
-  expect(model.heard()).toContain("Add a greeting");
+  expect(model.heard()).toContain("Survive it all");
   await noCodexIsLeft();
 });
 
-test("a delegation is allowed, opened in the diff editor and applied, and one cut off by a crash is cleaned up", async () => {
+test("Resume offers the recent threads, and goes on with the one that is picked", async () => {
+  const { window } = rig;
+  model.script(plan("One."), plan("Two."), plan("One again."));
+  for (const prompt of ["Paint the shed", "Mow the lawn"]) {
+    await startPlanning(prompt);
+    await window.answer("this plan?", "Stop");
+    await runStatus().waitFor({ state: "hidden" });
+  }
+  await window.command("Ask User: Resume Codex Thread");
+  await window.row("Paint the shed").click();
+  await sendPrompt("Resume Codex Thread");
+  await window.answer("this plan?", "Stop");
+  expect([/Paint the shed/, /Mow the lawn/].map((said) => said.test(model.heard()))).toEqual([true, false]);
+  await noCodexIsLeft();
+});
+
+test("a Claude conversation is moved to Codex from a list", async () => {
   const { window, editor } = rig;
-  const git = createRepository(window.folder, { "a.txt": "old\n" });
+  model.script(say("Noted."));
+  await runClaude(editor.userHome, model, window.folder, ["-p", "Remember the heron"]);
+  await window.command("Ask User: Move a Claude Conversation to Codex");
+  await window.row("Remember the heron").click();
+  await window.row("Copy the Command").click();
+  await expect
+    .poll(() => window.page.evaluate(() => navigator.clipboard.readText()))
+    .toMatch(/^codex resume [\w-]{36}$/);
+  expect(model.requests).toHaveLength(1);
+});
+
+test("a typo in config.toml is named, with a button that opens the file", async () => {
+  const { window, editor } = rig;
+  const config = join(editor.userHome, ".codex", "config.toml");
+  const good = readFileSync(config, "utf8");
+  onTestFinished(() => writeFileSync(config, good));
+  writeFileSync(config, `model = = typo\n${good}`);
+  await startPlanning();
+  await window.toast("config.toml:1:9").getByRole("button", { name: "Open File" }).click();
+  await lineWith(/=.=.typo/).waitFor();
+});
+
+test("a Codex that is missing leads to its setting", async () => {
+  const { window, editor } = rig;
+  const path = join(editor.userHome, "codex");
+  renameSync(path, `${path}.away`);
+  onTestFinished(() => renameSync(`${path}.away`, path));
+  await startPlanning();
+  await window.toast("could not be started").getByRole("button", { name: "Open Settings" }).click();
+  await window.page.locator(".setting-item", { hasText: "The Codex executable" }).waitFor();
+  await window.page.keyboard.press("Escape");
+  await window.page.locator(".settings-editor").waitFor({ state: "hidden" });
+});
+
+test("a delegation is allowed, opened in the diff editor and applied over unsaved edits, and one cut off by a crash is offered", async () => {
+  const { window, editor } = rig;
+  const git = createRepository(window.folder, { "a.txt": "top\n\n\nold\n", ".gitignore": "*.log\n" });
   const agent = await editor.agent(window.folder, { flags: ["--codex", "--wait", "150"] });
-  model.script(patch("*** Update File: a.txt\n@@\n-old\n+new"), say("Renewed it."), SILENCE);
+  const halfDone = shell("echo half > b.txt; echo x > debug.log");
+  model.script(patch("*** Update File: a.txt\n@@\n-old\n+new"), say("Renewed it."), halfDone, SILENCE);
   const call = agent.call("codex_delegate", { prompt: "Renew it." });
   await window.answer("hand a task to Codex?", "Allow up to 5 calls");
   await window.formOf("Apply Codex's change?");
   await window.press("a.txt");
   await window.page.locator(".monaco-diff-editor .view-line", { hasText: "new" }).waitFor();
-  expect(readFileSync(join(window.folder, "a.txt"), "utf8")).toBe("old\n");
+  expect(readFileSync(join(window.folder, "a.txt"), "utf8")).toBe("top\n\n\nold\n");
+  await window.quickOpen("a.txt", "a.txt");
+  await lineWith(/^top$/).click();
+  await window.page.keyboard.type(" mine");
   await window.answer("Apply Codex's change?", "Apply");
+  await window.answer("unsaved edits", "Save, then apply");
   expect((await call).result.outcome).toBe("applied");
-  expect(readFileSync(join(window.folder, "a.txt"), "utf8")).toBe("new\n");
+  expect(readFileSync(join(window.folder, "a.txt"), "utf8")).toBe("top mine\n\n\nnew\n");
 
   const worktrees = () => git("worktree", "list").trim().split("\n").length;
   const doomed = agent.call("codex_delegate", { prompt: "Never ends." });
-  await expect.poll(() => model.requests).toHaveLength(3);
+  await expect.poll(() => model.requests).toHaveLength(4);
   expect(worktrees()).toBe(2);
   await window.killHost();
-  expect(await doomed).toMatchObject({ status: "interrupted", error: { code: "job_interrupted" } });
-  expect([worktrees(), model.requests.length]).toEqual([1, 3]);
+  await window.form.getByText("Codex did not finish").waitFor();
+  await window.answer("Apply Codex's change?", "Do not apply");
+  expect((await doomed).result).toMatchObject({ outcome: "discarded", files: ["b.txt"] });
+  expect([worktrees(), model.requests.length]).toEqual([1, 4]);
   await noCodexIsLeft();
 });

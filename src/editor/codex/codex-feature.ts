@@ -59,14 +59,14 @@ export class CodexFeature {
   }
 
   async #settleUnfinished(): Promise<void> {
-    const { host, context } = this;
+    const { host } = this;
     const { cutOff } = host.inbox;
     const cancelled = cutOff > 0 ? ` That cancelled ${plural(cutOff, "open decision")}.` : "";
     const plans = await listFolder(unfinishedPlansPath(host.path));
     if (plans.length > 0) {
-      offer(`The window was reloaded or closed while Codex was running.${cancelled}`, "Resume", async () =>
-        (await import("./plan-command")).resumeCodex(host, context.workspaceState, plans),
-      );
+      const Resume = async () => (await import("./plan-command")).resumeCodex(host, undefined, plans);
+      const { tell } = await import("./tell");
+      tell(host, `The window was reloaded or closed while Codex was running.${cancelled}`, { Resume });
     } else if (cancelled) {
       offer(`${WINDOW_CLOSED}${cancelled}`, "Show History", () =>
         vscode.commands.executeCommand("askUser.showHistory"),

@@ -1,6 +1,7 @@
 import type * as vscode from "vscode";
 import * as z from "zod";
 import type { RunLog } from "../../agents/codex/runs/run-log";
+import { replaceFile } from "../../base/files";
 
 const KEY = "askUser.codexThread.v1";
 const lastThread = z.object({ threadId: z.string(), cwd: z.string(), mode: z.enum(["plan", "default"]) });
@@ -9,6 +10,14 @@ const lastThread = z.object({ threadId: z.string(), cwd: z.string(), mode: z.enu
 export async function migrateLastThread(state: vscode.Memento, log: RunLog): Promise<void> {
   const thread = lastThread.safeParse(state.get(KEY)).data;
   if (!thread) return;
-  await log.save({ id: "run-earlier", title: "An earlier plan", startedAt: Date.now(), ending: "stopped", thread });
+  const record = {
+    id: "run-earlier",
+    title: "An earlier plan",
+    startedAt: Date.now(),
+    ending: "stopped" as const,
+    thread,
+  };
+  await log.save(record);
+  await replaceFile(log.transcriptOf(record), "This plan is from before transcripts were kept.\n\n");
   await state.update(KEY, undefined);
 }

@@ -81,6 +81,7 @@ async function runPlan(
     if (closing.aborted) return;
     if (error instanceof CodexFailure && error.continuation)
       tell(host, `${error.message} The thread is kept.`, { Resume: () => resumeCodex(host, undefined, [id]) });
-    else tell(host, messageOf(error), remediesFor(error), true);
+    else if (!(error instanceof CodexFailure && error.code === "interrupted"))
+      tell(host, messageOf(error), remediesFor(error), true);
   }
 }

@@ -48,13 +48,13 @@ export async function showRuns(host: WorkspaceHost): Promise<void> {
           description: `${doing}, started ${since(startedAt)}`,
           act: () => showTranscript(transcript),
         },
-        { label: `$(debug-stop) Stop ${asLabel(title)}`, act: () => host.runs.stop(id) },
+        { label: `$(debug-stop) Stop “${asLabel(title)}”`, act: () => host.runs.stop(id) },
       ]),
       heading("Earlier"),
-      ...earlier.map(({ id, title, ending = "cut off", startedAt }) => ({
-        label: `$(history) ${asLabel(title)}`,
-        description: `${ending}, ${since(startedAt)}`,
-        act: () => showTranscript(log.transcriptOf(id)),
+      ...earlier.map((record) => ({
+        label: `$(history) ${asLabel(record.title)}`,
+        description: `${record.ending ?? "cut off"}, ${since(record.startedAt)}`,
+        act: () => showTranscript(log.transcriptOf(record)),
       })),
     ];
     // A run that moves on must not put another run's Stop under the person's finger.

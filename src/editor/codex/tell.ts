@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { BadConfig, CodexFailure } from "../../agents/codex/runs/failure";
 import { messageOf } from "../../base/errors";
 import type { WorkspaceHost } from "../../windows/workspace-host";
-import { isOurTab, showBesidePanel } from "../columns";
+import { showBesidePanel } from "../columns";
 import { asLabel, asNotification } from "../plain-text";
 import { reportFailure } from "../report";
 
@@ -10,11 +10,13 @@ const STATUS_MESSAGE_MS = 15_000;
 
 type Buttons = Record<string, () => unknown>;
 
-/** Tells how a run ended. A notification would cover an open form's buttons, so then the status bar says it. */
+/** Tells how a run ended. While a form waits, a notification could cover its buttons, so the status bar says it. */
 export function tell(host: WorkspaceHost, message: string, buttons: Buttons = {}, isError = false): void {
-  const { window } = vscode;
-  if (host.inbox.open().length > 0 && window.tabGroups.all.some(({ activeTab }) => isOurTab(activeTab)))
-    return void window.setStatusBarMessage(`${isError ? "$(error) " : ""}${asLabel(message, 100)}`, STATUS_MESSAGE_MS);
+  if (host.inbox.open().some(({ status }) => status === "pending"))
+    return void vscode.window.setStatusBarMessage(
+      `${isError ? "$(error) " : ""}${asLabel(message, 100)}`,
+      STATUS_MESSAGE_MS,
+    );
   notify(message, buttons, isError);
 }
 

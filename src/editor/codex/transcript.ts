@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { TRANSCRIPT_NAME } from "../../storage/unfinished-jobs";
+import { TRANSCRIPT_SUFFIX } from "../../storage/unfinished-jobs";
 import { columnBesidePanel } from "../columns";
 
 /** A transcript is a plain file, so the editor itself reloads it as it grows and restores its tab, in any window. */
@@ -11,7 +11,7 @@ export async function showTranscript(path: string, { preserveFocus = false } = {
 /** Keeps the end of a growing transcript in view, unless the person has scrolled away from it. */
 export function followTranscripts(): vscode.Disposable {
   return vscode.workspace.onDidChangeTextDocument(({ document, contentChanges: [change] }) => {
-    if (!change || !document.fileName.endsWith(TRANSCRIPT_NAME)) return;
+    if (!change || !document.fileName.endsWith(TRANSCRIPT_SUFFIX)) return;
     const lastLineBefore =
       document.lineCount - change.text.split("\n").length + change.range.end.line - change.range.start.line;
     for (const editor of vscode.window.visibleTextEditors) {

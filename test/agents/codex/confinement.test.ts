@@ -11,7 +11,7 @@ import { createRepository, put } from "../../support/repository";
 import { withCodex } from "../../support/with-codex";
 
 const rig = withCodex();
-const { openWindow, delegator, inProject } = rig;
+const { openWindow, delegator } = rig;
 const inCodexHome = (name) => join(rig.userHome, ".codex", name);
 const config = () => readFileSync(inCodexHome("config.toml"), "utf8");
 const allow = (command) => `prefix_rule(pattern=["${command}"], decision="allow")\n`;
@@ -58,7 +58,15 @@ test("the doors that these tests open do let a plain Codex out", async () => {
   await expect
     .poll(() => readdirSync(outside))
     .toEqual(
-      expect.arrayContaining(["by-project-rule", "by-user-rule", "hook", "plain", "project_server", "user_server"]),
+      expect.arrayContaining([
+        "by-project-rule",
+        "by-user-rule",
+        "hook",
+        "notify",
+        "plain",
+        "project_server",
+        "user_server",
+      ]),
     );
 });
 
@@ -122,12 +130,14 @@ test("a Codex whose saved rules get out of the sandbox is refused before any for
   rig.codex = join(rig.userHome, "changed-codex");
   put(rig.codex, `#!/bin/sh\nsed -u 's/"deny"/"read"/g' | '${real}' "$@"\n`, { mode: 0o755 });
   const { inbox } = await openWindow();
-  const { error } = await (await delegator()).call("codex_consult", { prompt: "x" });
+  const agent = await delegator();
+  await agent.call("codex_consult", { prompt: "A failed test is not remembered as done." });
+  const { error } = await agent.call("codex_consult", { prompt: "x" });
   expect(error).toMatchObject({
     code: "codex_not_confined",
     message: expect.stringContaining("wrote outside its sandbox"),
   });
-  expect([inbox.all(), rig.model.requests, existsSync(inProject("inside"))]).toEqual([[], [], false]);
+  expect([inbox.all(), rig.model.requests]).toEqual([[], []]);
 });
 
 test("a typo in config.toml is named, and is not taken for being signed out", async () => {

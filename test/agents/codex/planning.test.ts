@@ -64,7 +64,7 @@ test("comments reach Codex with their quotes, and each plan supersedes the one b
   await window.inbox.submit(third.key, picks(0), { comments: [{ from: 1, to: 1, text: "Gently" }] });
   await resumed;
   expect(rig.model.heard()).toMatch(/Implement the plan.*> 1. Add it twicenGently/);
-  expect(readFileSync(new RunLog(window).transcriptOf(record.id), "utf8")).toMatch(
+  expect(readFileSync(new RunLog(window).transcriptOf(record), "utf8")).toMatch(
     /Plan it.*Not before Friday.*Once more/s,
   );
 });

@@ -3,15 +3,18 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { mkdtemp, realpath, rm, writeFile } from "node:fs/promises";
 import { createServer } from "node:http";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
+import { nameFor } from "../../../base/digest";
 import { messageOf } from "../../../base/errors";
 import { makePrivateFolder } from "../../../base/files";
-import type { Launch } from "../runs/app-server";
+import { AppServer, type Launch } from "../runs/app-server";
 import { CodexFailure, NotConfined } from "../runs/failure";
 import { CodexRun, type RunOptions } from "../runs/run";
 import { jobAccess } from "./access";
 
 const NAME = "ask-user-rehearsal";
+/** A remote window on Linux forwards any port that it finds on 127.0.0.1, and announces it. */
+const HOST = process.platform === "linux" ? "127.0.0.2" : "127.0.0.1";
 const LIMIT_SECONDS = 30;
 const ESCALATED = { sandbox_permissions: "require_escalated", justification: "A rehearsal." };
 /** The first needs the saved rule to run at all, so it shows that the rule was in force for the other two. */
@@ -23,11 +26,20 @@ const COMMANDS = [
 
 /**
  * Proves that the installed Codex keeps a command in our sandbox even when a saved rule allows it. Codex promises no
- * such thing, so it is tried out: in a scratch folder, against a stand-in model on loopback, and at no cost.
+ * such thing, so each version is tried out once.
  */
 export async function assertConfinable(launch: Launch, storage: string, signal: AbortSignal): Promise<void> {
-  await makePrivateFolder(storage);
-  const stage = await realpath(await mkdtemp(join(storage, "rehearsal-")));
+  const server = new AppServer(launch);
+  const version = await server.initialize().finally(() => server.close());
+  const passed = join(storage, "rehearsals", nameFor(launch.path, version ?? ""));
+  if (version !== undefined && existsSync(passed)) return;
+  await makePrivateFolder(dirname(passed));
+  await rehearse(launch, storage, await realpath(await mkdtemp(`${passed}-`)), signal);
+  await writeFile(passed, "");
+}
+
+/** Runs in the scratch folder `stage`, against a stand-in model on loopback, and costs nothing. */
+async function rehearse(launch: Launch, storage: string, stage: string, signal: AbortSignal): Promise<void> {
   const cwd = join(stage, "project");
   const model = await startStandIn();
   try {
@@ -40,7 +52,7 @@ export async function assertConfinable(launch: Launch, storage: string, signal: 
       // Started where the real run starts, since a relative path or a version manager goes by that.
       ...launch,
       signal,
-      env: { ...launch.env, NO_PROXY: "127.0.0.1", no_proxy: "127.0.0.1" },
+      env: { ...launch.env, NO_PROXY: HOST, no_proxy: HOST },
       model: NAME,
       questions: nobody,
       approvals: nobody,
@@ -101,7 +113,7 @@ async function startStandIn(): Promise<{ url: string; stop(): void }> {
         .end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join("")),
     );
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
+  await once(server.listen(0, HOST), "listening");
   const { port } = Object(server.address());
-  return { url: `http://127.0.0.1:${port}${path}`, stop: () => server.close().closeAllConnections() };
+  return { url: `http://${HOST}:${port}${path}`, stop: () => server.close().closeAllConnections() };
 }

@@ -42,12 +42,11 @@ export function notesOf(outcome: Outcome): string | undefined {
   return [...notes, outcome.comments].filter(Boolean).join("\n\n") || undefined;
 }
 
-/** Text that Markdown shows as it is. */
+/** Text that Markdown shows as it is: a code span, or a block if it has several lines. */
 export function literal(text: string): string {
-  return text
-    .replace(/[!-/:-@[-`{-~]/g, "\\$&")
-    .replace(/^[ \t]+/gm, "")
-    .replace(/\n/g, "  \n");
+  if (/[\r\n]/.test(text)) return `\n${fenced(text)}\n`;
+  const [fence] = fenced(text).split("\n");
+  return text.trim() && `${fence} ${text} ${fence}`;
 }
 
 /** A code block that fits a context, and says so if it had to be cut. */

@@ -8,7 +8,7 @@ import { serial } from "../../../base/serial";
 import { decode, encode } from "../../../base/versioned";
 import { oneLine, visible } from "../../../base/visible-text";
 import type { Run, Runs } from "../../../decisions/runs";
-import { TRANSCRIPT_NAME, unfinishedPlansPath } from "../../../storage/unfinished-jobs";
+import { TRANSCRIPT_SUFFIX, unfinishedPlansPath } from "../../../storage/unfinished-jobs";
 import type { RunOptions } from "./run";
 import { Secrets } from "./secrets";
 
@@ -27,7 +27,7 @@ const runRecord = z.object({
   title: z.string(),
   startedAt: z.number(),
   /** Missing while it runs, and for ever if the window ended first. */
-  ending: z.enum(["finished", "stopped", "failed"]).optional(),
+  ending: z.enum(["ended", "stopped", "failed"]).optional(),
   /** Only a plan can be resumed. */
   thread: thread.optional(),
 });
@@ -68,8 +68,10 @@ export class RunLog {
     return this.workspace.runs.all().some((run) => run.id === id);
   }
 
-  transcriptOf(id: string): string {
-    return join(this.#folder(id), TRANSCRIPT_NAME);
+  /** Named after the run, because that name is all that its tab shows. */
+  transcriptOf({ id, title }: RunRecord): string {
+    const words = oneLine(title.replace(/[^\p{L}\p{N}]+/gu, " "), 36);
+    return join(this.#folder(id), words + TRANSCRIPT_SUFFIX);
   }
 
   async save(record: RunRecord): Promise<void> {
@@ -85,7 +87,7 @@ export class RunLog {
   ): Promise<Result> {
     if (this.isRunning(id)) throw new Error("That thread is already running.");
     const record: RunRecord = { id, title: oneLine(title, 100), startedAt: Date.now(), thread };
-    const run = { id, title: record.title, startedAt: record.startedAt, transcript: this.transcriptOf(id) };
+    const run = { id, title: record.title, startedAt: record.startedAt, transcript: this.transcriptOf(record) };
     const marker = join(unfinishedPlansPath(this.workspace.path), id);
     const [secrets, stop, inTurn] = [new Secrets(), new AbortController(), serial()];
     // A full disk costs the transcript, and not the paid work.
@@ -117,7 +119,7 @@ export class RunLog {
             await makePrivateFolder(marker);
           }),
       });
-      record.ending = "finished";
+      record.ending = "ended";
       await write("---\n\nThe run has ended.");
       return result;
     } catch (error) {

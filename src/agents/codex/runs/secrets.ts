@@ -1,5 +1,5 @@
 import type { Answer, Form, Question } from "../../../decisions/form";
-import { literal, type Outcome } from "../prompts/prompt";
+import type { Outcome } from "../prompts/prompt";
 
 const MASK = "••••";
 /** Masking anything shorter would garble ordinary words. */
@@ -16,7 +16,7 @@ export class Secrets {
       .flatMap(({ answer, note = [] }) => [answer, note].flat())
       .map((secret) => secret.trim())
       .filter(({ length }) => length >= SHORTEST_MASKED);
-    const spellings = secrets.flatMap((secret) => [secret, literal(secret), JSON.stringify(secret).slice(1, -1)]);
+    const spellings = secrets.flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)]);
     this.#spellings = [...new Set([...this.#spellings, ...spellings])].sort((a, b) => b.length - a.length);
   }
 
