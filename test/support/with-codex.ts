@@ -28,7 +28,10 @@ export function withCodex() {
 
   /** A window that serves the Codex tools. Its `unsaved` are the files with unsaved edits. */
   rig.openWindow = async ({ deadlineSeconds } = {}) => {
-    const window = await rig.window({ serveCodexCall: async (call) => (await service).serve(call) });
+    // A bridge that is waiting out a reload can call before the service is open.
+    let onOpen;
+    const opened = new Promise((resolve) => (onOpen = resolve));
+    const window = await rig.window({ serveCodexCall: async (call) => (await opened).serve(call) });
     window.unsaved = [];
     const service = CodexService.open({
       inbox: window.inbox,
@@ -42,7 +45,7 @@ export function withCodex() {
       access: async () => ({ codex: { path: rig.codex }, folders: [rig.project] }),
       deadlineSeconds,
     });
-    await service;
+    onOpen(await service);
     window.formOf = (title) => arrival(window.inbox, titled(title));
     window.answer = async (title, preset, text = "") =>
       window.inbox.submit((await window.formOf(title)).key, [{ picked: [preset], text }]);
