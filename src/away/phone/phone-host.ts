@@ -1,0 +1,110 @@
+import { hasCode, messageOf } from "../../base/errors";
+import { serial } from "../../base/serial";
+import type { Archive, Past } from "../../decisions/desk/archive";
+import { FolderWatch } from "../../windows/folder-watch";
+import { publicAddressIfValid } from "../address";
+import { staysAtDesk } from "../secret-questions";
+import type { AwaySettings } from "../settings";
+import { Pairings } from "./pairings";
+import type { PhoneServer, ServerParts } from "./server";
+
+export interface PhoneParts extends Pick<ServerParts, "desk" | "extensionPath" | "log"> {
+  storagePath: string;
+  archive(): Promise<Archive>;
+  settings(): AwaySettings;
+  warn(message: string): void;
+}
+
+/** The window that served before this one may take a moment to let go of the port. */
+const RETRY_MS = [100, 400, 1_000, 2_000];
+const LAST_RETRY_MS = 15_000;
+const RECENT_DECISIONS = 200;
+
+/** Keeps a port open for exactly as long as a device is paired or being paired, from whichever window. */
+export class PhoneHost {
+  readonly #pairings: Pairings;
+  readonly #watch = new FolderWatch(() => this.review());
+  readonly #inTurn = serial();
+  #serving: { server: PhoneServer; port: number } | undefined;
+  #timer: NodeJS.Timeout | undefined;
+  #failures = 0;
+  #isStopped = false;
+
+  constructor(private readonly parts: PhoneParts) {
+    this.#pairings = new Pairings(parts.storagePath);
+    this.review();
+  }
+
+  review(): void {
+    void this.#inTurn(async () => {
+      clearTimeout(this.#timer);
+      if (!this.#isStopped) await this.#setRight().catch((error: unknown) => this.#retry(error));
+    });
+  }
+
+  stop(): Promise<void> {
+    this.#isStopped = true;
+    return this.#inTurn(async () => {
+      clearTimeout(this.#timer);
+      this.#watch.follow([]);
+      // First, so that this cannot undo the word of the window that gets the port next.
+      await this.#pairings.setServing(undefined).finally(() => this.#close());
+    });
+  }
+
+  async #setRight(): Promise<void> {
+    const pairings = this.#pairings;
+    const [devices, linkMs] = [pairings.devices(), pairings.msLeft()];
+    const port = devices.length > 0 || linkMs > 0 ? this.parts.settings().port : undefined;
+    if (this.#serving?.port !== port) await this.#close();
+    await this.#serving?.server.keepOnly(devices);
+    this.#watch.follow([pairings.path]);
+    if (port !== undefined && !this.#serving) this.#serving = { port, server: await this.#listen(port) };
+    await pairings.setServing(port === undefined ? undefined : { port });
+    this.#failures = 0;
+    if (linkMs > 0) this.#reviewAfter(linkMs);
+  }
+
+  async #listen(port: number): Promise<PhoneServer> {
+    const server = new (await import("./server")).PhoneServer({
+      ...this.parts,
+      pairings: this.#pairings,
+      published: () => publicAddressIfValid(this.parts.settings().publicUrl),
+      findPast: (key) => this.#findPast(key),
+    });
+    await server.listen(port);
+    return server;
+  }
+
+  async #close(): Promise<void> {
+    await this.#serving?.server.close();
+    this.#serving = undefined;
+  }
+
+  async #retry(error: unknown): Promise<void> {
+    const { port } = this.parts.settings();
+    const failures = this.#failures++;
+    this.#reviewAfter(RETRY_MS[failures] ?? LAST_RETRY_MS);
+    if (failures < RETRY_MS.length) return;
+    const problem = hasCode(error, "EADDRINUSE")
+      ? `Another program has port ${port}. Close it, or change askUser.away.port.`
+      : messageOf(error);
+    await this.#pairings.setServing({ port, problem }).catch(() => {});
+    if (failures > RETRY_MS.length) return;
+    this.parts.log("The phone's page could not be served.", { error });
+    this.parts.warn(`Your phone cannot connect. ${problem}`);
+  }
+
+  #reviewAfter(ms: number): void {
+    this.#timer = setTimeout(() => this.review(), ms).unref();
+  }
+
+  async #findPast(key: string): Promise<Past | undefined> {
+    let left = RECENT_DECISIONS;
+    for await (const past of (await this.parts.archive()).newestFirst()) {
+      if (past.decision.key === key) return staysAtDesk(past.decision) ? undefined : past;
+      if (--left === 0) break;
+    }
+    return undefined;
+  }
+}

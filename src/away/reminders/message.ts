@@ -1,0 +1,57 @@
+import { oneLine } from "../../base/visible-text";
+import type { Item } from "../../decisions/desk/desk";
+import { titleOf } from "../../decisions/form";
+import { staysAtDesk } from "../secret-questions";
+
+export interface Waiting {
+  agent: string;
+  project: string;
+  kind: "question" | "permission";
+  question?: string;
+}
+
+/** What a push or a system notification says. */
+export interface Message {
+  title: string;
+  body: string;
+  decisions: Waiting[];
+  /** The phone's page. It holds no credential. */
+  link?: string;
+}
+
+// With these, a message stays under the 4,096 bytes past which ntfy makes it an attachment.
+const MOST_LINES = 3;
+const LONGEST = { name: 50, question: 200 };
+
+export function messageFor(items: Item[], includeText: boolean, page?: URL): Message {
+  const decisions = items.map(({ decision, project }): Waiting => ({
+    agent: oneLine(decision.caller.label, LONGEST.name),
+    project: oneLine(project.name, LONGEST.name),
+    kind: decision.form.permission ? "permission" : "question",
+    question: includeText && !staysAtDesk(decision) ? oneLine(titleOf(decision.form), LONGEST.question) : undefined,
+  }));
+  const lines = [...new Set(decisions.map(lineFor))];
+  const more = lines.length > MOST_LINES ? [`And ${lines.length - MOST_LINES} more.`] : [];
+  const only = items.length === 1 ? items[0] : undefined;
+  return {
+    title: only ? "An agent is waiting" : `${items.length} decisions are waiting`,
+    body: [...lines.slice(0, MOST_LINES), ...more].join("\n"),
+    decisions,
+    link: page && (only ? `${page.href}?decision=${encodeURIComponent(only.decision.key)}` : page.href),
+  };
+}
+
+export function testMessage(page?: URL): Message {
+  return { title: "Ask User", body: "This is a test. Pushes reach you here.", decisions: [], link: page?.href };
+}
+
+/** For Slack and Linux desktops, which read these three characters as markup. */
+export function withoutMarkup(text: string): string {
+  return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+}
+
+function lineFor({ agent, project, kind, question }: Waiting): string {
+  const who = `${agent} in ${project}`;
+  if (kind === "permission") return `${who} requests permission${question === undefined ? "." : `: ${question}`}`;
+  return question === undefined ? `${who} has a question.` : `${who} asks: ${question}`;
+}

@@ -1,0 +1,6 @@
+import type { Decision } from "../decisions/lifecycle";
+
+/** A question that asks for a secret is neither quoted nor answered away from the editor. */
+export function staysAtDesk({ form }: Decision): boolean {
+  return form.questions.some(({ secret }) => secret);
+}

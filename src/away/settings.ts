@@ -1,0 +1,10 @@
+export interface AwaySettings {
+  afterSeconds: number;
+  ntfyUrl?: string;
+  webhookUrl?: string;
+  includeText: boolean;
+  sound: boolean;
+  systemNotification: boolean;
+  port: number;
+  publicUrl?: string;
+}
