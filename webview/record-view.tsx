@@ -28,7 +28,7 @@ export function RecordView({ screen, unsent, problem, forgetUnsent }: Props) {
       </div>
       <Unsent text={unsent} onForget={forgetUnsent} />
       <Problem text={problem} />
-      <Reply {...screen} questions={detailed ? "whole" : "text"} />
+      <Reply {...screen} />
       {screen.canTakeBack && (
         <div class="actions">
           <vscode-button

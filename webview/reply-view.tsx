@@ -6,21 +6,17 @@ import { useSettling } from "./guards";
 import { Age, Thumbnails } from "./parts";
 
 interface ReplyProps extends Pick<RecordScreen, "decision" | "images" | "comments"> {
-  /** How much of the questions to show beside what was given. */
-  questions: "none" | "text" | "whole";
+  /** Also shows the options that were offered. */
+  detailed: boolean;
 }
 
 /** All that the person gave for a decision. */
-export function Reply({ decision, images, comments, questions }: ReplyProps) {
+export function Reply({ decision, images, comments, detailed }: ReplyProps) {
   const answers = decision.status === "answered" ? decision.answers : [];
   return (
     <>
       {decision.form.questions.map((question) => (
-        <Answered
-          key={question.id}
-          {...{ question, questions }}
-          answer={answers.find(({ id }) => id === question.id)}
-        />
+        <Answered key={question.id} {...{ question, detailed }} answer={answers.find(({ id }) => id === question.id)} />
       ))}
       {decision.status === "declined" && <Note text={decision.note} />}
       {comments.map(({ quote, text, ...place }) => (
@@ -47,7 +43,7 @@ export function HandOver({ earlier, onSend }: { earlier: EarlierReply; onSend(th
         You {isAnswer ? "answered" : "declined"} this <Age at={decision.endedAt} />, for {visible(to)}, which has not
         collected it.
       </p>
-      <Reply {...earlier} questions={isAnswer && decision.form.questions.length > 1 ? "text" : "none"} />
+      <Reply {...earlier} detailed={false} />
       {fits ? (
         <vscode-button onClick={() => isSettled() && onSend()}>
           {isAnswer ? "Send the Same Answer" : "Decline Again"}
@@ -59,18 +55,18 @@ export function HandOver({ earlier, onSend }: { earlier: EarlierReply; onSend(th
   );
 }
 
-interface AnsweredProps extends Pick<ReplyProps, "questions"> {
+interface AnsweredProps extends Pick<ReplyProps, "detailed"> {
   question: Question;
   answer: Answer | undefined;
 }
 
-function Answered({ question, answer, questions }: AnsweredProps) {
+function Answered({ question, answer, detailed }: AnsweredProps) {
   const given = answer && labelsOf([question], answer).join("\n");
   const sent = answer && [answer.answer].flat().join("\n");
   return (
     <div class="answered">
-      {questions !== "none" && <h2 class="text">{visible(question.text)}</h2>}
-      {questions === "whole" && question.presets.length > 0 && (
+      <h2 class="text">{visible(question.text)}</h2>
+      {detailed && question.presets.length > 0 && (
         <ol class="offered">
           {question.presets.map((preset) => (
             <li key={preset.value}>
@@ -81,7 +77,7 @@ function Answered({ question, answer, questions }: AnsweredProps) {
         </ol>
       )}
       {given !== undefined && <blockquote class="given">{visible(given) || "None"}</blockquote>}
-      {questions === "whole" && sent !== given && <Note name="Sent as" text={sent} />}
+      {detailed && sent !== given && <Note name="Sent as" text={sent} />}
       <Note text={answer?.note} />
     </div>
   );

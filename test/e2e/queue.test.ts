@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { FORMS } from "../support/forms";
+import { FORMS, LONG_PLAN } from "../support/forms";
 import { statusOf, withEditor } from "../support/editor/with-editor";
 
 const rig = withEditor();
@@ -122,6 +122,27 @@ test("PageDown reads a long context, which keeps its place and can be shown as i
   expect(await scrolled()).toBe(place);
   await window.press("As sent");
   expect(await window.form.locator(".context .source").textContent()).toBe(context);
+});
+
+test("a huge context comes back at the line where it was left", async () => {
+  const { window } = rig;
+  await open("huge", "A huge plan?", { context: `${LONG_PLAN}\n\n`.repeat(12) });
+  await open("short", "A short one?");
+  await window.formOf("A huge plan?");
+  const line = window.form.locator('[data-from="1218"]');
+  const isInView = () => line.evaluate((it) => Math.abs(it.getBoundingClientRect().top - 200) < 150);
+  for (const passed of [300, 600, 900])
+    await window.form
+      .locator(`[data-from^="${passed / 10}"]`)
+      .last()
+      .scrollIntoViewIfNeeded();
+  await line.evaluate((it) => it.scrollIntoView());
+  await expect.poll(isInView).toBe(true);
+  for (const question of ["A short one?", "A huge plan?"]) {
+    await window.form.getByRole("button", { name: "Next decision" }).click();
+    await window.formOf(question);
+  }
+  expect(await isInView()).toBe(true);
 });
 
 test("an open form lets the terminal be maximised and keep the keyboard", async () => {

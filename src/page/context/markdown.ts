@@ -8,6 +8,10 @@ import { inlineHtml } from "./inline";
 import { showsAll } from "./loss-check";
 import { parseBlocks } from "./parser";
 
+// The page can put off laying out a block, but not a part of one. About 1,000 list items, or this many table rows.
+const MOST_TOKENS_IN_BLOCK = 5_000;
+const MOST_TABLE_ROWS = 1_200;
+
 const TASK = /^\[([ xX])\](?= )/;
 
 /** Markdown as HTML that holds no script and loads nothing. A block that would lose anything is shown as it was sent. */
@@ -27,7 +31,7 @@ export function renderContext(context: string, rendering = new Rendering()): str
       break;
     }
     rendering.marks = new Set();
-    const html = writer.write(tokens);
+    const html = tokens.length > MOST_TOKENS_IN_BLOCK ? "" : writer.write(tokens);
     parts.push(showsAll(html, lines.slice(start, end).join("\n"), rendering.marks) ? html : plain(start, end));
   }
   return visible(inGroups(parts.map((html) => `<div class="block">${html}</div>`)));
@@ -58,10 +62,10 @@ class BlockWriter {
   ) {}
 
   write(tokens: Token[]): string {
-    return tokens.map((token, at) => this.#html(token, tokens[at - 2])).join("");
+    return tokens.map((token, at) => this.#html(token, tokens[at - 1], tokens[at - 2])).join("");
   }
 
-  #html(token: Token, twoBefore: Token | undefined): string {
+  #html(token: Token, before: Token | undefined, twoBefore: Token | undefined): string {
     const { rendering } = this;
     const { type, tag, info, markup, content, nesting } = token;
     const [start = 0, end = 0] = token.map ?? [];
@@ -69,18 +73,16 @@ class BlockWriter {
     if (nesting >= 0) rendering.spend(1);
     switch (type) {
       case "paragraph_open":
-        return `<p dir="auto"${lineRange(start, end)}>`;
+        // An item takes its direction from its first paragraph only if that has none of its own.
+        return `<p${before?.type === "list_item_open" ? "" : ' dir="auto"'}${lineRange(start, end)}>`;
       case "heading_open":
         // Headings sit below the page's own, and skip no level, so that a screen reader's outline holds.
         this.#headingLevel = Math.min(Number(tag.slice(1)) + 1, this.#headingLevel + 1, 6);
         return `<h${this.#headingLevel} dir="auto"${lineRange(start)}>`;
       case "heading_close":
         return `</h${this.#headingLevel}>`;
-      case "bullet_list_open":
-      case "ordered_list_open":
-        return `<${tag} dir="auto">`;
       case "list_item_open":
-        return `<li${info && ` value="${Number(info)}"`}>${markerOf(token)}<div>`;
+        return `<li dir="auto"${info && ` value="${Number(info)}"`}>${markerOf(token)}<div>`;
       case "list_item_close":
         return "</div></li>";
       case "inline":
@@ -110,7 +112,11 @@ class BlockWriter {
 
   #table({ rows, alignments }: Table, start: number): string {
     // With too many cells it is left out, and so comes back as plain text.
-    if (!this.rendering.affords(rows.reduce((sum, cells) => sum + cells.length + 4, 4))) return "";
+    if (
+      rows.length > MOST_TABLE_ROWS ||
+      !this.rendering.affords(rows.reduce((sum, cells) => sum + cells.length + 4, 4))
+    )
+      return "";
     const [head, ...body] = rows.map((cells, index) => {
       const html = cells.map((text, column) => {
         const tag = index === 0 && text !== "" ? "th" : "td";
