@@ -1,4 +1,4 @@
-import { describeEnding, wasTakenAway, type FinalDecision } from "../src/decisions/lifecycle";
+import { describeEnding, isReplied, wasTakenAway, type FinalDecision } from "../src/decisions/lifecycle";
 import { visible } from "../src/base/visible-text";
 import type { RecordScreen } from "../src/protocol/page-messages";
 import { send } from "./host";
@@ -50,7 +50,7 @@ function outcomeOf(decision: FinalDecision): string {
   if (decision.status === "superseded") return `Superseded. ${describeEnding(decision)}`;
   if (decision.status === "cancelled")
     return wasTakenAway(decision) ? `Cancelled. ${describeEnding(decision)}` : "Discarded.";
-  const where = decision.device === undefined ? "" : ` on ${decision.device}`;
+  const where = isReplied(decision) && decision.device !== undefined ? ` on ${decision.device}` : "";
   const verb = `${decision.status === "answered" ? "Answered" : "Declined"}${where}`;
   const { label } = decision.caller;
   return decision.collected
