@@ -15,6 +15,7 @@ import type { Log } from "../base/log";
 import { isDecisionTool } from "../protocol/decision-calls";
 import { closedFor, RELOAD_MS, SILENT_AFTER_MS } from "../protocol/window-entry";
 import { bridgeLog } from "./bridge-log";
+import { isHookCall } from "../protocol/hook-calls";
 
 const PATIENCE = {
   /** How long a decision's own window may stay closed before its call fails. */
@@ -30,7 +31,6 @@ const PATIENCE = {
 
 /** Takes calls to the right window, and takes them there again after a reload or a crash. */
 export class Forwarder {
-  readonly places: Places;
   readonly #registry: Registry;
   readonly #log: Log;
   readonly #links = new Map<string, ProviderLink>();
@@ -39,14 +39,26 @@ export class Forwarder {
   constructor(
     home: string,
     private readonly origin: Origin,
+    readonly places = new Places(home),
   ) {
-    this.places = new Places(home);
     this.#registry = new Registry(home);
     this.#log = bridgeLog(home);
   }
 
   /** Resolves with nothing if no editor is there to take the call. */
   async forward(call: ToolCall, subject: Subject): Promise<ToolResult | undefined> {
+    const { cutOffCall, id } = this.places.cutOff(call.caller.id, subject) ?? {};
+    if (cutOffCall === undefined) return this.#forward(call, subject);
+    // It goes on as that call, so that an answer which never arrived is neither called a replay nor asked for again.
+    const resumed = { ...call, id: cutOffCall };
+    if (subject.id !== undefined || id === undefined) return this.#forward(resumed, subject);
+    const result = await this.#forward(asAwait(resumed, { ok: true, decision_id: id }), { ...subject, id });
+    return result?.ok === false && Object(result.error).code === "unknown_decision"
+      ? this.#forward(call, subject)
+      : result;
+  }
+
+  async #forward(call: ToolCall, subject: Subject): Promise<ToolResult | undefined> {
     const started = performance.now();
     const deadline = started + Math.min(subject.waitSeconds ?? Infinity, call.waitSeconds) * 1000;
     let workspace = this.places.find(call.caller.id, subject);
@@ -59,12 +71,16 @@ export class Forwarder {
       const windows = await this.#windows(call.signal);
       const window = workspace
         ? windows.find((each) => each.workspace === workspace)
-        : await this.#choose(windows, subject.directory);
+        : await this.#choose(
+            windows.filter(({ closedAt }) => !subject.isImpatient || closedAt === undefined),
+            subject.directory,
+          );
       if (!window && !workspace) return undefined;
+      if (subject.isImpatient && !accepted && (!window || window.closedAt !== undefined)) return undefined;
 
       if (window && window.closedAt === undefined) {
         const outcome = await this.#attempt(window, {
-          ...(accepted && call.name === "ask_user" ? asAwait(call, accepted) : call),
+          ...(accepted && subject.contentHash !== undefined ? asAwait(call, accepted) : call),
           waitSeconds: Math.max(0, (deadline - performance.now()) / 1000),
           accepted: (result) => {
             accepted = this.note(call, subject, window.workspace, result);
@@ -74,12 +90,11 @@ export class Forwarder {
         if (typeof outcome !== "string") return this.note(call, subject, window.workspace, outcome);
         // A call that may have been stored must not be asked anywhere else.
         if (outcome === "lost" || accepted) workspace = window.workspace;
-        if (outcome === "lost" && !accepted && (call.name === "ask_user" || subject.id !== undefined)) {
-          this.places.note(call.caller, subject, {
-            id: subject.id,
-            workspace: window.workspace,
-            finished: call.name !== "ask_user",
-          });
+        const id = typeof accepted?.decision_id === "string" ? accepted.decision_id : subject.id;
+        if (workspace && (outcome === "lost" || accepted) && (subject.contentHash ?? id) !== undefined) {
+          const finished = !accepted && subject.contentHash === undefined;
+          const cutOffCall = isDecisionTool(call.name) ? call.id : undefined;
+          this.places.note(call.caller, subject, { id, workspace, finished, cutOffCall });
         }
       }
 
@@ -170,7 +185,7 @@ export class Forwarder {
       if (hasCode(error, "ENOENT", "ECONNREFUSED")) await this.#registry.markClosed(window).catch(() => {});
       return "refused";
     }
-    const overdueMs = isDecisionTool(call.name) ? PATIENCE.overdueMs : PATIENCE.codexOverdueMs;
+    const overdueMs = isDecisionTool(call.name) || isHookCall(call.name) ? PATIENCE.overdueMs : PATIENCE.codexOverdueMs;
     return withTimeLimit(Math.max(call.waitSeconds * 1000 + overdueMs, PATIENCE.busyMs) / 1000, async (overdue) => {
       try {
         return await link.call({ ...call, signal: AbortSignal.any([call.signal, overdue]) });

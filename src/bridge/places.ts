@@ -19,6 +19,8 @@ const place = z.object({
   workflow: z.string().optional(),
   contentHash: z.string().optional(),
   finished: z.boolean(),
+  /** A call whose window went away under it. It may be on record as having collected an answer that it never got. */
+  cutOffCall: z.string().optional(),
 });
 const placesRecord = z.object({ places: z.array(place) });
 type Place = z.infer<typeof place>;
@@ -33,7 +35,11 @@ export class Places {
   readonly #path: string;
   #isSwept = false;
 
-  constructor(home: string) {
+  /** A conversation's hooks run beside its bridge, so they keep a file of their own, named by `suffix`. */
+  constructor(
+    home: string,
+    private readonly suffix = "",
+  ) {
     this.#path = join(home, "callers");
   }
 
@@ -53,11 +59,14 @@ export class Places {
     return found?.workspace;
   }
 
-  note(
-    { id: callerId, conversation }: Caller,
-    subject: Subject,
-    noted: Pick<Place, "id" | "workspace" | "finished">,
-  ): void {
+  /** The place of the very decision that a call is about, if the last call about it was cut off. */
+  cutOff(callerId: string, { id, contentHash }: Subject): Place | undefined {
+    const isIt = (each: Place) =>
+      id === undefined ? contentHash !== undefined && each.contentHash === contentHash : each.id === id;
+    return this.of(callerId).findLast((each) => each.cutOffCall !== undefined && isIt(each));
+  }
+
+  note({ id: callerId, conversation }: Caller, subject: Subject, noted: Omit<Place, "workflow" | "contentHash">): void {
     const before = this.of(callerId);
     const { workflow, contentHash } = withId(before, noted.id) ?? subject;
     const others = before
@@ -99,7 +108,7 @@ export class Places {
   }
 
   #file(callerId: string): string {
-    return join(this.#path, `${nameFor(callerId)}.json`);
+    return join(this.#path, `${nameFor(callerId)}${this.suffix}.json`);
   }
 }
 

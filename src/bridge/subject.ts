@@ -14,6 +14,8 @@ export interface Subject {
   contentHash?: string;
   directory?: string;
   waitSeconds?: number;
+  /** It holds up an agent that has another way to ask, so it does not wait for a window that may be reloading. */
+  isImpatient?: boolean;
 }
 
 /** Also refuses bad arguments, at once and whether or not an editor is open. */

@@ -17,6 +17,8 @@ export const WINDOW_CLOSED = "The window was reloaded or closed.";
 
 const DISCARDED: Ending = { status: "cancelled", reason: "The user discarded it.", isDiscarded: true };
 
+const NOTICE_LIFE_MS = 24 * 3_600_000;
+
 type Extras = { comments?: Comment[]; device?: string };
 
 interface InboxParts {
@@ -145,6 +147,25 @@ export class Inbox {
     });
   }
 
+  /** Tells of a finished turn. A caller has one notice at a time. */
+  notify(caller: Caller, request: Request): Promise<void> {
+    return this.#inTurn(async () => {
+      await this.#clearNotices(caller);
+      const now = this.parts.now();
+      const notice = advance(
+        newDecision(caller, request, undefined, now),
+        { type: "end", ending: { status: "notice" } },
+        now,
+      );
+      await this.parts.store.save(notice).catch(refuseUnsaved);
+      this.#publish(notice, false);
+    });
+  }
+
+  wentOn(caller: Caller): Promise<void> {
+    return this.#inTurn(() => this.#clearNotices(caller));
+  }
+
   /** Takes back a new decision that its caller has not been told of, and will ask elsewhere. */
   retract(key: string): Promise<void> {
     return this.#inTurn(async () => {
@@ -228,6 +249,7 @@ export class Inbox {
       const { form } = decision;
       const draft = this.draftOf(decision);
       const reply = replyFrom(form, status, { ...draft, entries, comments: comments ?? draft.comments }, device);
+      if (form.prompt && !this.#waiters.has(key)) throw new Error("The agent is no longer waiting for this.");
       if (reply.status === "declined") return this.#apply(decision, { type: "end", ending: reply });
       if (form.questions.some(({ secret }) => secret) && !this.#waiters.has(key))
         throw new Error("A secret is never stored, and nobody is waiting for it.");
@@ -258,7 +280,16 @@ export class Inbox {
       throw error;
     }
     this.#publish(decision, true);
+    await this.#clearNotices(caller).catch(() => {});
     return decision;
+  }
+
+  /** The caller's own, and any so old that its agent is not coming back. */
+  async #clearNotices({ id }: Caller): Promise<void> {
+    for (const each of this.all().filter(({ status }) => status === "notice")) {
+      const isStale = this.parts.now() - each.createdAt > NOTICE_LIFE_MS;
+      if (each.caller.id === id || isStale) await this.#apply(each, { type: "archive" });
+    }
   }
 
   async #bindTo(caller: Caller, decision: Decision): Promise<Decision> {

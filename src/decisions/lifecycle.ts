@@ -39,7 +39,11 @@ export interface Enclosed {
 export type Reply = Enclosed & ({ status: "answered"; answers: Answer[] } | { status: "declined"; note?: string });
 
 export type Ending =
-  Reply | { status: "superseded"; by: string } | { status: "cancelled"; reason: string; isDiscarded?: boolean };
+  | Reply
+  | { status: "superseded"; by: string }
+  | { status: "cancelled"; reason: string; isDiscarded?: boolean }
+  /** A finished turn. It asks nothing, so it has ended from the start, and stays on the desk until it is read. */
+  | { status: "notice" };
 
 interface Ended {
   endedAt: number;
@@ -85,6 +89,11 @@ export function awaitsChat({ status, dismissals }: Decision): boolean {
 /** Until it is collected, a reply has had no effect. */
 export function canTakeBack(decision: Decision): decision is RepliedDecision {
   return isReplied(decision) && settledAt(decision) === undefined;
+}
+
+/** There are hundreds of these a day, so history keeps them apart. */
+export function isRoutine({ status, form }: Decision): boolean {
+  return status === "notice" || form.prompt === "tool";
 }
 
 /** When the decision went to history, if it did. */
@@ -169,6 +178,8 @@ export function describeEnding(decision: Ending): string {
       return "It was answered.";
     case "declined":
       return "It was declined.";
+    case "notice":
+      return "The agent has finished its turn.";
     case "superseded":
       return "The agent replaced it with a new question.";
     case "cancelled":

@@ -16,6 +16,7 @@ export const LIMITS = {
   openPerCaller: 100,
   openPerWorkspace: 1_000,
   history: 5_000,
+  routineHistory: 500,
 } as const;
 
 export function isLongerThan(text: string, codePoints: number): boolean {

@@ -17,7 +17,13 @@ const HINTS = {
 
 export function receiptOf(decision: Decision): Receipt {
   const { id, scopeDigest, status } = decision;
-  return { ok: true, decision_id: id, scope_digest: scopeDigest, status, ...outcomeOf(decision) };
+  return {
+    ok: true,
+    decision_id: id,
+    scope_digest: scopeDigest,
+    status: status === "notice" ? "cancelled" : status,
+    ...outcomeOf(decision),
+  };
 }
 
 function outcomeOf(decision: Decision): Partial<Receipt> {
@@ -32,6 +38,8 @@ function outcomeOf(decision: Decision): Partial<Receipt> {
         ...enclosedIn(decision),
         hint: HINTS.declined,
       };
+    case "notice":
+      return { hint: HINTS.cancelled };
     case "superseded":
       return { superseded_by: decision.by, hint: HINTS.superseded };
     case "cancelled":

@@ -10,6 +10,9 @@ export const settings = {
   get keepPanelOpen(): boolean {
     return section().get("keepPanelOpen", false);
   },
+  get finishedTurns(): boolean {
+    return section().get("finishedTurns", true);
+  },
   get codex() {
     return {
       path: text("codex.path") ?? "codex",

@@ -4,6 +4,7 @@ import type { Caller } from "../decisions/caller";
 import { realPathOf } from "../windows/routing";
 import { WindowHost, type WindowParts } from "../windows/window-host";
 import { warnPerson } from "./report";
+import { settings } from "./settings";
 
 export const SAMPLE_CALLER = "sample";
 
@@ -30,6 +31,7 @@ export function createWindowHost(
     storagePath: context.globalStorageUri.fsPath,
     identity: uri ?? "no folder",
     state: context.workspaceState,
+    showsNotices: () => settings.finishedTurns,
     isFocused: () => window.state.focused,
     showTerminal: async (pids) => (await import("./inbox/terminals")).revealTerminal(pids),
     ping: () => commands.executeCommand("setContext", "askUser.alive", true),

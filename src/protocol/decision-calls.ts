@@ -28,7 +28,12 @@ export async function serveDecisionCall(
     const limit = Math.min(seconds, call.waitSeconds);
     return withReady(await withTimeLimit(limit, (timeUp) => inbox.wait(decision, call, timeUp)));
   };
-  const own = () => inbox.all().filter((decision) => decision.caller.id === call.caller.id);
+  const own = () =>
+    inbox
+      .all()
+      .filter(
+        (decision) => decision.caller.id === call.caller.id && !decision.form.prompt && decision.status !== "notice",
+      );
   // An agent that has forgotten a decision is reminded of it by its next receipt.
   const withReady = (receipt: Receipt): Receipt => {
     const ready = own().flatMap((each) => (isReplied(each) && each.id !== receipt.decision_id ? each.id : []));

@@ -76,6 +76,10 @@ export class History {
     return Math.max(pruned, Number(await readIfPresent(join(this.records.path, CLEARED_FILE))) || 0);
   }
 
+  flush(): Promise<void> {
+    return this.records.flush();
+  }
+
   /** Another window may have written since the folder was listed. */
   dropIndex(): void {
     this.#index = undefined;

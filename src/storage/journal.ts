@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Draft } from "../decisions/form";
-import { canTakeBack, isOpen, isReplied, settledAt, type Decision } from "../decisions/lifecycle";
+import { canTakeBack, isOpen, isReplied, isRoutine, settledAt, type Decision } from "../decisions/lifecycle";
 import { plural } from "../base/visible-text";
 import type { Store, Stored } from "../decisions/store";
 import { History } from "./history";
@@ -10,11 +10,13 @@ import { RecordFolder, type StorageHooks } from "./record-folder";
 import { decode } from "../base/versioned";
 import { DECISION_VERSION, DRAFT_VERSION } from "./versions";
 import { hasCode, messageOf } from "../base/errors";
+import { LIMITS } from "../decisions/limits";
 
 /** A workspace's decisions on disk. Each change is fsynced here first; workspace state follows behind. */
 export class Journal implements Store {
   readonly images: Images;
   readonly history: History;
+  readonly #routine: History;
   readonly #live: RecordFolder;
   readonly #drafts: RecordFolder;
 
@@ -30,12 +32,14 @@ export class Journal implements Store {
       this.images,
       historyLimit,
     );
+    const routine = new RecordFolder(join(path, "routine"), DECISION_VERSION, hooks);
+    this.#routine = new History(routine, this.images, LIMITS.routineHistory);
     this.#live = new RecordFolder(join(path, "live"), DECISION_VERSION, hooks);
     this.#drafts = new RecordFolder(join(path, "drafts"), DRAFT_VERSION, hooks);
   }
 
   async load(): Promise<Stored[]> {
-    this.history.dropIndex();
+    for (const history of [this.history, this.#routine]) history.dropIndex();
     const keys = await this.#live.names();
     // With nothing pending, neither the schemas nor the history are loaded.
     const stored = keys.length + this.mirror.records().length > 0 ? await this.#merge(keys) : [];
@@ -66,19 +70,25 @@ export class Journal implements Store {
     this.mirror.remove(key);
   }
 
-  findInHistory(callerId: string, id: string): Promise<Decision | undefined> {
-    return this.history.find(callerId, id);
+  async findInHistory(callerId: string, id: string): Promise<Decision | undefined> {
+    return (await this.history.find(callerId, id)) ?? this.#routine.find(callerId, id);
+  }
+
+  #historyFor(decision: Decision): History {
+    return isRoutine(decision) ? this.#routine : this.history;
   }
 
   #write(decision: Decision): Promise<void> {
     const settled = settledAt(decision);
-    return settled === undefined ? this.#live.write(decision.key, { decision }) : this.history.add(decision, settled);
+    return settled === undefined
+      ? this.#live.write(decision.key, { decision })
+      : this.#historyFor(decision).add(decision, settled);
   }
 
   async #undo(decision: Decision, before: Decision | undefined): Promise<void> {
     const isSettled = (each: Decision) => settledAt(each) !== undefined;
     if (!before) await this.#live.remove(decision.key);
-    else if (isSettled(decision) && !isSettled(before)) await this.history.takeOut(decision.key);
+    else if (isSettled(decision) && !isSettled(before)) await this.#historyFor(decision).takeOut(decision.key);
     else await this.#write(before);
   }
 
@@ -87,7 +97,7 @@ export class Journal implements Store {
     if (!isReplied(decision)) await this.images.removeAllOf(decision.key);
     if (settledAt(decision) === undefined) return;
     await this.#live.remove(decision.key);
-    await this.history.prune();
+    await this.#historyFor(decision).prune();
   }
 
   /** Waiting will not mend this, so the rest loads. Any other error fails the load, which is tried again. */
@@ -100,7 +110,8 @@ export class Journal implements Store {
   /** Merges the journal and workspace state by revision. */
   async #merge(keys: string[]): Promise<Stored[]> {
     const { decisionRecord, draftRecord } = await import("./records");
-    const inHistory = await this.history.keys();
+    await Promise.all([this.#live.flush(), this.history.flush(), this.#routine.flush()]);
+    const inHistory = new Set([...(await this.history.keys()), ...(await this.#routine.keys())]);
     const merged = new Map<string, Stored>();
     const skipped = new Map<string, "newer" | "forbidden">();
 

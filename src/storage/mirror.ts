@@ -33,11 +33,17 @@ export class Mirror {
   }
 
   reset(stored: Stored[]): void {
-    this.#open = new Map(stored.filter(({ decision }) => isOpen(decision)).map((each) => [each.decision.key, each]));
+    this.#open = new Map(
+      stored
+        .filter(({ decision }) => isOpen(decision) && !decision.form.prompt)
+        .map((each) => [each.decision.key, each]),
+    );
     if (this.#open.size > 0 || this.records().length > 0) this.#schedule();
   }
 
   put(decision: Decision): void {
+    // A prompt ends with its hook, so there is nothing to bring back.
+    if (decision.form.prompt) return;
     if (isOpen(decision)) this.#open.set(decision.key, { ...this.#open.get(decision.key), decision });
     else this.#open.delete(decision.key);
     this.#schedule();

@@ -1,8 +1,16 @@
-import { rm } from "node:fs/promises";
+import { open, rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import type * as z from "zod";
 import { hasCode } from "../base/errors";
-import { listFolder, makePrivateFolder, moveFile, readIfPresent, replaceFile, TEMPORARY_SUFFIX } from "../base/files";
+import {
+  listFolder,
+  makePrivateFolder,
+  moveFile,
+  readIfPresent,
+  replaceFile,
+  TEMPORARY_SUFFIX,
+  unlessMissing,
+} from "../base/files";
 import { decode, encode } from "../base/versioned";
 import { Unconfirmed } from "../decisions/desk/desk";
 
@@ -58,6 +66,13 @@ export class RecordFolder {
     } catch {
       throw new Unconfirmed();
     }
+  }
+
+  /** A host that was killed may have left a rename unflushed, and nobody may be told of that record before it is. */
+  async flush(): Promise<void> {
+    if (process.platform === "win32") return;
+    const folder = await open(this.path, "r").catch(unlessMissing(undefined));
+    await folder?.sync().finally(() => folder.close());
   }
 
   async remove(name: string): Promise<void> {

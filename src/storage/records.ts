@@ -47,18 +47,21 @@ const comments = z.array(z.object({ from: z.int(), to: z.int(), text: z.string()
 const entries = z.array(z.object({ picked: z.array(z.int()), text: z.string(), none: flag }));
 export const typedSchema = z.object({ entries, comments });
 
+export const formSchema = z.object({
+  questions: z.array(question).min(1),
+  listed: z.boolean(),
+  context: text,
+  permission: flag,
+  prompt: z.enum(["tool", "plan"]).optional(),
+  change: z.object({ job: z.string(), files: z.array(z.string()) }).optional(),
+});
+
 const asked = z.object({
   key: z.string().regex(/^[0-9a-f]{24}$/),
   revision: z.int(),
   id: z.string(),
   caller: callerSchema,
-  form: z.object({
-    questions: z.array(question).min(1),
-    listed: z.boolean(),
-    context: text,
-    permission: flag,
-    change: z.object({ job: z.string(), files: z.array(z.string()) }).optional(),
-  }),
+  form: formSchema,
   contentHash: z.string(),
   scopeDigest: z.string(),
   workflow: text,
@@ -80,6 +83,7 @@ export const decisionSchema: z.ZodType<Decision> = z.discriminatedUnion("status"
   asked.extend({ status: z.enum(["pending", "dismissed"]) }),
   replied.extend({ status: z.literal("answered"), answers: z.array(answerSchema) }),
   replied.extend({ status: z.literal("declined"), note: text }),
+  ended.extend({ status: z.literal("notice") }),
   ended.extend({ status: z.literal("superseded"), by: z.string() }),
   ended.extend({ status: z.literal("cancelled"), reason: z.string(), isDiscarded: flag }),
 ]);

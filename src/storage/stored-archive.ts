@@ -2,7 +2,7 @@ import { readFile, rm } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { listFolder, readIfPresent, replaceFile, unlessMissing } from "../base/files";
 import { decode } from "../base/versioned";
-import type { Archive, Past } from "../decisions/desk/archive";
+import { SHELVES, type Archive, type Past, type Shelf } from "../decisions/desk/archive";
 import type { Project } from "../decisions/desk/desk";
 import { isOpen, isReplied, type FinalDecision } from "../decisions/lifecycle";
 import { CLEARED_FILE, DELETED_SUFFIX } from "./history-names";
@@ -13,6 +13,7 @@ import { readLabel, workspacePaths } from "./workspaces";
 
 interface Found {
   project: Project;
+  folder: string;
   file: string;
 }
 
@@ -23,25 +24,24 @@ export class StoredArchive implements Archive {
     private readonly own: Project,
   ) {}
 
-  async *newestFirst(): AsyncGenerator<Past> {
-    const found = (await Promise.all((await this.#projects()).map(recordsOf))).flat();
+  async *newestFirst(shelves = SHELVES): AsyncGenerator<Past> {
+    const found = (await Promise.all((await this.#projects()).map((project) => recordsOf(project, shelves)))).flat();
     for (const each of found.sort((a, b) => (a.file < b.file ? 1 : -1))) {
       const decision = await read(each);
       if (!decision) continue;
       const project = each.project.name ? each.project : { ...each.project, name: basename(decision.caller.folder) };
-      const tombstone = join(folderOf(project), decision.key + DELETED_SUFFIX);
+      const tombstone = join(each.folder, decision.key + DELETED_SUFFIX);
       yield { decision, project, delete: () => replaceFile(tombstone, "").then(() => remove(each, decision)) };
     }
   }
 
   async clear(scope: "this project" | "all"): Promise<void> {
     for (const project of scope === "all" ? await this.#projects() : [this.own]) {
-      const files = await listFolder(folderOf(project));
-      if (files.length === 0) continue;
-      await replaceFile(join(folderOf(project), CLEARED_FILE), String(Date.now()));
-      for (const file of files)
-        if (file.endsWith(DELETED_SUFFIX)) await rm(join(folderOf(project), file), { force: true });
-      for (const each of await recordsOf(project)) {
+      const folder = join(project.path, "history");
+      const files = await listFolder(folder);
+      if (files.length > 0) await replaceFile(join(folder, CLEARED_FILE), String(Date.now()));
+      for (const file of files) if (file.endsWith(DELETED_SUFFIX)) await rm(join(folder, file), { force: true });
+      for (const each of await recordsOf(project, SHELVES)) {
         const decision = await read(each);
         if (decision && (decision.collected || !isReplied(decision))) await remove(each, decision);
       }
@@ -62,21 +62,18 @@ export class StoredArchive implements Archive {
   }
 }
 
-function folderOf({ path }: Project): string {
-  return join(path, "history");
+async function recordsOf(project: Project, shelves: Shelf[]): Promise<Found[]> {
+  const recordsIn = async (folder: string) =>
+    (await listFolder(folder)).filter((file) => file.endsWith(".json")).map((file) => ({ project, folder, file }));
+  return (await Promise.all(shelves.map((shelf) => recordsIn(join(project.path, shelf))))).flat();
 }
 
-async function recordsOf(project: Project): Promise<Found[]> {
-  const files = await listFolder(folderOf(project));
-  return files.filter((file) => file.endsWith(".json")).map((file) => ({ project, file }));
-}
-
-async function read({ project, file }: Found): Promise<FinalDecision | undefined> {
-  const record = decode(DECISION_VERSION, decisionRecord, (await readIfPresent(join(folderOf(project), file))) ?? "");
+async function read({ folder, file }: Found): Promise<FinalDecision | undefined> {
+  const record = decode(DECISION_VERSION, decisionRecord, (await readIfPresent(join(folder, file))) ?? "");
   return typeof record === "string" || isOpen(record.decision) ? undefined : record.decision;
 }
 
-async function remove({ project, file }: Found, { key }: FinalDecision): Promise<void> {
-  await rm(join(folderOf(project), file), { force: true });
+async function remove({ project, folder, file }: Found, { key }: FinalDecision): Promise<void> {
+  await rm(join(folder, file), { force: true });
   await new Images(join(project.path, "images")).removeAllOf(key);
 }

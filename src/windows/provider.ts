@@ -3,7 +3,7 @@ import type { Socket } from "node:net";
 import * as z from "zod";
 import { isRunning } from "../base/processes";
 import { callerFromRelease1, type Caller } from "../decisions/caller";
-import { isOpenStatus, type Decision } from "../decisions/lifecycle";
+import { isOpenStatus } from "../decisions/lifecycle";
 import { LIMITS } from "../decisions/limits";
 import { Refusal } from "../decisions/refusal";
 import { isDecisionTool, serveDecisionCall } from "../protocol/decision-calls";
@@ -15,10 +15,12 @@ import { callerSchema } from "../storage/records";
 import { describeCheckout } from "./checkout";
 import type { Pulse } from "./pulse";
 import type { Inbox } from "../decisions/inbox";
+import { isHookCall } from "../protocol/hook-calls";
 
 interface ProviderParts {
   host: { inbox: Inbox; assertOwner(): void };
   pulse: Pulse;
+  showsNotices(): boolean;
   serveCodexCall?(this: void, call: ToolCall): Promise<ToolResult>;
 }
 
@@ -51,10 +53,21 @@ export function serveConnection(socket: Socket, parts: ProviderParts): Promise<v
         waitSeconds: forwarded?.waitSeconds ?? DIRECT_WAIT_SECONDS,
         accepted: (result) => report({ [FORWARDED]: result }),
       };
-      const serve = forwarded?.codex && !isDecisionTool(name) ? serveCodexCall : serveWhileChecking;
-      return whileServing(parts, call, (guarded) => serve(parts, guarded));
+      return whileServing(parts, call, (guarded) => serveByKind(parts, guarded, forwarded?.codex === true));
     },
   });
+}
+
+async function serveByKind(parts: ProviderParts, call: ToolCall, mayRunCodex: boolean): Promise<ToolResult> {
+  const { name } = call;
+  if (isHookCall(name)) {
+    const { servePrompt, serveReport } = await import("./hook-service");
+    if (name === "hook_prompt") return serveWhileChecking(parts, call, servePrompt);
+    return serveReport(parts.host.inbox, name, call, parts.showsNotices());
+  }
+  return mayRunCodex && !isDecisionTool(name)
+    ? serveCodexCall(parts, call)
+    : serveWhileChecking(parts, call, serveDecisionCall);
 }
 
 function asSeenHere(sent: Caller): Caller {
@@ -100,17 +113,25 @@ async function whileServing(
  * The check on the window runs beside the call, so that it delays no form. The bridge hears that a question is taken
  * only once the window has replied. If it never does, the question is taken back, to be asked where it will be seen.
  */
-async function serveWhileChecking({ host: { inbox }, pulse }: ProviderParts, call: ToolCall): Promise<ToolResult> {
+async function serveWhileChecking(
+  { host: { inbox }, pulse }: ProviderParts,
+  call: ToolCall,
+  serve: (inbox: Inbox, call: ToolCall) => Promise<ToolResult>,
+): Promise<ToolResult> {
   const startedAt = Date.now();
-  let asked: Decision | undefined;
-  const accepted = (result: ToolResult) => void isAlive.then((alive) => alive && call.accepted(result));
-  const served = serveDecisionCall(inbox, { ...call, accepted }, async (decision) => void (asked = decision));
+  let askedId: unknown;
+  const accepted = (result: ToolResult) => {
+    askedId = result.decision_id;
+    void isAlive.then((alive) => alive && call.accepted(result));
+  };
+  const served = serve(inbox, { ...call, accepted });
   const isAlive = pulse.confirm();
   const result = await served.catch((error: unknown) => {
     if (!pulse.isSilent) throw error;
   });
   // A final receipt is recorded as collected, and must reach its caller.
   if (result && (("status" in result && !isOpenStatus(result.status)) || (await isAlive))) return result;
+  const asked = inbox.open().find(({ id, caller }) => id === askedId && caller.id === call.caller.id);
   if (!(await isAlive) && asked && asked.createdAt >= startedAt && !asked.replaces) await inbox.retract(asked.key);
   throw silent();
 }

@@ -22,6 +22,7 @@ export interface WindowParts extends Pick<NeighbourParts, "storagePath" | "isFoc
   identity: string;
   state: Memento;
   log: Log;
+  showsNotices(this: void): boolean;
   describe(): Promise<Omit<Description, "focusedAt">>;
   /** A round trip to the window. It never settles in a host that has lost its window. */
   ping(this: void): PromiseLike<unknown>;
@@ -58,10 +59,10 @@ export class WindowHost {
   #isStopped = false;
 
   constructor(private readonly parts: WindowParts) {
-    const { home, log, warn, state, serveCodexCall } = parts;
+    const { home, log, warn, showsNotices, state, serveCodexCall } = parts;
     const pulse = new Pulse(parts.ping, parts.silentAfterMs);
     const member = randomBytes(8).toString("hex");
-    this.#lodging = { home, log, warn, pulse, member, registry: new Registry(home), review: this.review };
+    this.#lodging = { home, log, warn, showsNotices, pulse, member, registry: new Registry(home), review: this.review };
     this.own = new WorkspaceHost({
       ...this.#lodging,
       ...locate(parts.storagePath, parts.identity),

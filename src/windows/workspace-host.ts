@@ -16,6 +16,7 @@ import { Ownership } from "./ownership";
 import type { Pulse } from "./pulse";
 import type { Registry } from "./registry";
 import { PrivateSocket } from "./socket";
+import { endAbandonedPrompts } from "../decisions/abandoned-prompts";
 
 export type Description = Pick<WindowEntry, "name" | "folders" | "uri" | "focusedAt">;
 
@@ -26,6 +27,7 @@ export interface Lodging {
   registry: Registry;
   pulse: Pulse;
   log: Log;
+  showsNotices(this: void): boolean;
   warn(this: void, message: string): void;
   /** Asks the window to look over its hosts soon. It does that one task at a time, so a host needs no queue. */
   review(this: void): void;
@@ -79,6 +81,7 @@ export class WorkspaceHost {
     const { inbox, runs, journal } = this;
     this.desk = new LocalDesk({ inbox, runs, images: journal.images, project: () => this.project });
 
+    endAbandonedPrompts(inbox);
     runs.onChange(parts.review);
     inbox.onSaved(({ decision }) => {
       this.#needsLabel = !parts.isCaretaker;
@@ -202,9 +205,9 @@ export class WorkspaceHost {
   #accept(socket: Socket): void {
     this.#connections.add(socket);
     socket.on("close", () => this.#connections.delete(socket));
-    const { pulse, serveCodexCall, log } = this.parts;
+    const { pulse, serveCodexCall, showsNotices, log } = this.parts;
     import("./provider")
-      .then(({ serveConnection }) => serveConnection(socket, { host: this, pulse, serveCodexCall }))
+      .then(({ serveConnection }) => serveConnection(socket, { host: this, pulse, serveCodexCall, showsNotices }))
       .catch((error: unknown) => {
         log("A connection could not be served.", { error });
         socket.destroy();

@@ -20,6 +20,7 @@ export async function openWindow({ home, folders, state = memento(), ping = asyn
     storagePath: join(home, "storage"),
     identity: folders.join() || "no folder",
     describe: async () => ({ name: basename(folders[0] ?? "empty"), folders }),
+    showsNotices: () => true,
     isFocused: () => false,
     showTerminal: async () => false,
     log: createLog((line) => logged.push(line)),

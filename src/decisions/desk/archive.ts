@@ -1,6 +1,10 @@
 import type { FinalDecision } from "../lifecycle";
 import type { Project } from "./desk";
 
+/** Permission prompts and finished turns are routine, and are kept apart so that they bury nothing. */
+export type Shelf = "history" | "routine";
+export const SHELVES: Shelf[] = ["history", "routine"];
+
 export interface Past {
   decision: FinalDecision;
   project: Project;
@@ -10,7 +14,7 @@ export interface Past {
 
 /** All that a view knows of the decisions that have left the desk, in every project. */
 export interface Archive {
-  newestFirst(): AsyncGenerator<Past>;
+  newestFirst(shelves?: Shelf[]): AsyncGenerator<Past>;
   /** Keeps the replies that nobody has collected. */
   clear(scope: "this project" | "all"): Promise<void>;
   readImage(path: string): Promise<Buffer | undefined>;

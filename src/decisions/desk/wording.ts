@@ -40,6 +40,7 @@ export function whoExactly(decision: Decision): string {
 }
 
 export function statusWord(decision: Decision): string {
+  if (decision.status === "notice") return "finished";
   return decision.status === "cancelled" && decision.isDiscarded ? "discarded" : decision.status;
 }
 

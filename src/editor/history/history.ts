@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { age, oneLine } from "../../base/visible-text";
-import type { Past } from "../../decisions/desk/archive";
+import type { Past, Shelf } from "../../decisions/desk/archive";
 import { outcomeOf, statusWord, whoExactly } from "../../decisions/desk/wording";
 import { BLANK_DRAFT, titleOf } from "../../decisions/form";
 import { isReplied } from "../../decisions/lifecycle";
@@ -19,14 +19,26 @@ type HistoryParts = PastParts & { views: Views };
 const FIRST_PAGE = 100;
 /** The search covers all, but the editor takes seconds to draw many thousands of rows. */
 const MAX_ROWS = 1_000;
-const ICONS = { answered: "check", declined: "circle-slash", superseded: "replace", cancelled: "close" };
+const ICONS = {
+  answered: "check",
+  declined: "circle-slash",
+  notice: "comment",
+  superseded: "replace",
+  cancelled: "close",
+};
+const SHELF_LOOKS = {
+  history: { title: "Decision History", other: "routine", otherIcon: "shield" },
+  routine: { title: "Permission Prompts and Finished Turns", other: "history", otherIcon: "history" },
+} as const;
 const DELETE = { iconPath: new vscode.ThemeIcon("trash"), tooltip: "Delete This Record" };
 
-export async function showHistory(parts: HistoryParts): Promise<void> {
+export async function showHistory(parts: HistoryParts, shelf: Shelf = "history"): Promise<void> {
   const picker = vscode.window.createQuickPick<Row>();
   const exportButton = { iconPath: new vscode.ThemeIcon("export"), tooltip: "Export as JSON Lines" };
   const clearButton = { iconPath: new vscode.ThemeIcon("clear-all"), tooltip: "Clear History" };
-  Object.assign(picker, { title: "Decision History", busy: true, buttons: [exportButton, clearButton] });
+  const { title, other, otherIcon } = SHELF_LOOKS[shelf];
+  const otherButton = { iconPath: new vscode.ThemeIcon(otherIcon), tooltip: `Show ${SHELF_LOOKS[other].title}` };
+  Object.assign(picker, { title, busy: true, buttons: [otherButton, exportButton, clearButton] });
   picker.placeholder = "Search questions, answers, notes, contexts, agents, projects, ids and digests";
 
   const rows: Row[] = [];
@@ -44,11 +56,13 @@ export async function showHistory(parts: HistoryParts): Promise<void> {
   });
   picker.onDidTriggerButton((button) => {
     picker.hide();
-    void vscode.commands.executeCommand(button === exportButton ? "askUser.exportHistory" : "askUser.clearHistory");
+    if (button === otherButton) reportFailure(showHistory(parts, other));
+    else
+      void vscode.commands.executeCommand(button === exportButton ? "askUser.exportHistory" : "askUser.clearHistory");
   });
   picker.onDidTriggerItemButton(({ item }) => {
     picker.hide();
-    reportFailure(deleteRecord(item.past, parts));
+    reportFailure(deleteRecord(item.past, parts).then(() => showHistory(parts, shelf)));
   });
   picker.onDidHide(() => {
     isHidden = true;
@@ -56,7 +70,7 @@ export async function showHistory(parts: HistoryParts): Promise<void> {
   });
   picker.show();
 
-  for await (const past of pastDecisions(parts)) {
+  for await (const past of pastDecisions(parts, [shelf])) {
     if (isHidden) return;
     if (rows.push(rowFor(past)) === FIRST_PAGE) filter();
   }
@@ -94,7 +108,6 @@ async function deleteRecord(past: Past, parts: HistoryParts): Promise<void> {
     await past.delete();
     await parts.views.closeRecord();
   }
-  await showHistory(parts);
 }
 
 export async function clearHistory({ archive, views }: HistoryParts): Promise<void> {

@@ -1,6 +1,6 @@
-import type { Archive, Past } from "../../decisions/desk/archive";
+import { SHELVES, type Archive, type Past } from "../../decisions/desk/archive";
 import type { Desk } from "../../decisions/desk/desk";
-import { isOpen } from "../../decisions/lifecycle";
+import { isOpen, isRoutine } from "../../decisions/lifecycle";
 
 export interface PastParts {
   desk: Desk;
@@ -8,9 +8,9 @@ export interface PastParts {
 }
 
 /** Every decision that has ended, the uncollected ones first. */
-export async function* pastDecisions({ desk, archive }: PastParts): AsyncGenerator<Past> {
+export async function* pastDecisions({ desk, archive }: PastParts, shelves = SHELVES): AsyncGenerator<Past> {
   for (const { decision, project } of desk.items().reverse()) {
-    if (isOpen(decision)) continue;
+    if (isOpen(decision) || !shelves.includes(isRoutine(decision) ? "routine" : "history")) continue;
     // Its owner moves it to history, where any window may delete it.
     const remove = async () => {
       await desk.act({ type: "archive", key: decision.key });
@@ -18,5 +18,5 @@ export async function* pastDecisions({ desk, archive }: PastParts): AsyncGenerat
     };
     yield { decision, project, delete: remove };
   }
-  yield* archive.newestFirst();
+  yield* archive.newestFirst(shelves);
 }

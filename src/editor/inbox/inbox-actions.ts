@@ -12,8 +12,10 @@ export interface InboxParts {
   showTranscript(this: void, run: Run): Promise<unknown>;
 }
 
-/** An open decision in the form, and an ended one as its record. */
-export function openItem({ desk, views }: InboxParts, item: Item): Promise<void> {
+/** An open decision in the form, and an ended one as its record. A notice is then read, and so leaves the desk. */
+export async function openItem({ desk, views }: InboxParts, item: Item): Promise<void> {
   const latest = desk.item(item.decision.key) ?? item;
-  return isOpen(latest.decision) ? views.open(latest.decision.key) : views.showRecord(latest);
+  const { key, status } = latest.decision;
+  await (isOpen(latest.decision) ? views.open(key) : views.showRecord(latest));
+  if (status === "notice") await desk.act({ type: "archive", key });
 }

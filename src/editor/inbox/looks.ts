@@ -5,6 +5,7 @@ const ICONS: Record<Standing, string> = {
   waiting: "bell-dot",
   "not waiting": "question",
   "put off": "bell-slash",
+  finished: "comment",
   "not collected": "check",
   closed: "close",
 };

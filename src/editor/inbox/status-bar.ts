@@ -19,9 +19,11 @@ export function showCounts({ desk, window }: InboxParts, sidebar: Sidebar): vsco
     const open = items.filter(({ decision }) => isOpen(decision));
     const isWaiting = open.some(({ isWaitedFor }) => isWaitedFor);
     const uncollected = items.filter(({ decision }) => isReplied(decision)).length;
+    const finished = items.filter(({ decision }) => decision.status === "notice").length;
     const elsewhere = unreachableOf(window).reduce((sum, { entry }) => sum + entry.open, 0);
     const counts = [
       open.length > 0 && plural(open.length, "decision"),
+      finished > 0 && `${finished} finished`,
       uncollected > 0 && `${uncollected} not collected`,
       elsewhere > 0 && `${elsewhere} in other windows`,
     ].filter(Boolean);

@@ -1,0 +1,25 @@
+import type { Inbox } from "./inbox";
+
+/** Long enough for a hook to come back after the window has reloaded. */
+const GRACE_MS = 3_000;
+
+/** An agent can kill its hook with no signal, so a prompt ends once nothing has waited for it for a while. */
+export function endAbandonedPrompts(inbox: Inbox): void {
+  const timers = new Map<string, NodeJS.Timeout>();
+  const review = () => {
+    const abandoned = inbox.open().filter(({ key, form }) => form.prompt && !inbox.isWaitedFor(key));
+    for (const [key, timer] of timers) {
+      if (abandoned.some((decision) => decision.key === key)) continue;
+      clearTimeout(timer);
+      timers.delete(key);
+    }
+    for (const { key } of abandoned.filter((decision) => !timers.has(decision.key))) {
+      const end = () =>
+        inbox
+          .cancel(key, "The agent stopped waiting: it was interrupted, or has ended.")
+          .catch(() => timers.get(key)?.refresh());
+      timers.set(key, setTimeout(() => void end(), GRACE_MS).unref());
+    }
+  };
+  inbox.onChange(review);
+}

@@ -1,0 +1,20 @@
+// What an agent's hooks ask of a window. No bridge lists or forwards these, so no model can make such a form.
+
+const HOOK_CALLS = ["hook_prompt", "hook_settled", "hook_notice", "hook_went_on"] as const;
+export type HookCall = (typeof HOOK_CALLS)[number];
+
+export function isHookCall(name: string): name is HookCall {
+  return HOOK_CALLS.some((each) => each === name);
+}
+
+/** Why a prompt's form goes away, in the words that the person reads. */
+export const SETTLED = {
+  terminal: "It was answered in the terminal.",
+  interrupted: "It was refused or interrupted in the terminal.",
+  died: "The agent has ended.",
+  moved: "It is now asked in the terminal.",
+} as const;
+export type Settled = keyof typeof SETTLED;
+
+/** The id under which a hook's bridge remembers the workspace that has the conversation's notice. */
+export const NOTICE_ID = "notice";

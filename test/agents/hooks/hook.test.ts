@@ -1,0 +1,191 @@
+// The built hook, given events as Claude Code and Codex send them.
+import { appendFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { StoredArchive } from "../../../src/storage/stored-archive";
+import { runCli } from "../../support/real-agents";
+import { arrival, picks } from "../../support/window";
+import { withWindows } from "../../support/with-windows";
+
+const rig = withWindows();
+const transcript = () => join(rig.scratch.path, "transcript.jsonl");
+const command = { hook_event_name: "PermissionRequest", tool_name: "Bash", tool_input: { command: "make" } };
+const hook = (event, { agent = "claude", env } = {}) => {
+  const input =
+    typeof event === "string"
+      ? event
+      : JSON.stringify({ session_id: "s", cwd: rig.project, transcript_path: transcript(), ...event });
+  return runCli(rig.userHome, ["hook", agent, "permissions"], { input, env });
+};
+const waiting = (inbox, ...besides) => arrival(inbox, ({ key }) => inbox.isWaitedFor(key) && !besides.includes(key));
+const decisionOf = async (run) => JSON.parse((await run).stdout).hookSpecificOutput.decision;
+const ASIDE = { code: 0, stdout: "" };
+
+test("with no editor, or one that has just closed, the hook steps aside", async () => {
+  expect(await hook(command)).toMatchObject(ASIDE);
+  await (await rig.window()).stop();
+  expect(await hook(command)).toMatchObject(ASIDE);
+});
+
+test("on unknown or broken input, and on what it could not show whole, it steps aside and opens nothing", async () => {
+  const window = await rig.window();
+  const events = [
+    "",
+    "not json",
+    "null",
+    { hook_event_name: "SomethingNew" },
+    { ...command, tool_input: "make" },
+    { ...command, cursor_version: "2" },
+    { ...command, tool_name: "AskUserQuestion" },
+    { ...command, tool_name: "ExitPlanMode", tool_input: { plan: "A plan", allowedPrompts: ["anything"] } },
+    { ...command, tool_input: { command: "x".repeat(200_001) } },
+  ];
+  for (const event of events) expect(await hook(event)).toMatchObject(ASIDE);
+  expect(readdirSync(window.path)).toEqual(["owner"]);
+});
+
+test("Codex's own reviewer is not passed over", async () => {
+  const window = await rig.window();
+  const rows = [
+    { type: "session_meta", payload: { source: "cli" } },
+    { type: "turn_context", payload: { approvals_reviewer: "auto_review" } },
+  ];
+  writeFileSync(transcript(), rows.map((row) => JSON.stringify(row)).join("\n"));
+  expect(await hook(command, { agent: "codex" })).toMatchObject(ASIDE);
+  expect(readdirSync(window.path)).toEqual(["owner"]);
+});
+
+test("two identical prompts are two decisions, and neither an earlier allow nor a discard allows another", async () => {
+  const { inbox } = await rig.window();
+  const first = hook(command);
+  const { key } = await waiting(inbox);
+  const second = hook(command);
+  const other = await waiting(inbox, key);
+  await inbox.submit(key, picks(0));
+  expect(await decisionOf(first)).toEqual({ behavior: "allow" });
+  await inbox.discard(other.key);
+  expect(await second).toMatchObject(ASIDE);
+  const third = hook(command);
+  await inbox.decline((await waiting(inbox)).key, []);
+  expect(await decisionOf(third)).toMatchObject({ behavior: "deny" });
+});
+
+test("a prompt rides through a reload", async () => {
+  const first = await rig.window();
+  const run = hook(command);
+  await waiting(first.inbox);
+  await first.stop();
+  const { inbox } = await rig.window();
+  await inbox.submit((await waiting(inbox)).key, picks(0));
+  expect(await decisionOf(run)).toEqual({ behavior: "allow" });
+});
+
+test("every argument of a tool is shown, and a rule that cannot be spelt out is not offered", async () => {
+  const { inbox } = await rig.window();
+  const permission_suggestions = [
+    { type: "setMode", mode: "bypassPermissions", destination: "session" },
+    { type: "addDirectories", directories: ["/data"], destination: "session" },
+  ];
+  const tool_input = { query: "DROP TABLE `a`;\n-- ```", limits: { rows: 5 } };
+  const run = hook({ ...command, tool_name: "mcp__db__run", tool_input, permission_suggestions });
+  const { key, form } = await waiting(inbox);
+  expect(form.context).toContain(`\`\`\`\`\n${tool_input.query}\n\`\`\`\``);
+  expect(form.context).toContain('"rows": 5');
+  expect(form.questions[0].presets.map(({ label }) => label)).toEqual(["Allow once", "Always allow access to /data"]);
+  await inbox.submit(key, picks(1));
+  expect(await decisionOf(run)).toEqual({ behavior: "allow", updatedPermissions: [permission_suggestions[1]] });
+});
+
+test("a prompt answered in the terminal at once is never stored or shown", async () => {
+  const window = await rig.window();
+  const status = { status: "busy", statusUpdatedAt: Date.now() + 600_000 };
+  writeFileSync(join(rig.scratch.folder("user", ".claude", "sessions"), `${process.pid}.json`), JSON.stringify(status));
+  expect(await hook(command, { env: { CLAUDE_PID: process.pid } })).toMatchObject(ASIDE);
+  expect(readdirSync(window.path)).toEqual(["owner"]);
+});
+
+test("of two prompts in a row, only the one that the transcript shows starting goes away", async () => {
+  const { inbox } = await rig.window();
+  const started = (input, at) =>
+    `${JSON.stringify({ type: "call-started", name: "Bash", input, timestamp: new Date(at) })}\n`;
+  writeFileSync(transcript(), started({ command: "make test" }, 0));
+  const first = hook(command);
+  const { key } = await waiting(inbox);
+  const second = hook({ ...command, tool_input: { command: "make test" } });
+  const other = await waiting(inbox, key);
+  appendFileSync(transcript(), started(command.tool_input, Date.now()));
+  expect(await first).toMatchObject(ASIDE);
+  expect(inbox.open()).toEqual([other]);
+  await inbox.submit(other.key, picks(0));
+  expect(await decisionOf(second)).toEqual({ behavior: "allow" });
+});
+
+test("no tool call can make a permission form", async () => {
+  const { inbox } = await rig.window();
+  const form = { questions: [], listed: false, prompt: "tool" };
+  for (const flags of [[], ["--codex"]]) {
+    await expect((await rig.agent({ flags })).call("hook_prompt", { id: "p", form })).rejects.toThrow("Unknown tool");
+  }
+  await (await rig.agent()).ask({ question: "Allow?", permission: true, prompt: "tool", wait_seconds: 0 });
+  expect(inbox.all().filter((each) => each.form.permission || each.form.prompt)).toEqual([]);
+});
+
+test("a conversation has one notice, which survives a reload, goes when it asks, and can be turned off", async () => {
+  const stop = (message, session_id = "s") =>
+    hook({ hook_event_name: "Stop", session_id, last_assistant_message: message });
+  const first = await rig.window();
+  for (const args of [["One"], ["Two"], ["Other", "other"]]) expect(await stop(...args)).toMatchObject(ASIDE);
+  await first.stop();
+  const { inbox } = await rig.window({ showsNotices: () => false });
+  await stop("Unwanted", "third");
+  expect(inbox.all().map(({ form }) => form.context)).toEqual(["Two", "Other"]);
+
+  const agent = await rig.agent({ name: "claude-code", env: { CLAUDE_CODE_SESSION_ID: "s" } });
+  expect((await agent.call("decision_status")).decisions).toEqual([]);
+  await agent.ask({ question: "Go?", wait_seconds: 0 });
+  expect(inbox.all().map(({ form }) => form.context)).toEqual(["Other", undefined]);
+});
+
+test("prompts are kept apart from the history of real decisions", async () => {
+  const window = await rig.window();
+  const run = hook(command);
+  await window.inbox.submit((await waiting(window.inbox)).key, picks(0));
+  await run;
+  const archive = new StoredArchive([join(rig.home, "storage")], window.project);
+  expect((await archive.newestFirst(["history"]).next()).done).toBe(true);
+  expect((await archive.newestFirst(["routine"]).next()).value.decision.form.prompt).toBe("tool");
+});
+
+test.each([
+  ["claude", [".claude", "settings.json"]],
+  ["codex", [".codex", "hooks.json"]],
+])(
+  "setup %s --permissions keeps the user's own hooks, changes nothing when run again, and is undone whole",
+  async (agent, path) => {
+    const file = join(rig.scratch.folder("user", path[0]), path[1]);
+    const own = `${JSON.stringify({ hooks: { Stop: [{ hooks: [{ type: "command", command: "say done" }] }] } }, null, 2)}\n`;
+    writeFileSync(file, own);
+    const setup = (...flags) => runCli(rig.userHome, ["setup", agent, "--yes", ...flags]);
+    expect((await setup("--permissions")).stdout.includes("Trust all")).toBe(agent === "codex");
+    const installed = readFileSync(file, "utf8");
+    expect(JSON.parse(installed).hooks).toMatchObject({
+      Stop: [{ hooks: [{ command: "say done" }] }, {}],
+      PermissionRequest: [{}],
+    });
+    expect((await setup()).stdout).toContain("Nothing to change");
+    await setup("--remove");
+    expect(readFileSync(file, "utf8")).toBe(own);
+  },
+);
+
+test("the entry that Codex's users have trusted never changes", async () => {
+  await runCli(rig.userHome, ["setup", "codex", "--permissions", "--yes"]);
+  const run = { type: "command", command: `'${join(rig.home, "bin", "ask-user")}' hook codex permissions` };
+  expect(JSON.parse(readFileSync(join(rig.userHome, ".codex", "hooks.json"), "utf8"))).toEqual({
+    hooks: {
+      PermissionRequest: [{ hooks: [{ ...run, timeout: 86_500, statusMessage: "Waiting for you in Ask User" }] }],
+      Stop: [{ hooks: [{ ...run, timeout: 10 }] }],
+      UserPromptSubmit: [{ hooks: [{ ...run, timeout: 10 }] }],
+    },
+  });
+});
