@@ -43,7 +43,7 @@ test("Claude Code has a command allowed, one refused with a reason, a rule saved
   const file_path = join(rig.project, "a.txt");
   await start(
     "first",
-    ...[bash("touch allowed"), bash("touch refused"), bash("python3 -V")],
+    bash("touch allowed"), bash("touch refused"), bash("python3 -V"),
     ...[
       use("Read", { file_path }),
       use("Edit", { file_path, old_string: "two", new_string: "three" }),
