@@ -47,9 +47,9 @@ for (const [name, code] of chunks) await writeFile(join(dist, name), code, { mod
 
 const webview = await build({
   ...common,
-  entryPoints: { webview: "webview/main.tsx" },
+  entryPoints: { webview: "webview/main.tsx", phone: "webview/phone/main.ts" },
   outdir: dist,
-  target: "chrome120",
+  target: ["chrome120", "safari17"],
   plugins: [
     {
       name: "toolkit-tokens",

@@ -1,39 +1,19 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { rm, writeFile } from "node:fs/promises";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { cache, manifest } from "./paths.mjs";
-import { findOnPath, run } from "./run.mjs";
+import { condaPrefix, ensureFromConda } from "./conda.mjs";
+import { manifest } from "./paths.mjs";
 
 const VERSION = "4.114.0";
-const prefix = join(cache, `code-server-${VERSION}`);
+const prefix = condaPrefix("code-server", VERSION);
 const node = join(prefix, "bin", "node");
 // The package's wrapper script mangles arguments, and leaves a second process to keep track of.
 const entry = join(prefix, "share", "code-server", "out", "node", "entry.js");
-const installed = join(prefix, ".complete");
 
-export async function ensureCodeServer() {
-  if (existsSync(installed)) return;
-  const conda = findOnPath("micromamba", "mamba", "conda");
-  if (!conda)
-    throw new Error("code-server comes from conda-forge. Install micromamba (it needs no root), mamba or conda.");
-  await rm(prefix, { recursive: true, force: true });
-  console.log(`Installing code-server ${VERSION} into ${prefix}`);
-  run(conda, [
-    "create",
-    "-y",
-    "-q",
-    "-p",
-    prefix,
-    "--override-channels",
-    "-c",
-    "conda-forge",
-    `code-server=${VERSION}`,
-  ]);
-  await writeFile(installed, "");
-}
+export const ensureCodeServer = () => ensureFromConda("code-server", VERSION);
 
 function profileFlags(profile) {
   const path = (name) => join(profile, name);

@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { ensureBrowser, installWithApt } from "./browser.mjs";
 import { ensureCodeServer } from "./code-server.mjs";
+import { ensureNtfy } from "./ntfy.mjs";
 import { root } from "./paths.mjs";
 import { findOnPath, run } from "./run.mjs";
 
@@ -17,6 +18,7 @@ if (wants("agents", "extension", "e2e")) {
   script("package.mjs");
   script("install.mjs", "test/agents/binaries");
 }
+if (wants("agents", "e2e")) await ensureNtfy();
 if (wants("extension", "e2e")) {
   await ensureCodeServer();
   ensureBrowser();

@@ -1,5 +1,6 @@
 import type * as vscode from "vscode";
 import type { AskUserApi } from "./api";
+import { AwayFeature } from "./editor/away/away-feature";
 import { CodexFeature } from "./editor/codex/codex-feature";
 import { registerCommands } from "./editor/commands";
 import { registerMcpServer, scheduleOnboarding } from "./editor/connect/onboarding";
@@ -34,6 +35,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<AskUse
   });
   const inbox = { desk, window, views, showTranscript: codex.showTranscript };
   const sidebar = new Sidebar(inbox);
+  const away = new AwayFeature(window, context, channel.log);
 
   const resume = () => {
     if (own.inbox.open().length > 0) views.present();
@@ -48,10 +50,15 @@ export async function activate(context: vscode.ExtensionContext): Promise<AskUse
     createAlerts(inbox),
     scheduleOnboarding(context),
     own.onOwnership(resume),
-    ...registerCommands({ ...inbox, documents, showLog: channel.show }, sidebar.commands, codex.commands),
+    ...registerCommands(
+      { ...inbox, documents, showLog: channel.show },
+      sidebar.commands,
+      codex.commands,
+      away.commands,
+    ),
     ...[registerMcpServer(own.workspace) ?? []].flat(),
   );
-  shutDown = () => views.close().finally(() => window.stop());
+  shutDown = () => Promise.allSettled([views.close(), away.dispose()]).then(() => window.stop());
   await window.takeOver();
 
   return {

@@ -78,6 +78,7 @@ export class WindowHost {
         if (!pulse.isSilent) return this.review();
         await this.own.fallSilent();
         await this.neighbourhood?.leave();
+        this.#reviewed.emit();
       });
     });
   }
