@@ -18,7 +18,10 @@ if (wants("agents", "extension", "e2e")) {
   script("package.mjs");
   script("install.mjs", "test/agents/binaries");
 }
-if (wants("agents", "e2e")) await ensureNtfy();
+if (wants("agents", "e2e")) {
+  await ensureNtfy();
+  if (!findOnPath("tmux") && !installWithApt("tmux")) throw new Error("The tests drive agents in tmux. Install it.");
+}
 if (wants("extension", "e2e")) {
   await ensureCodeServer();
   ensureBrowser();

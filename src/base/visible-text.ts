@@ -28,6 +28,13 @@ export function fenced(text: string, language = ""): string {
   return `${fence}${language}\n${text.replace(/\n$/, "")}\n${fence}`;
 }
 
+/** Text that Markdown shows as it is: one line as a code span, and more as a block. */
+export function asCode(text: string): string {
+  if (/[\r\n]|^\s|\s$|^$/.test(text)) return `\n${fenced(text)}\n`;
+  const [fence] = fenced(text).split("\n");
+  return text.includes("`") ? `${fence} ${text} ${fence}` : `\`${text}\``;
+}
+
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }

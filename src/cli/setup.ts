@@ -68,6 +68,8 @@ async function reportOn(
     return EXIT.failure;
   }
   console.log(`${agent.label} is ${isNew ? `connected. ${agent.next}` : "already connected. Nothing to change."}`);
+  const step = await agent.stepLeft?.(chosen);
+  if (step) console.log(step);
   const offers = wasOffered ? [] : agent.choices.filter((choice) => !chosen.has(choice.flag));
   for (const choice of offers) console.log(`Optional: --${choice.flag}. ${choice.why}`);
   return EXIT.ok;

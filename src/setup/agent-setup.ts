@@ -36,6 +36,8 @@ export interface AgentSetup {
   edits(chosen: Chosen | undefined): Promise<Edit[]>;
   /** What keeps the agent from calling the tool when it works in `folder`. Each gives the cause and the cure. */
   obstacles(folder: string, chosen: Chosen): Promise<string[]>;
+  /** A step of the set-up that only the person can take, as long as they have not. */
+  stepLeft?(this: void, chosen: Chosen): Promise<string | undefined>;
   /** A limit that remains when all is well. */
   caveat?(chosen: Chosen): string | undefined;
   selfChecks?: SelfCheck[];

@@ -31,7 +31,7 @@ export async function checkAgent(agent: AgentSetup & { name: string }, home: str
   const { isConnected, chosen } = await agent.inspect();
   if (!isConnected) return ["note", `Not connected. To connect it, run "${setup}".`];
 
-  const faults = await agent.obstacles(folder, chosen);
+  const faults = [await agent.obstacles(folder, chosen), (await agent.stepLeft?.(chosen)) ?? []].flat();
   const stale = (await planChanges(await agent.edits(chosen))).map(({ edit }) => edit);
   const configs = stale.filter(({ isOurs }) => !isOurs).map(({ path }) => path);
   if (configs.length > 0) faults.push(`Not as set-up would write it: ${configs.join(", ")}. Run "${setup}".`);

@@ -12,7 +12,7 @@ export interface OwnChoice extends Choice {
   isOn(): Promise<boolean>;
 }
 
-interface Description extends Pick<AgentSetup, "next" | "caveat" | "selfChecks"> {
+interface Description extends Pick<AgentSetup, "next" | "stepLeft" | "caveat" | "selfChecks"> {
   /** The file that lists the agent's servers, and the keys that lead to ours. */
   config: Config;
   at: string[];
@@ -62,6 +62,7 @@ export function serverSetup({ home, toolSets }: Surroundings, agent: Description
 
   return {
     next: agent.next,
+    stepLeft: agent.stepLeft,
     caveat: agent.caveat,
     selfChecks: agent.selfChecks,
     choices: [SKILL, ...choices, ...toolSets],

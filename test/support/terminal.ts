@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, writeFileSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
+import { findOnPath } from "../../scripts/run.mjs";
 import { claudeBinary, claudeEnvironment } from "./real-agents";
 import { until } from "./until";
 
@@ -9,7 +10,7 @@ import { until } from "./until";
 export function openTerminal(userHome, cwd, command, env = {}) {
   const socket = join(mkdtempSync(join(userHome, "t")), "s");
   const tmux = (...args) =>
-    execFileSync("tmux", ["-S", socket, "-f", "/dev/null", ...args], {
+    execFileSync(findOnPath("tmux"), ["-S", socket, "-f", "/dev/null", ...args], {
       cwd,
       encoding: "utf8",
       stdio: "pipe",

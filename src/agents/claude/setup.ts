@@ -7,7 +7,8 @@ import { removeJson, setJson, setJsonItem } from "../../setup/formats/json-edit"
 import { CLIENT_LIMIT_SECONDS, SERVER_NAME } from "../../setup/server-entry";
 import { serverSetup } from "../../setup/server-setup";
 import { claudeFolder } from "./client";
-import { HOOK_CHOICES, isHookOn, withHooks } from "./hook-entries";
+import { isHookOn, withHooks } from "../../setup/hook-entries";
+import { HOOK_CHOICES, hookCommand } from "./hook-entries";
 import { claudeObstacles, PERMISSION, plainJson } from "./obstacles";
 
 const BACKGROUND = ["env", "CLAUDE_CODE_MCP_AUTO_BACKGROUND_MS"];
@@ -52,7 +53,8 @@ export function claudeSetup(surroundings: Surroundings): AgentSetup {
           item: chosen && PERMISSION,
           isOurs: (rule) => rule === PERMISSION,
         });
-      const change = (text: string) => background.change(withHooks(permit(text), home, chosen));
+      const change = (text: string) =>
+        background.change(withHooks(permit(text), HOOK_CHOICES, chosen, (args) => hookCommand(home, args)));
       return [{ ...settings.file, change }, background.note];
     },
   });

@@ -9,5 +9,6 @@ export const codex: Agent = {
   // Under the approval policy "never".
   declinesUnattended: true,
   setup: async (surroundings) => (await import("./setup")).codexSetup(surroundings),
+  hook: async () => (await import("./permissions/hook")).servePermissionHook(codex),
   toolSet: async () => (await import("./setup")).codexToolSet,
 };

@@ -5,6 +5,7 @@ import { allowList, denyList, mustNotBe, NEEDED_TOOLS, obstaclesIn, projectFolde
 import { CLIENT_LIMIT_SECONDS, SERVER_NAME } from "../../setup/server-entry";
 import { serverSetup } from "../../setup/server-setup";
 import skill from "../../setup/skills/consult-codex.md?raw";
+import { hookSetup } from "./permissions/hook-setup";
 
 const SERVER = ["mcp_servers", SERVER_NAME];
 
@@ -18,6 +19,7 @@ export const codexToolSet: ToolSet = {
 export function codexSetup(surroundings: Surroundings): AgentSetup {
   const folder = resolve(surroundings.env.CODEX_HOME || join(surroundings.userHome, ".codex"));
   const config = tomlConfig(join(folder, "config.toml"));
+  const hooks = hookSetup(surroundings.home, folder, config);
   const toolRules = [
     allowList([...SERVER, "enabled_tools"], NEEDED_TOOLS),
     denyList([...SERVER, "disabled_tools"], NEEDED_TOOLS),
@@ -36,11 +38,15 @@ export function codexSetup(surroundings: Surroundings): AgentSetup {
     remoteFields: ["url", "bearer_token", "bearer_token_env_var", "http_headers", "env_http_headers", "oauth_resource"],
     next: "Start a new Codex session.",
     selfChecks: [{ run: ["codex", "mcp", "get", SERVER_NAME] }],
-    obstacles: async (workFolder) => {
+    choices: [hooks.choice],
+    edits: hooks.edits,
+    stepLeft: hooks.stepLeft,
+    obstacles: async (workFolder, chosen) => {
       const ofProject = projectFolders(workFolder)
         .map((each) => join(each, ".codex", "config.toml"))
         .filter((path) => path !== config.file.path);
       return [
+        ...(await hooks.obstacles(chosen)),
         ...(await obstaclesIn([config], toolRules)),
         ...(await obstaclesIn(ofProject.map(tomlConfig), [...toolRules, mustNotBe([...SERVER, "enabled"], false)])),
       ];

@@ -1,14 +1,6 @@
-import { fenced, oneLine } from "../../base/visible-text";
+import { asCode, fenced, oneLine } from "../../base/visible-text";
 
 // The parts of a permission form's context. All that comes from an agent stands in code, where it is shown as it is.
-
-/** One line as a code span, and more as a block. */
-export function asCode(text: string): string {
-  if (/[\r\n]/.test(text) || text !== text.trim() || text === "") return `\n${fenced(text)}\n`;
-  if (!text.includes("`")) return `\`${text}\``;
-  const [fence] = fenced(text).split("\n");
-  return `${fence} ${text} ${fence}`;
-}
 
 /** Every argument by name, so that none is allowed unseen. */
 export function argumentLines(input: Record<string, unknown>): string[] {

@@ -89,6 +89,9 @@ async function change(agent: ConnectableAgent, chosen: Chosen | undefined, docum
   await applyChanges(changes, askUserHome());
   if (!chosen) return void vscode.window.showInformationMessage(`${agent.label} is disconnected.`);
   const obstacles = await agent.obstacles(vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? homedir(), chosen);
+  const step = await agent.stepLeft?.(chosen);
+  if (obstacles.length === 0 && step)
+    return void vscode.window.showWarningMessage(`${agent.label} is connected. ${step}`, "OK");
   if (obstacles.length === 0)
     return void vscode.window.showInformationMessage(`${agent.label} is connected. ${agent.next}`);
   const message = asNotification(`${agent.label} is set up, but cannot ask you yet. ${obstacles.join(" ")}`);

@@ -43,12 +43,12 @@ test("Claude Code has a command allowed, one refused with a reason, a rule saved
   const file_path = join(rig.project, "a.txt");
   await start(
     "first",
-    bash("touch allowed"), bash("touch refused"), bash("python3 -V"),
-    ...[
-      use("Read", { file_path }),
-      use("Edit", { file_path, old_string: "two", new_string: "three" }),
-      say("All **done**."),
-    ],
+    bash("touch allowed"),
+    bash("touch refused"),
+    bash("python3 -V"),
+    use("Read", { file_path }),
+    use("Edit", { file_path, old_string: "two", new_string: "three" }),
+    say("All **done**."),
   );
   const allowed = await prompt(inbox, "touch allowed");
   expect(allowed.form).toMatchObject({ permission: true, context: expect.stringContaining(rig.project) });

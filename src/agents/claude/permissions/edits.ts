@@ -3,8 +3,7 @@ import { isAbsolute, relative, resolve } from "node:path";
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import * as z from "zod";
 import { unlessMissing } from "../../../base/files";
-import { fenced, oneLine } from "../../../base/visible-text";
-import { asCode } from "../../../bridge/hooks/tool-context";
+import { asCode, fenced, oneLine } from "../../../base/visible-text";
 
 const file_path = z.string();
 const write = z.strictObject({ file_path, content: z.string() });

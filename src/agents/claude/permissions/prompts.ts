@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { oneLine } from "../../../base/visible-text";
+import { asCode, oneLine } from "../../../base/visible-text";
 import type { Prompt } from "../../../bridge/hooks/hook-session";
-import { argumentLines, asCode, commandLines, commandTitle } from "../../../bridge/hooks/tool-context";
+import { argumentLines, commandLines, commandTitle } from "../../../bridge/hooks/tool-context";
 import { alwaysOffers } from "./always";
 import { describeEdit } from "./edits";
 

@@ -3,9 +3,9 @@ import type { Caller } from "../../../decisions/lifecycle";
 import { Refusal } from "../../../decisions/refusal";
 import { serial } from "../../../base/serial";
 import { unlessAborted } from "../../../base/time-limit";
-import { fenced } from "../../../base/visible-text";
+import { asCode, fenced } from "../../../base/visible-text";
 import { inboxResponder } from "../runs/inbox-route";
-import { choiceForm, chosenValue, literal, notesOf } from "../prompts/prompt";
+import { choiceForm, chosenValue, notesOf } from "../prompts/prompt";
 import type { Brief } from "./brief";
 import type { Job } from "./job";
 
@@ -57,7 +57,7 @@ function formFor({ agent, tool, root }: Job, { prompt, developerInstructions }: 
     },
   ];
   const context = [
-    `This **goes to OpenAI** and uses your Codex plan or credits. Codex starts in ${literal(root)}, and **can read any file that you can**.`,
+    `This **goes to OpenAI** and uses your Codex plan or credits. Codex starts in ${asCode(root)}, and **can read any file that you can**.`,
     `## Prompt\n\n${fenced(prompt)}`,
     `## Instructions\n\n${fenced(developerInstructions)}`,
   ];

@@ -3,11 +3,11 @@ import { dirname } from "node:path";
 import { sha256 } from "../../../base/digest";
 import { messageOf } from "../../../base/errors";
 import { makePrivateFolder } from "../../../base/files";
-import { oneLine } from "../../../base/visible-text";
+import { asCode, oneLine } from "../../../base/visible-text";
 import { differenceOf, LEFT_OUT, type Difference } from "../changes/difference";
 import { isBinary, storeChange } from "../changes/stored-change";
 import type { Worktree } from "../changes/worktree";
-import { excerpt, literal, nameList } from "../prompts/prompt";
+import { excerpt, nameList } from "../prompts/prompt";
 import { endedBy, refusalFor, type Job } from "./job";
 import { treesFolder, type JobStore } from "./job-store";
 
@@ -59,8 +59,8 @@ async function withChange(store: JobStore, job: Job, difference: Difference, aft
   };
   const lead =
     error === undefined
-      ? `Codex says: ${literal(String(job.result?.summary).slice(0, MAX_SHOWN_SUMMARY))}`
-      : `**Codex did not finish, so this change may be incomplete.** ${literal(oneLine(messageOf(error), 300))}`;
+      ? `Codex says: ${asCode(String(job.result?.summary).slice(0, MAX_SHOWN_SUMMARY))}`
+      : `**Codex did not finish, so this change may be incomplete.** ${asCode(oneLine(messageOf(error), 300))}`;
   const context = [lead, ...warningsFor(difference, mask), excerpt(diff, "diff")].join("\n\n");
   return { ...job, status: "awaiting_review", result, change: { ...trees, isRaw: true, files, digest, context } };
 }

@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import * as z from "zod";
-import { fenced, oneLine } from "../../../base/visible-text";
+import { asCode, fenced, oneLine } from "../../../base/visible-text";
 import type { Prompt } from "../../../bridge/hooks/hook-session";
-import { argumentLines, asCode, commandLines, commandTitle } from "../../../bridge/hooks/tool-context";
+import { argumentLines, commandLines, commandTitle } from "../../../bridge/hooks/tool-context";
 import { circumstancesOf } from "./rollout";
 
 const request = z.object({

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Preset } from "../../../decisions/form";
-import { fenced } from "../../../base/visible-text";
-import { choiceForm, chosenValue, excerpt, literal, type Outcome, type Prompt } from "./prompt";
+import { asCode, fenced } from "../../../base/visible-text";
+import { choiceForm, chosenValue, excerpt, type Outcome, type Prompt } from "./prompt";
 
 const text = z.string().nullish();
 
@@ -71,7 +71,7 @@ function offersFor(decisions: z.infer<typeof decision>[]): Offer[] {
 }
 
 const decline = () => ({ decision: "decline" });
-const reasonOf = (reason: string | null | undefined) => reason && `Codex's reason: ${literal(reason)}`;
+const reasonOf = (reason: string | null | undefined) => reason && `Codex's reason: ${asCode(reason)}`;
 const asJson = (value: unknown) =>
   fenced(
     JSON.stringify(value, (_, field: unknown) => field ?? undefined, 2),
@@ -98,7 +98,7 @@ export function commandPrompt(params: unknown, maySaveRules = true): Prompt {
   } = commandRequest.parse(params);
   const context = [
     command && excerpt(command, "sh"),
-    cwd && `In ${literal(cwd)}`,
+    cwd && `In ${asCode(cwd)}`,
     reasonOf(reason),
     Boolean(additionalPermissions) && `With these extra permissions:\n\n${asJson(additionalPermissions)}`,
   ];
@@ -119,7 +119,7 @@ export function fileChangePrompt(params: unknown, changesOf: (itemId: string) =>
   const context = [
     changes ? excerpt(changes.map(toDiff).join("\n"), "diff") : "**Codex did not say what it would change.**",
     reasonOf(reason),
-    grantRoot && `It also asks to write anywhere under ${literal(grantRoot)} for the rest of the session.`,
+    grantRoot && `It also asks to write anywhere under ${asCode(grantRoot)} for the rest of the session.`,
   ];
   return approval("Allow Codex to make these changes?", context, offersFor(USUAL_DECISIONS), decline);
 }

@@ -1,7 +1,8 @@
 import * as z from "zod";
 import type { Preset, Question } from "../../../decisions/form";
 import { approval } from "./approvals";
-import { choiceForm, excerpt, literal, question, type Outcome, type Prompt } from "./prompt";
+import { choiceForm, excerpt, question, type Outcome, type Prompt } from "./prompt";
+import { asCode } from "../../../base/visible-text";
 
 const text = z.string().nullish();
 const titled = z.array(z.object({ const: z.string(), title: text })).nullish();
@@ -50,7 +51,7 @@ const refuse = ({ status }: Outcome) => ({
 export function elicitationPrompt(params: unknown): Prompt {
   const { serverName, message, url, requestedSchema, _meta } = request.parse(params);
   const fields = Object.entries(requestedSchema?.properties ?? {});
-  const from = `From the MCP server ${literal(serverName)}`;
+  const from = `From the MCP server ${asCode(serverName)}`;
 
   if (_meta?.codex_approval_kind && fields.length === 0) {
     const lasting = [
@@ -70,7 +71,7 @@ export function elicitationPrompt(params: unknown): Prompt {
   }
 
   if (fields.length === 0) {
-    const link = url && /^https?:\/\/[^\s<>]+$/.test(url) ? `<${url}>` : url && literal(url);
+    const link = url && /^https?:\/\/[^\s<>]+$/.test(url) ? `<${url}>` : url && asCode(url);
     const form = choiceForm(message, [{ label: url ? "I have opened it" : "Accept", value: "accept" }], [from, link]);
     return { form, reply: (outcome) => (outcome.status === "answered" ? accept(url ? null : {}) : refuse(outcome)) };
   }
@@ -79,7 +80,7 @@ export function elicitationPrompt(params: unknown): Prompt {
     questionFor(name, each, requestedSchema?.required?.includes(name) ?? false),
   );
   return {
-    form: { questions, listed: true, context: `${from}:\n\n${literal(message)}` },
+    form: { questions, listed: true, context: `${from}:\n\n${asCode(message)}` },
     reply: (outcome) => {
       if (outcome.status !== "answered") return refuse(outcome);
       const typeOf = (id: string) => requestedSchema?.properties[id]?.type;

@@ -1,6 +1,6 @@
 import type { Answer, Form, Preset, Question } from "../../../decisions/form";
 import { formatCount, LIMITS } from "../../../decisions/limits";
-import { fenced, oneLine } from "../../../base/visible-text";
+import { asCode, fenced, oneLine } from "../../../base/visible-text";
 
 /** Something that Codex wants from a person, as one of our forms. */
 export interface Prompt {
@@ -42,13 +42,6 @@ export function notesOf(outcome: Outcome): string | undefined {
   return [...notes, outcome.comments].filter(Boolean).join("\n\n") || undefined;
 }
 
-/** Text that Markdown shows as it is: a code span, or a block if it has several lines. */
-export function literal(text: string): string {
-  if (/[\r\n]/.test(text)) return `\n${fenced(text)}\n`;
-  const [fence] = fenced(text).split("\n");
-  return text.trim() && `${fence} ${text} ${fence}`;
-}
-
 /** A code block that fits a context, and says so if it had to be cut. */
 export function excerpt(text: string, language?: string): string {
   const room = LIMITS.context - 10_000;
@@ -58,6 +51,6 @@ export function excerpt(text: string, language?: string): string {
 
 /** A Markdown list of the first few names, which counts the rest. */
 export function nameList(names: string[]): string {
-  const shown = names.slice(0, 12).map((name) => `- ${literal(oneLine(name, 160))}`);
+  const shown = names.slice(0, 12).map((name) => `- ${asCode(oneLine(name, 160))}`);
   return [...shown, ...(names.length > shown.length ? [`- and ${names.length - shown.length} more`] : [])].join("\n");
 }

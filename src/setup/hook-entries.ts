@@ -1,0 +1,64 @@
+import type { Choice, Chosen } from "./agent-setup";
+import { listAt, valueAt } from "./formats/config";
+import { setJsonItem } from "./formats/json-edit";
+
+/** A hook that runs `ask-user` with `args`. `fields` are the rest of its entry, such as its time limit. */
+export interface Hook {
+  event: string;
+  matcher?: string;
+  args: string[];
+  fields: object;
+}
+
+/** A choice that adds hooks to a JSON file, in the layout `hooks.EVENT[].hooks[]`. */
+export interface HookChoice extends Choice {
+  hooks: Hook[];
+}
+
+/** For a hook that waits for no person. */
+const BRIEF_SECONDS = 10;
+
+/** The choice `--permissions`. `promptFields` are those of the one hook that waits. */
+export function permissionsChoice(agent: string, words: Omit<Choice, "flag">, promptFields: object): HookChoice {
+  const args = ["hook", agent, "permissions"];
+  const brief = ["Stop", "UserPromptSubmit"].map((event) => ({ event, args, fields: { timeout: BRIEF_SECONDS } }));
+  return {
+    flag: "permissions",
+    ...words,
+    hooks: [{ event: "PermissionRequest", args, fields: promptFields }, ...brief],
+  };
+}
+
+/** Where our entry stands among its event's, or -1. */
+export function positionOf({ event, args }: Hook, config: unknown): number {
+  return listAt(config, ["hooks", event]).findIndex((entry) => isOurs(entry, args));
+}
+
+export function isHookOn({ hooks }: HookChoice, config: unknown): boolean {
+  return hooks.some((hook) => positionOf(hook, config) !== -1);
+}
+
+/** The file's text with the hooks that were chosen, and none of our others. */
+export function withHooks(
+  text: string,
+  choices: HookChoice[],
+  chosen: Chosen | undefined,
+  commandFor: (args: string[]) => object,
+): string {
+  let result = text;
+  for (const { flag, hooks } of choices) {
+    for (const { event, matcher, args, fields } of hooks) {
+      const hook = { type: "command", ...commandFor(args), ...fields };
+      const item = chosen?.has(flag) ? { ...(matcher && { matcher }), hooks: [hook] } : undefined;
+      result = setJsonItem(result, ["hooks", event], { item, isOurs: (entry) => isOurs(entry, args) });
+    }
+  }
+  return result;
+}
+
+/** An entry that also holds the user's own hooks is theirs. */
+function isOurs(entry: unknown, args: string[]): boolean {
+  const [hook, other] = listAt(entry, ["hooks"]);
+  const line = [valueAt(hook, ["command"]), ...listAt(hook, ["args"])].join(" ");
+  return other === undefined && new RegExp(`ask-user(\\.cmd)?['"]? ${args.join(" ")}$`).test(line);
+}
