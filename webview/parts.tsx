@@ -2,6 +2,7 @@ import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { age, visible } from "../src/base/visible-text";
 import type { Heading, Notice, ShownImage } from "../src/protocol/page-messages";
+import { send } from "./host";
 
 const ICONS = {
   previous: "M10 3 5 8l5 5",
@@ -70,6 +71,10 @@ export function IconButton(props: {
       <Icon name={icon} />
     </button>
   );
+}
+
+export function ShowTerminal() {
+  return <IconButton icon="terminal" label="Show Terminal" onClick={() => send({ type: "terminal" })} />;
 }
 
 export function NoticeBar({ notice, onDismiss }: { notice: Notice | undefined; onDismiss(this: void): void }) {

@@ -2,7 +2,7 @@ import { describeEnding, isReplied, wasTakenAway, type FinalDecision } from "../
 import { visible } from "../src/base/visible-text";
 import type { RecordScreen } from "../src/protocol/page-messages";
 import { send } from "./host";
-import { Header, Icon, Problem, Unsent } from "./parts";
+import { Header, Icon, Problem, ShowTerminal, Unsent } from "./parts";
 import { Reply } from "./reply-view";
 import { Review } from "./review/review";
 
@@ -18,17 +18,18 @@ const DISMISSED_BY = { later: "Later", closed: "tab closed", chat: "Answer in ch
 /** A final decision: what was just sent, or an entry of the history. */
 export function RecordView({ screen, unsent, problem, forgetUnsent }: Props) {
   const { decision, detailed } = screen;
+  const isTurn = decision.status === "notice";
   const isByPerson = !wasTakenAway(decision);
   return (
     <div class="screen record start" tabIndex={-1}>
-      <Header heading={screen} />
+      <Header heading={screen}>{isTurn && screen.hasTerminal && <ShowTerminal />}</Header>
       <div class={`notice ${isByPerson ? "info" : "warning"}`}>
         <Icon name={isByPerson ? "check" : "warning"} />
         <span class="outcome">{visible(outcomeOf(decision))}</span>
       </div>
       <Unsent text={unsent} onForget={forgetUnsent} />
       <Problem text={problem} />
-      <Reply {...screen} />
+      {!isTurn && <Reply {...screen} />}
       {screen.canTakeBack && (
         <div class="actions">
           <vscode-button
@@ -40,13 +41,14 @@ export function RecordView({ screen, unsent, problem, forgetUnsent }: Props) {
           </vscode-button>
         </div>
       )}
-      {detailed && <Facts decision={decision} />}
+      {detailed && !isTurn && <Facts decision={decision} />}
       {screen.context && <Review decisionKey={screen.key} context={screen.context} hasEditor={screen.hasEditor} />}
     </div>
   );
 }
 
 function outcomeOf(decision: FinalDecision): string {
+  if (decision.status === "notice") return "Finished its turn.";
   if (decision.status === "superseded") return `Superseded. ${describeEnding(decision)}`;
   if (decision.status === "cancelled")
     return wasTakenAway(decision) ? `Cancelled. ${describeEnding(decision)}` : "Discarded.";

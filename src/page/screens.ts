@@ -32,15 +32,14 @@ export async function formScreen({ decision, draft }: Item, display: Display): P
   const { hasEditor = false } = display;
   return {
     kind: "form",
-    ...headingOf(decision),
+    ...headingOf(decision, display),
     form,
     typed: { entries: draft.entries, comments: draft.comments },
     context: await contextOf(decision, hasEditor),
     rich: await richOf(decision, hasEditor),
     hasEditor,
     hasChat: isAgent(caller),
-    hasTerminal: display.hasTerminals && caller.pid !== undefined,
-    takesImages: !caller.transient && !form.change,
+    takesImages: !caller.transient && !form.change && !form.prompt,
   };
 }
 
@@ -71,7 +70,7 @@ export async function recordScreen(
   const { hasEditor = false } = display;
   return {
     kind: "record",
-    ...headingOf(decision),
+    ...headingOf(decision, display),
     decision: withoutContext(decision),
     context: detailed ? await contextOf(decision, hasEditor) : undefined,
     hasEditor,
@@ -90,8 +89,8 @@ function shown(images: Image[], { imageSource }: Display): ShownImage[] {
   return images.map(({ path }) => ({ path, src: imageSource(path) }));
 }
 
-function headingOf({ key, caller, createdAt }: Decision): Heading {
-  return { key, ...askerOf(caller), askedAt: createdAt };
+function headingOf({ key, caller, createdAt }: Decision, { hasTerminals }: Display): Heading {
+  return { key, ...askerOf(caller), askedAt: createdAt, hasTerminal: hasTerminals && caller.pid !== undefined };
 }
 
 function commentsOf(decision: FinalDecision): SentComment[] {

@@ -8,6 +8,7 @@ import type { SentComment } from "../decisions/receipt-schema";
 export interface Heading extends Asker {
   key: string;
   askedAt: number;
+  hasTerminal: boolean;
 }
 
 export interface ShownImage {
@@ -42,7 +43,6 @@ export interface FormScreen extends Heading {
   typed: Typed;
   hasChat: boolean;
   takesImages: boolean;
-  hasTerminal: boolean;
   hasEditor: boolean;
 }
 

@@ -1,6 +1,6 @@
 import type { FormScreen, Status } from "../../src/protocol/page-messages";
 import { send } from "../host";
-import { Header, IconButton } from "../parts";
+import { Header, IconButton, ShowTerminal } from "../parts";
 
 const NOT_WAITING = "You can still answer. The answer is kept until the agent asks for it.";
 
@@ -12,9 +12,7 @@ export function FormHeader({ screen, status }: { screen: FormScreen; status: Sta
       <span class={`waiting ${isWaitedFor ? "yes" : "no"}`} title={isWaitedFor ? undefined : NOT_WAITING}>
         {isWaitedFor ? "Agent is waiting" : "Not waiting"}
       </span>
-      {screen.hasTerminal && (
-        <IconButton icon="terminal" label="Show Terminal" onClick={() => send({ type: "terminal" })} />
-      )}
+      {screen.hasTerminal && <ShowTerminal />}
       {total > 1 && (
         <nav aria-label="Pending decisions">
           <IconButton icon="previous" label="Previous decision" keys="Alt+PageUp" onClick={move(-1)} />

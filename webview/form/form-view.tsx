@@ -1,19 +1,21 @@
 import { useRef, useState } from "preact/hooks";
-import { plural, visible } from "../../src/base/visible-text";
+import { visible } from "../../src/base/visible-text";
 import { readAnswers } from "../../src/decisions/answers/answer-rules";
 import { BLANK_ENTRY, type Typed } from "../../src/decisions/form";
 import type { FormScreen, Notice, ShownContext, Status } from "../../src/protocol/page-messages";
 import { useSettling } from "../guards";
 import { send } from "../host";
-import { Icon, IconButton, NoticeBar, Problem, Thumbnails, Unsent } from "../parts";
+import { Icon, NoticeBar, Problem, Thumbnails, Unsent } from "../parts";
 import { HandOver } from "../reply-view";
 import { Review } from "../review/review";
 import { isInView, useScrollMemory } from "../scroll-memory";
-import { attach, chooseImages } from "./attachments";
+import { attach } from "./attachments";
+import { FormActions, type Finish } from "./form-actions";
 import { FormHeader } from "./form-header";
 import { useGestures } from "./gestures";
 import { selectorProblem, typeDigit, type EditedEntry, type TypedNumber } from "./picking";
 import { QuestionView } from "./question-view";
+import { wordingOf } from "./wording";
 
 interface Props {
   screen: FormScreen;
@@ -29,8 +31,6 @@ interface Props {
 }
 
 type Edited = Typed & { entries: EditedEntry[] };
-
-const SUBMIT_KEYS = navigator.userAgent.includes("Mac") ? "⌘Enter" : "Ctrl+Enter";
 
 export function FormView(props: Props) {
   const { screen, status, notice, problem, showProblem } = props;
@@ -67,7 +67,7 @@ export function FormView(props: Props) {
     return first === -1;
   };
 
-  const finish = (type: "submit" | "decline" | "discard" | "later" | "chat") => {
+  const finish = (type: Finish) => {
     const isFinal = type !== "later" && type !== "chat";
     if (isFinal && !isSettled()) return;
     if (type === "submit" && !isValid()) return;
@@ -92,21 +92,15 @@ export function FormView(props: Props) {
   };
 
   useGestures(props.isSpare ? undefined : { problem, showProblem, finish, pickByDigit, takeFiles });
-  const comments = typed.comments.filter(({ text }) => text.trim() !== "").length;
+  const leavesComments =
+    form.prompt === "tool" && entryAt(0).picked.length > 0 && typed.comments.some(({ text }) => text.trim() !== "");
 
   return (
     <div class={`screen form ${isLong(context) ? "long-context" : ""}`} data-key={key}>
       <FormHeader {...{ screen, status }} />
       <NoticeBar notice={notice} onDismiss={props.dropNotice} />
       <Unsent text={props.unsent} onForget={props.forgetUnsent} />
-      {form.permission && (
-        <div class="notice permission">
-          <Icon name="shield" />
-          <div>
-            <strong>Permission request.</strong> Nothing is allowed unless you choose so.
-          </div>
-        </div>
-      )}
+      {form.permission && form.prompt !== "plan" && <PermissionNotice />}
       <div class="columns">
         {context && (
           <Review
@@ -122,44 +116,32 @@ export function FormView(props: Props) {
             {form.questions.map((question, index) => (
               <QuestionView
                 {...{ index, question, rich: screen.rich?.[index], entry: entryAt(index), problem: problems[index] }}
+                fieldLabel={wordingOf(form).field}
                 isCompact={form.questions.length > 1}
                 onChange={(entry) => changeEntry(index, entry)}
               />
             ))}
+            {form.prompt === "plan" && <PermissionNotice />}
             {form.change && hasEditor && <ChangedFiles decisionKey={key} files={form.change.files} />}
             <Thumbnails images={status.images} onRemove={(path) => send({ type: "detach", key, path })} />
           </div>
           <footer>
             <Problem text={problem} />
-            <div class="actions">
-              <vscode-button
-                title={comments > 0 ? `${SUBMIT_KEYS}. Also sends ${plural(comments, "comment")}.` : SUBMIT_KEYS}
-                onClick={() => finish("submit")}
-              >
-                Submit
-              </vscode-button>
-              <vscode-button appearance="secondary" onClick={() => finish("decline")}>
-                Decline
-              </vscode-button>
-              <vscode-button appearance="secondary" title="Esc" onClick={() => finish("later")}>
-                Later
-              </vscode-button>
-              <span class="quiet">
-                {screen.takesImages && (
-                  <IconButton icon="image" label="Attach an image" onClick={() => chooseImages(takeFiles)} />
-                )}
-                {screen.hasChat && (
-                  <button class="link" title="Tell the agent to ask in its chat" onClick={() => finish("chat")}>
-                    Answer in chat
-                  </button>
-                )}
-                <button class="link" title="Close this for good, with no answer" onClick={() => finish("discard")}>
-                  Discard
-                </button>
-              </span>
-            </div>
+            {leavesComments && <p class="hint left-behind">Your comments are sent only if you decline.</p>}
+            <FormActions {...{ screen, finish, takeFiles }} />
           </footer>
         </div>
+      </div>
+    </div>
+  );
+}
+
+function PermissionNotice() {
+  return (
+    <div class="notice permission">
+      <Icon name="shield" />
+      <div>
+        <strong>Permission request.</strong> Nothing is allowed unless you choose so.
       </div>
     </div>
   );

@@ -15,6 +15,7 @@ interface Props {
   rich: RichQuestion | undefined;
   entry: EditedEntry;
   problem: string | undefined;
+  fieldLabel: string | undefined;
   isCompact: boolean;
   onChange(this: void, entry: EditedEntry): void;
 }
@@ -77,8 +78,8 @@ function Selector({ question, entry, onChange }: Props) {
   );
 }
 
-function TextField({ question, entry, isCompact, onChange }: Props) {
-  const label = labelFor(question, entry);
+function TextField({ question, entry, fieldLabel, isCompact, onChange }: Props) {
+  const label = fieldLabel ?? labelFor(question, entry);
   const control = useRef<TextControl>(null);
   // The toolkit names the control once, when it is attached, and the label changes.
   useLayoutEffect(() => control.current?.setAttribute("aria-label", label), [label]);

@@ -46,15 +46,15 @@ export class RecordPanel {
   async #receive(message: FromPage): Promise<unknown> {
     if (message.type === "ready") return this.#render();
     if (message.type === "takeBack") return this.parts.takeBack(message.key);
-    return (
-      (message.type === "link" || message.type === "context") && this.#item && this.parts.follow(message, this.#item)
-    );
+    const leadsOut = message.type === "link" || message.type === "context" || message.type === "terminal";
+    return leadsOut && this.#item && this.parts.follow(message, this.#item);
   }
 
   async #render(): Promise<void> {
     const [page, decision] = [this.#page, this.#item?.decision];
     if (!page || !decision || isOpen(decision)) return;
-    const display = { imageSource: page.imageSource, hasTerminals: false, hasEditor: true };
+    page.panel.title = decision.status === "notice" ? "Finished Turn" : "Past Decision";
+    const display = { imageSource: page.imageSource, hasTerminals: true, hasEditor: true };
     page.post({ type: "show", screen: await recordScreen(decision, display, true) });
   }
 }

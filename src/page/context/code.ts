@@ -8,7 +8,7 @@ export interface Code {
   language: string;
 }
 
-type Row = Pick<DiffLine, "kind" | "before" | "after"> & { text: string; at: number };
+type Row = Pick<DiffLine, "before" | "after"> & { kind: DiffLine["kind"] | "other"; text: string; at: number };
 
 const ELEMENTS_IN_ROW = 3;
 const ELEMENTS_IN_FILE = 10;
@@ -32,7 +32,12 @@ function diffHtml({ lines, start }: Code, diffs: (DiffLine | undefined)[], rende
     const at = start + offset;
     const known = diffs[at];
     if (files.length === 0 || (known && known.file !== files.at(-1)?.file)) files.push({ file: known?.file, rows: [] });
-    files.at(-1)?.rows.push({ ...known, kind: known?.kind ?? kindOf(text) ?? "hunk", text, at });
+    files.at(-1)?.rows.push({
+      ...known,
+      kind: known?.kind ?? kindOf(text) ?? (text.startsWith("@@") ? "hunk" : "other"),
+      text,
+      at,
+    });
   });
   // With too many files it is left out, and so comes back as plain text.
   if (!rendering.affords(files.length * ELEMENTS_IN_FILE)) return "";

@@ -12,11 +12,12 @@ export async function shownContext(asked: Asked, source: string, hasEditor: bool
 }
 
 export async function richQuestions(asked: Asked, hasEditor: boolean): Promise<RichQuestion[]> {
-  const { questions, permission } = asked.form;
+  const { questions, permission, prompt } = asked.form;
   const previews = questions.flatMap(({ presets }) => presets.flatMap(({ preview }) => preview ?? []));
   const rendering = await renderingFor(previews, asked, hasEditor);
-  // A permission's words hold commands and rules, in which no character is a mark.
-  const words = (text?: string) => (text === undefined || permission ? undefined : renderWords(text, rendering));
+  // A permission's words can hold bare commands, in which no character is a mark. A hook's put those in code spans.
+  const isExact = permission && !prompt;
+  const words = (text?: string) => (text === undefined || isExact ? undefined : renderWords(text, rendering));
   return questions.map(({ text, presets }) => ({
     text: words(text),
     presets: presets.map(({ description, preview }) => ({

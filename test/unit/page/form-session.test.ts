@@ -115,7 +115,7 @@ test("Take Back shows the form again with the answer as its draft", async () => 
   expect((await form.heard(({ screen }) => screen?.kind === "form")).screen.typed).toEqual(typed([1], "why"));
 });
 
-test("a question with no marks is sent as text, and a permission's words are never formatted", async () => {
+test("a question with no marks is sent as text, and so are the words of a run's permission request", async () => {
   const { ask, openForm, desk } = createDesk();
   const decision = await ask("a", { question: "Run `ls` *now*?" });
   expect((await openForm()).screen.rich[0].text).toBe("Run <code>ls</code> <em>now</em>?");

@@ -1,0 +1,46 @@
+import type { FormScreen } from "../../src/protocol/page-messages";
+import { IconButton } from "../parts";
+import { chooseImages } from "./attachments";
+import { wordingOf } from "./wording";
+
+export type Finish = "submit" | "decline" | "discard" | "later" | "chat";
+
+interface Props {
+  screen: FormScreen;
+  finish(this: void, type: Finish): void;
+  takeFiles(this: void, files: File[]): void;
+}
+
+const SUBMIT_KEYS = navigator.userAgent.includes("Mac") ? "⌘Enter" : "Ctrl+Enter";
+
+export function FormActions({ screen, finish, takeFiles }: Props) {
+  const { decline, elsewhere } = wordingOf(screen.form);
+  return (
+    <div class="actions">
+      <vscode-button title={SUBMIT_KEYS} onClick={() => finish("submit")}>
+        Submit
+      </vscode-button>
+      <vscode-button appearance="secondary" onClick={() => finish("decline")}>
+        {decline}
+      </vscode-button>
+      <vscode-button appearance="secondary" title="Esc" onClick={() => finish("later")}>
+        Later
+      </vscode-button>
+      <span class="quiet">
+        {screen.takesImages && (
+          <IconButton icon="image" label="Attach an image" onClick={() => chooseImages(takeFiles)} />
+        )}
+        {screen.hasChat && (
+          <button class="link" title={elsewhere.title} onClick={() => finish("chat")}>
+            {elsewhere.label}
+          </button>
+        )}
+        {!screen.form.prompt && (
+          <button class="link" title="Close this for good, with no answer" onClick={() => finish("discard")}>
+            Discard
+          </button>
+        )}
+      </span>
+    </div>
+  );
+}
