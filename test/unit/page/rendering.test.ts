@@ -1,7 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { literal } from "../../../src/agents/codex/prompts/prompt";
-import { fenced, visible } from "../../../src/base/visible-text";
+import { asCode, fenced, visible } from "../../../src/base/visible-text";
 import { createHighlight } from "../../../src/page/context/highlight";
 import { Rendering } from "../../../src/page/context/html";
 import { showsAll } from "../../../src/page/context/loss-check";
@@ -98,11 +97,11 @@ test("no context yields a tag or attribute outside a small set", () => {
   );
 });
 
-test("text that is fenced or made literal cannot become markup", () => {
+test("text that is fenced or put in a code span cannot become markup", () => {
   const markup = /<(em|strong|s|ul|ol|h\d|hr|blockquote|table)\b/;
   fc.assert(
     fc.property(soup, (text) => {
-      expect(render(fenced(text)) + render(`It said ${literal(text)}`)).not.toMatch(markup);
+      expect(render(fenced(text)) + render(`It said ${asCode(text)}`)).not.toMatch(markup);
     }),
     { seed: 5, numRuns: 300 },
   );
