@@ -7,6 +7,9 @@ import { condaPrefix, ensureFromConda } from "./conda.mjs";
 
 const VERSION = "2.21.0";
 
+// A test asks for its messages far more often than ntfy allows by default.
+const FOR_POLLING = ["--visitor-request-limit-burst", "100000"];
+
 export const ensureNtfy = () => ensureFromConda("ntfy", VERSION);
 
 export async function freePort() {
@@ -22,7 +25,7 @@ export async function startNtfy() {
   const address = `127.0.0.1:${await freePort()}`;
   const url = `http://${address}`;
   const program = join(condaPrefix("ntfy", VERSION), "bin", "ntfy");
-  const child = spawn(program, ["serve", "--config", "/dev/null", "--listen-http", address], {
+  const child = spawn(program, ["serve", "--config", "/dev/null", "--listen-http", address, ...FOR_POLLING], {
     env: {},
     stdio: "ignore",
   });

@@ -32,6 +32,8 @@ export type ToPhone =
   | { type: "page"; message: ToPage }
   /** The form has nothing more to show. */
   | { type: "closed" }
+  /** Said before hanging up, because with the last device the port closes too. */
+  | { type: "revoked" }
   | { type: "heartbeat" };
 
 export type FromPhone =

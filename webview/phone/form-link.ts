@@ -70,10 +70,12 @@ export class FormLink {
     toForm(message);
     if (message.type !== "show" || message.screen.kind === "empty") return;
     const { key, kind } = message.screen;
-    if (key !== this.#place.key || kind === "record") {
+    const isAnother = key !== this.#place.key || kind === "record";
+    if (isAnother) {
       this.#keep({ key });
       this.#failure = undefined;
     }
+    if (!this.#isShown || isAnother) scrollTo(0, 0);
     if (this.#failure) toForm({ type: "problem", text: this.#failure });
     this.#isShown = true;
     this.onChange();

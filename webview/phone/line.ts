@@ -3,7 +3,6 @@ import { CHALLENGE, HEARTBEAT_MS, type FromPhone, type ToPhone } from "../../src
 interface LineEvents {
   onMessage(message: ToPhone): void;
   onLost(): void;
-  onRevoked(): void;
 }
 
 /** "unknown" is a message that left, with no word of whether it arrived. */
@@ -63,7 +62,7 @@ export class Line {
     attempt.abort();
     clearTimeout(this.#timer);
     this.#connection = undefined;
-    if (status === "revoked") return this.events.onRevoked();
+    if (status === "revoked") return this.events.onMessage({ type: "revoked" });
     this.events.onLost();
     setTimeout(() => void this.#listen(), RETRY_MS[this.#failures++] ?? LAST_RETRY_MS);
   }
@@ -85,7 +84,11 @@ export class Line {
       const lines = chunk.value.split("\n");
       lines[0] = rest + lines[0];
       rest = lines.pop() ?? "";
-      for (const line of lines) if (line !== "") this.#take(JSON.parse(line.slice("data: ".length)));
+      for (const line of lines.filter(Boolean)) {
+        const message: ToPhone = JSON.parse(line.slice("data: ".length));
+        if (message.type === "revoked") return "revoked";
+        this.#take(message);
+      }
     }
     return undefined;
   }

@@ -4,7 +4,7 @@ import { element } from "./dom";
 import { FormLink } from "./form-link";
 import { inboxList } from "./inbox-list";
 import { Line } from "./line";
-import { credential } from "./pairing";
+import { credential, unpairedView } from "./pairing";
 
 const LOST = "Not connected. Trying again…";
 
@@ -19,16 +19,10 @@ export class Shell {
   readonly #list = element("section", { className: "inbox", ariaLabel: "Inbox" });
   #groups: RowGroup[] | undefined;
 
-  constructor(secret: string) {
+  constructor(private readonly secret: string) {
     this.#line = new Line(secret, {
       onMessage: (message) => this.#take(message),
       onLost: () => this.#showConnection(LOST),
-      onRevoked: () => {
-        // Another tab may have paired this browser anew.
-        if (credential.get() === secret) credential.forget();
-        sessionStorage.clear();
-        location.reload();
-      },
     });
     this.#form = new FormLink(this.#line, () => this.#draw());
     const bar = element("nav", { className: "bar" }, this.#back, this.#name, this.#status);
@@ -63,6 +57,14 @@ export class Shell {
       case "closed":
         this.#form.leave();
         return history.state ? history.back() : undefined;
+      case "revoked":
+        // Another tab may have paired this browser anew.
+        if (credential.get() === this.secret) credential.forget();
+        sessionStorage.clear();
+        this.#groups = undefined;
+        // There may be no server left to load the page from again.
+        document.title = "Ask User";
+        return document.body.replaceChildren(unpairedView());
       case "heartbeat":
         return;
     }

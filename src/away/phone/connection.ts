@@ -36,7 +36,7 @@ export class Connection {
   readonly images = new Map<string, string>();
   readonly #inTurn = serial();
   readonly #subscription: Subscription;
-  readonly #heartbeat = setInterval(() => this.#send({ type: "heartbeat" }), HEARTBEAT_MS);
+  readonly #heartbeat = setInterval(() => this.send({ type: "heartbeat" }), HEARTBEAT_MS);
   #listDue: NodeJS.Timeout | undefined;
   #listed = "";
   #visit: Visit | undefined;
@@ -45,15 +45,19 @@ export class Connection {
   constructor(private readonly parts: ConnectionParts) {
     this.device = parts.device;
     this.#subscription = parts.desk.onChange(() => (this.#listDue ??= setTimeout(() => this.#list(), LIST_AFTER_MS)));
-    this.#send({ type: "hello", connection: this.id, device: this.device.name });
+    this.send({ type: "hello", connection: this.id, device: this.device.name });
     this.#list();
   }
 
   /** Resolves once the message has had its effect, or the page has been told why not. */
   receive(message: FromPhone): Promise<void> {
     return this.#inTurn(async () => (this.#isClosed ? undefined : this.#handle(message))).catch((error: unknown) =>
-      this.#send({ type: "page", message: { type: "problem", text: messageOf(error) } }),
+      this.send({ type: "page", message: { type: "problem", text: messageOf(error) } }),
     );
+  }
+
+  send(message: ToPhone): void {
+    if (!this.#isClosed) this.parts.write(message);
   }
 
   close(): Promise<void> {
@@ -90,7 +94,7 @@ export class Connection {
       device: this.device.name,
       findPast: this.parts.findPast,
       imageSource: (path) => `images/${this.#nameOfImage(path)}`,
-      send: (message) => this.#send(message),
+      send: (message) => this.send(message),
     }));
   }
 
@@ -110,11 +114,7 @@ export class Connection {
     this.#listDue = undefined;
     const groups = rowGroupsOf(this.parts.desk);
     const listed = JSON.stringify(groups);
-    if (listed !== this.#listed) this.#send({ type: "inbox", groups });
+    if (listed !== this.#listed) this.send({ type: "inbox", groups });
     this.#listed = listed;
-  }
-
-  #send(message: ToPhone): void {
-    if (!this.#isClosed) this.parts.write(message);
   }
 }

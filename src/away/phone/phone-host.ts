@@ -16,8 +16,8 @@ export interface PhoneParts extends Pick<ServerParts, "desk" | "extensionPath" |
 }
 
 /** The window that served before this one may take a moment to let go of the port. */
-const RETRY_MS = [100, 400, 1_000, 2_000];
-const LAST_RETRY_MS = 15_000;
+const HAND_OVER_MS = 4_000;
+const RETRY_MS = { atFirst: 250, later: 15_000 };
 const RECENT_DECISIONS = 200;
 
 /** Keeps a port open for exactly as long as a device is paired or being paired, from whichever window. */
@@ -27,7 +27,7 @@ export class PhoneHost {
   readonly #inTurn = serial();
   #serving: { server: PhoneServer; port: number } | undefined;
   #timer: NodeJS.Timeout | undefined;
-  #failures = 0;
+  #failing: { since: number; isReported: boolean } | undefined;
   #isStopped = false;
 
   constructor(private readonly parts: PhoneParts) {
@@ -56,12 +56,12 @@ export class PhoneHost {
     const pairings = this.#pairings;
     const [devices, linkMs] = [pairings.devices(), pairings.msLeft()];
     const port = devices.length > 0 || linkMs > 0 ? this.parts.settings().port : undefined;
-    if (this.#serving?.port !== port) await this.#close();
     await this.#serving?.server.keepOnly(devices);
+    if (this.#serving?.port !== port) await this.#close();
     this.#watch.follow([pairings.path]);
     if (port !== undefined && !this.#serving) this.#serving = { port, server: await this.#listen(port) };
     await pairings.setServing(port === undefined ? undefined : { port });
-    this.#failures = 0;
+    this.#failing = undefined;
     if (linkMs > 0) this.#reviewAfter(linkMs);
   }
 
@@ -83,14 +83,15 @@ export class PhoneHost {
 
   async #retry(error: unknown): Promise<void> {
     const { port } = this.parts.settings();
-    const failures = this.#failures++;
-    this.#reviewAfter(RETRY_MS[failures] ?? LAST_RETRY_MS);
-    if (failures < RETRY_MS.length) return;
+    const failing = (this.#failing ??= { since: performance.now(), isReported: false });
+    if (performance.now() - failing.since < HAND_OVER_MS) return this.#reviewAfter(RETRY_MS.atFirst);
+    this.#reviewAfter(RETRY_MS.later);
     const problem = hasCode(error, "EADDRINUSE")
       ? `Another program has port ${port}. Close it, or change askUser.away.port.`
       : messageOf(error);
     await this.#pairings.setServing({ port, problem }).catch(() => {});
-    if (failures > RETRY_MS.length) return;
+    if (failing.isReported) return;
+    failing.isReported = true;
     this.parts.log("The phone's page could not be served.", { error });
     this.parts.warn(`Your phone cannot connect. ${problem}`);
   }

@@ -2,8 +2,7 @@ import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { extname, join } from "node:path";
-import { getRequestListener, type HttpBindings } from "@hono/node-server";
-import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Context, MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { Hono } from "hono/tiny";
@@ -12,6 +11,7 @@ import type { Log } from "../../base/log";
 import { CHALLENGE } from "../../protocol/phone-messages";
 import { Connection, fromPhoneSchema, type ConnectionParts } from "./connection";
 import { Guesses, HEADERS, isOwnRequest } from "./gate";
+import { listenerFor, type Bindings } from "./node-listener";
 import type { Device, Pairings } from "./pairings";
 
 export interface ServerParts extends Pick<ConnectionParts, "desk" | "findPast"> {
@@ -22,7 +22,7 @@ export interface ServerParts extends Pick<ConnectionParts, "desk" | "findPast"> 
   log: Log;
 }
 
-type Env = { Bindings: HttpBindings; Variables: { device: Device } };
+type Env = { Bindings: Bindings; Variables: { device: Device } };
 
 /** A message has room for one image of the largest size, in base64. */
 const MOST_BYTES = { pair: 1_024, message: 8 * 1024 * 1024 };
@@ -57,8 +57,7 @@ const pairSchema = z.object({ token: z.string(), name: z.string() });
 export class PhoneServer {
   readonly #connections = new Set<Connection>();
   readonly #guesses = new Guesses();
-  // The globals are shared with every other extension.
-  readonly #http = createServer(getRequestListener(this.#routes().fetch, { overrideGlobalObjects: false }));
+  readonly #http = createServer(listenerFor(this.#routes()));
 
   constructor(private readonly parts: ServerParts) {}
 
@@ -69,12 +68,15 @@ export class PhoneServer {
   /** Hangs up on every other device. */
   async keepOnly(devices: Device[]): Promise<void> {
     const revoked = [...this.#connections].filter(({ device }) => !devices.some(({ id }) => id === device.id));
+    for (const connection of revoked) connection.send({ type: "revoked" });
     await Promise.all(revoked.map((connection) => this.#drop(connection)));
   }
 
   async close(): Promise<void> {
     const closed = new Promise((resolve) => this.#http.close(resolve));
-    await this.keepOnly([]);
+    await Promise.all([...this.#connections].map((connection) => this.#drop(connection)));
+    // Lets their last words leave.
+    await nextTurn();
     this.#http.closeAllConnections();
     await closed;
   }
@@ -132,7 +134,7 @@ export class PhoneServer {
     });
     this.#connections.add(connection);
     outgoing.on("close", () => void this.#drop(connection));
-    return RESPONSE_ALREADY_SENT;
+    return c.body(null);
   }
 
   async #receive(c: Context<Env>): Promise<Response> {

@@ -18,8 +18,7 @@ export interface VisitParts {
   send(message: ToPhone): void;
 }
 
-const NOT_HERE =
-  "This decision is not in the inbox now. If its window is reloading, it will be back in a moment. Otherwise look in the editor's history.";
+const NOT_HERE = "This is no longer in the inbox. If its window is only reloading, it will be back in a moment.";
 
 /** The form on a phone, from when the person leaves the list until they are back in it. */
 export class Visit implements Surface {
@@ -52,6 +51,7 @@ export class Visit implements Surface {
     if (this.#isOver) return;
     if (!found) return this.#awaitReturn(key, typed);
     const { decision } = found;
+    if (decision.status === "notice") return this.#read(decision);
     if (!isOpen(decision) && (past || typed)) return this.#showOutcome({ ...found, decision }, typed);
     if (typed) await this.#session.receive({ type: "draft", key, typed });
     if (decision.status === "dismissed") return this.close();
@@ -92,6 +92,12 @@ export class Visit implements Surface {
     const lost = typed && !this.#wasGivenHere(decision) ? { ...BLANK_DRAFT, ...typed } : BLANK_DRAFT;
     const unsent = unsentText({ decision, project, draft: lost, isWaitedFor: false });
     this.post({ type: "show", screen: await recordScreen(decision, this, false), unsent });
+  }
+
+  /** A finished turn leaves the desk once it has been shown. */
+  async #read(notice: FinalDecision): Promise<void> {
+    this.post({ type: "show", screen: await recordScreen(notice, this, true) });
+    await this.parts.desk.act({ type: "archive", key: notice.key });
   }
 
   #wasGivenHere(decision: FinalDecision): boolean {

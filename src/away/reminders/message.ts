@@ -32,12 +32,13 @@ export function messageFor(items: Item[], includeText: boolean, page?: URL): Mes
   }));
   const lines = [...new Set(decisions.map(lineFor))];
   const more = lines.length > MOST_LINES ? [`And ${lines.length - MOST_LINES} more.`] : [];
-  const only = items.length === 1 ? items[0] : undefined;
+  const only = items.length === 1 ? items[0]?.decision : undefined;
+  const query = only && !staysAtDesk(only) ? `?decision=${encodeURIComponent(only.key)}` : "";
   return {
     title: only ? "An agent is waiting" : `${items.length} decisions are waiting`,
     body: [...lines.slice(0, MOST_LINES), ...more].join("\n"),
     decisions,
-    link: page && (only ? `${page.href}?decision=${encodeURIComponent(only.decision.key)}` : page.href),
+    link: page && page.href + query,
   };
 }
 

@@ -1,0 +1,121 @@
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, expect, test, vi } from "vitest";
+import { startNtfy } from "../../../scripts/ntfy.mjs";
+import { itemOn, submitOn } from "../../support/desks";
+import { startWebhook } from "./webhook";
+import { askOn, withAway } from "./with-away";
+
+const ntfy = await startNtfy();
+afterAll(ntfy.stop);
+const rig = withAway();
+const choice = (question) => ({ question, options: ["Yes", "No"] });
+const bodies = async (topic) => (await ntfy.messages(topic)).map(({ message }) => message);
+
+async function startHook(...statuses) {
+  const hook = await startWebhook(...statuses);
+  rig.afterTest(hook.stop);
+  rig.settings.webhookUrl = `${hook.origin}/private-path`;
+  return hook;
+}
+
+test("a decision gives one push across windows, editors and a change of steward, and a burst gives one", async () => {
+  rig.settings.ntfyUrl = `${ntfy.url}/once`;
+  const first = await rig.open("first");
+  const shop = await rig.open("shop");
+  const other = await rig.open("other", { storagePath: rig.scratch.folder("other editor") });
+  for (const question of ["One?", "Two?", "Three?"]) void askOn(shop, choice(question));
+  await expect
+    .poll(() => ntfy.messages("once"))
+    .toMatchObject([{ title: "3 decisions are waiting", message: "Agent in shop has a question." }]);
+
+  await first.shut();
+  await expect.poll(() => shop.window.neighbourhood.isSteward).toBe(true);
+  void askOn(other, choice("Four?"));
+  await expect.poll(() => bodies("once")).toEqual(["Agent in shop has a question.", "Agent in other has a question."]);
+  expect(rig.warnings).toEqual([]);
+});
+
+test("with includeText, ntfy and a webhook get the question as text, and a link to it", async () => {
+  const { got, origin } = await startHook(200);
+  rig.tokens[origin] = "made-up";
+  Object.assign(rig.settings, { ntfyUrl: `${ntfy.url}/text/`, includeText: true, publicUrl: "laptop.example" });
+  const window = await rig.open("größe");
+  void askOn(window, choice("Tell <!channel> & 日本?\r\nActions: none"));
+  await expect.poll(async () => got.length + (await bodies("text")).length).toBe(2);
+  const message = "Agent in größe asks: Tell <!channel> & 日本? Actions: none";
+  const url = `https://laptop.example/?decision=${window.inbox.open()[0].key}`;
+  expect(await ntfy.messages("text")).toMatchObject([{ message, click: url }]);
+  expect(got[0]).toMatchObject({
+    headers: { authorization: "Bearer made-up" },
+    body: { message, url, text: expect.stringContaining("&lt;!channel&gt; &amp;"), decisions: [{ project: "größe" }] },
+  });
+});
+
+test("a slow, rate-limiting and failing server is tried again, and a login in its address is sent", async () => {
+  const { got } = await startHook(0, 429, 503, 200);
+  rig.settings.webhookUrl = rig.settings.webhookUrl.replace("//", "//me:p%40ss@");
+  void askOn(await rig.open("shop", { patience: { replySeconds: 1, pausesMs: [10, 10, 10] } }), choice("Go?"));
+  await expect.poll(() => got).toHaveLength(4);
+  expect(got[3].headers.authorization).toBe(`Basic ${btoa("me:p@ss")}`);
+  expect(rig.warnings).toEqual([]);
+});
+
+test("a server that keeps failing is reported once, without its path", async () => {
+  const { got } = await startHook(500);
+  const window = await rig.open();
+  void askOn(window, choice("One?"));
+  await expect
+    .poll(() => rig.warnings)
+    .toEqual([expect.stringMatching(/not sent\. 127[\d.:]+ replied with status 500/)]);
+  void askOn(window, choice("Two?"));
+  const record = join(rig.home, "told", "push", `${(await itemOn(window, "Two?")).decision.key}.json`);
+  await expect.poll(() => readFileSync(record, "utf8")).toContain('"isDone":true');
+  expect(got).toHaveLength(6);
+  expect(rig.warnings).toHaveLength(1);
+  expect(rig.warnings[0]).not.toContain("private-path");
+});
+
+test.each([
+  [307, /leads elsewhere/],
+  [403, /Set a Push Token/],
+])("status %i is neither followed nor tried again", async (status, advice) => {
+  const { got } = await startHook(status);
+  void askOn(await rig.open(), choice("Go?"));
+  await expect.poll(() => rig.warnings).toEqual([expect.stringMatching(advice)]);
+  expect(got).toHaveLength(1);
+});
+
+test("a server that hangs holds no answer up, and a push that a closing window cut off is sent by the next", async () => {
+  const { got } = await startHook(0, 200);
+  const [first, shop] = [await rig.open("first", { patience: { replySeconds: 600 } }), await rig.open("shop")];
+  const [answered] = [askOn(shop, choice("One?")), askOn(shop, choice("Two?"))];
+  await expect.poll(() => got).toHaveLength(1);
+  await submitOn(first, await itemOn(first, "One?"), 1);
+  expect(await answered).toMatchObject({ answer: "No" });
+  await first.shut();
+  await expect.poll(() => got.map(({ body }) => body.decisions.length)).toEqual([2, 1]);
+});
+
+test("the sound and the notification wait until no window has the focus, and a missing program is named", async () => {
+  const bin = rig.scratch.folder("bin");
+  const ran = join(bin, "ran");
+  for (const name of ["notify-send", "osascript"])
+    writeFileSync(join(bin, name), `#!/bin/sh\necho "$@" >> '${ran}'\n`, { mode: 0o755 });
+  vi.stubEnv("PATH", bin);
+  rig.afterTest(vi.unstubAllEnvs);
+  Object.assign(rig.settings, { sound: true, systemNotification: true, afterSeconds: 0.5 });
+  const { got } = await startHook(200);
+  let isFocused = true;
+  const [shop, other] = [await rig.open("shop"), await rig.open("other", { isFocused: () => isFocused })];
+  await expect.poll(() => shop.window.neighbourhood?.members).toHaveLength(2);
+  void askOn(shop, choice("Go?"));
+  // The push comes no sooner than the notification would have.
+  await expect.poll(() => got).toHaveLength(1);
+  expect([existsSync(join(rig.home, "told", "desktop")), rig.warnings]).toEqual([false, []]);
+
+  isFocused = false;
+  other.window.review();
+  await expect.poll(() => readFileSync(ran, "utf8")).toMatch(/-- An agent is waiting Agent in shop has a question.\n$/);
+  await expect.poll(() => rig.warnings).toEqual([expect.stringMatching(/No sound was played\. \S+ is not installed/)]);
+});

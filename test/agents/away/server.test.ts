@@ -1,0 +1,207 @@
+import { once } from "node:events";
+import { readFileSync, writeFileSync } from "node:fs";
+import { createServer, Server } from "node:net";
+import { join } from "node:path";
+import { expect, test, vi } from "vitest";
+import { root } from "../../../scripts/paths.mjs";
+import { LINK_MS } from "../../../src/away/phone/pairings";
+import { sha256 } from "../../../src/base/digest";
+import { isWaitedFor, itemOn } from "../../support/desks";
+import { until } from "../../support/until";
+import { picks, types } from "../../support/window";
+import { askOn, withAway } from "./with-away";
+
+const rig = withAway();
+const QUESTION = { question: "Ship the quokka?", options: ["Yes", "No"] };
+const submit = (key, entries = picks(0)) => ({
+  type: "page",
+  message: { type: "submit", key, typed: { entries, comments: [] } },
+});
+const post = (path, body, headers) => rig.request(path, { method: "POST", headers, body: JSON.stringify(body) });
+const pairWith = (token, headers) => post("/pair", { token, name: "Pixel" }, headers);
+const bearer = (credential) => ({ authorization: `Bearer ${credential}` });
+const age = (token, ms) =>
+  writeFileSync(
+    join(rig.pairings.path, `${sha256(token)}.link`),
+    JSON.stringify({ format: 1, madeAt: Date.now() - ms }),
+  );
+
+/** Pairs, and listens as the page does. */
+async function connect() {
+  const { credential } = JSON.parse((await pairWith(await rig.offer())).text);
+  const response = await fetch(`${rig.url}/events`, { headers: bearer(credential) });
+  const phone = { credential, heard: "", isCutOff: false };
+  const read = async () => {
+    for await (const text of response.body.pipeThrough(new TextDecoderStream())) phone.heard += text;
+  };
+  void Promise.allSettled([read()]).then(() => (phone.isCutOff = true));
+  phone.hears = (pattern) => until(() => pattern.exec(phone.heard), String(pattern), 30_000);
+  phone.path = `/messages/${(await phone.hears(/"connection":"([^"]+)"/))[1]}`;
+  phone.send = (message, headers) => post(phone.path, message, { ...bearer(credential), ...headers });
+  return phone;
+}
+
+async function withQuestion() {
+  const window = await rig.open();
+  const receipt = askOn(window, QUESTION);
+  const { key } = (await itemOn(window, QUESTION.question, isWaitedFor)).decision;
+  const phone = await connect();
+  await phone.send({ type: "open", key });
+  await phone.hears(/"kind":"form"/);
+  return { window, receipt, key, phone };
+}
+
+test("a port is open only on loopback, and only while a device is paired or being paired", async () => {
+  const listen = vi.spyOn(Server.prototype, "listen");
+  rig.afterTest(() => listen.mockRestore());
+  const [window, globals] = [await rig.open(), [Request, Response]];
+  await expect.poll(() => window.window.neighbourhood?.isSteward).toBe(true);
+  expect(await rig.isListening()).toBe(false);
+  const token = await rig.offer();
+  expect(listen.mock.contexts.map((server) => server.address()?.address).filter(Boolean)).toEqual(["127.0.0.1"]);
+  expect([Request, Response]).toEqual(globals);
+  age(token, LINK_MS - 500);
+  await expect.poll(rig.isListening).toBe(false);
+
+  const phone = await connect();
+  await rig.pairings.revoke(sha256(phone.credential));
+  await expect.poll(rig.isListening).toBe(false);
+});
+
+test("a used, expired, withdrawn or made-up link buys nothing", async () => {
+  await rig.open();
+  const [used, expired, withdrawn] = [await rig.offer(), await rig.offer(), await rig.offer()];
+  const { text } = await pairWith(used);
+  age(expired, LINK_MS);
+  await rig.pairings.withdraw(withdrawn);
+  for (const token of [used, expired, withdrawn, "made-up", "", JSON.parse(text).credential])
+    expect(await pairWith(token)).toMatchObject({ status: 401, text: "" });
+  expect(rig.pairings.devices()).toHaveLength(1);
+});
+
+test("without a credential no response holds a question, and nothing is answered", async () => {
+  const { window, key, phone } = await withQuestion();
+  for (const headers of [{}, bearer("made-up"), bearer(sha256(phone.credential)), bearer(await rig.offer())]) {
+    expect(await rig.request("/events", { headers })).toMatchObject({ status: 401, text: "" });
+    expect(await post(phone.path, submit(key), headers)).toMatchObject({ status: 401, text: "" });
+  }
+  for (const path of ["/", `/?decision=${key}`, "/dist/phone.js", "/dist/webview.js"]) {
+    const { status, text, headers } = await rig.request(path);
+    expect([status, text.includes("quokka")]).toEqual([200, false]);
+    expect(headers["content-security-policy"]).toMatch(/^default-src 'none'; script-src 'self';.*ancestors 'none'$/);
+    expect(headers["cache-control"]).toBe("no-store");
+  }
+  expect(window.inbox.get(key).status).toBe("pending");
+});
+
+test("a revoked device is cut off at once, and cannot use another's connection", async () => {
+  const { window, key, phone, receipt } = await withQuestion();
+  const other = await connect();
+  expect((await post(phone.path, submit(key), bearer(other.credential))).status).toBe(410);
+  await rig.pairings.revoke(sha256(phone.credential));
+  expect((await phone.send(submit(key))).status).toBe(401);
+  await expect.poll(() => phone.isCutOff).toBe(true);
+  expect([window.inbox.get(key).status, other.isCutOff]).toEqual(["pending", false]);
+  await other.send({ type: "open", key });
+  await other.send(submit(key, picks(1)));
+  expect(await receipt).toMatchObject({ answer: "No" });
+});
+
+test("a foreign Host or Origin gets nothing even with a credential, and the published address works", async () => {
+  rig.settings.publicUrl = "https://laptop.example";
+  const { window, key, phone } = await withQuestion();
+  const token = await rig.offer();
+  for (const foreign of [
+    { host: "other.example" },
+    { host: "localhost.other.example" },
+    { host: "other.example", origin: "http://other.example" },
+    { origin: "https://other.example" },
+    { origin: "http://127.0.0.1:1" },
+    { origin: "null" },
+    { host: "laptop.example", origin: "http://laptop.example" },
+  ]) {
+    const events = rig.request("/events", { headers: { ...bearer(phone.credential), ...foreign } });
+    const replies = await Promise.all([events, phone.send(submit(key), foreign), pairWith(token, foreign)]);
+    expect(replies.map(({ status }) => status)).toEqual([403, 403, 403]);
+  }
+  expect(window.inbox.get(key).status).toBe("pending");
+  for (const own of [
+    { host: "laptop.example", origin: "https://laptop.example" },
+    { host: "localhost:9000", origin: "http://localhost:9000" },
+    { origin: "https://laptop.example" },
+  ])
+    expect((await phone.send({ type: "ping" }, own)).status).toBe(204);
+});
+
+test("an oversized or malformed body is refused, whether or not it gives its length", async () => {
+  const { window, key, phone, receipt } = await withQuestion();
+  const chunked = { "transfer-encoding": "chunked" };
+  for (const headers of [{}, chunked]) expect((await pairWith("x".repeat(2_000), headers)).status).toBe(413);
+  const declared = { "content-length": String(9 * 1024 * 1024) };
+  expect((await phone.send(submit(key), declared)).status).toBe(413);
+  expect((await phone.send({ type: "page", message: { type: "submit", key } })).status).toBe(400);
+  expect((await rig.request("/pair", { method: "POST", body: "{" })).status).toBe(400);
+  expect(window.inbox.get(key).status).toBe("pending");
+  expect((await phone.send(submit(key), chunked)).status).toBe(204);
+  expect(await receipt).toMatchObject({ answer: "Yes" });
+});
+
+test("after ten wrong secrets no link is looked at, and a paired device carries on", async () => {
+  const { phone } = await withQuestion();
+  const token = await rig.offer();
+  const replies = await Promise.all(Array.from({ length: 12 }, (_, index) => pairWith(`wrong ${index}`)));
+  expect(replies.filter(({ status }) => status === 401)).toHaveLength(10);
+  expect((await pairWith(token)).status).toBe(429);
+  expect((await rig.request("/events", { headers: bearer("wrong") })).status).toBe(429);
+  expect((await phone.send({ type: "ping" })).status).toBe(204);
+});
+
+test("no file is served but the page's own and the images of the open form", async () => {
+  const { key, phone } = await withQuestion();
+  const image = readFileSync(join(root, "media", "icon.png"));
+  await phone.send({ type: "page", message: { type: "attach", key, base64: image.toString("base64") } });
+  const [, path, src] = await phone.hears(/"path":"([^"]+)","src":"([^"]+)"/);
+  expect((await rig.request(`/${src}`)).text).toBe(image.toString("latin1"));
+  for (const other of ["/dist/cli.js", "/package.json", "/dist/../package.json", `/images/${encodeURIComponent(path)}`])
+    expect((await rig.request(other)).status).toBe(404);
+  await phone.send({ type: "leave" });
+  expect((await rig.request(`/${src}`)).status).toBe(404);
+});
+
+test("a secret question is listed without its text, and can be neither opened nor answered", async () => {
+  const { window, key: open, phone } = await withQuestion();
+  void askOn(window, { question: "The vault's password?" }, { secret: true });
+  const { key } = (await itemOn(window, "The vault's password?", isWaitedFor)).decision;
+  await phone.hears(/"kind":"secret"/);
+  await phone.send({ type: "page", message: { type: "move", by: 1 } });
+  await phone.send(submit(key, types("hunter2")));
+  await phone.hears(/Nothing was sent. This asks for a secret/);
+  await phone.send(submit(open));
+  await phone.hears(/"kind":"record"/);
+  await phone.send({ type: "open", key });
+  expect(window.inbox.get(key).status).toBe("pending");
+  expect(phone.heard).not.toContain("vault");
+});
+
+test("a port that another program has is reported once, and taken when it is free", async () => {
+  const other = createServer().listen(rig.settings.port, "127.0.0.1");
+  await once(other, "listening");
+  const window = await rig.open();
+  await rig.pairings.offer();
+  await expect.poll(() => rig.warnings).toEqual([expect.stringContaining("Another program has port")]);
+  expect(rig.pairings.serving().problem).toContain("askUser.away.port");
+  await once(other.close(), "close");
+  window.away.review();
+  await expect.poll(() => rig.pairings.serving().problem).toBeUndefined();
+  expect([await rig.isListening(), rig.warnings.length]).toEqual([true, 1]);
+});
+
+test("a host that has lost its window lets go of the port", async () => {
+  let isLost = false;
+  await rig.open("project", { ping: () => (isLost ? new Promise(() => {}) : Promise.resolve()), silentAfterMs: 200 });
+  await connect();
+  const agent = await rig.agent();
+  isLost = true;
+  void agent.ask(QUESTION);
+  await expect.poll(rig.isListening).toBe(false);
+});

@@ -1,0 +1,72 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { manifest } from "../../../scripts/paths.mjs";
+import { readPublicAddress } from "../../../src/away/address";
+import { notificationProgram } from "../../../src/away/reminders/desktop";
+import { messageFor } from "../../../src/away/reminders/message";
+import { urlOf } from "../../../src/away/reminders/push";
+
+const item = (text, { label = "Codex", name = "shop", secret, permission } = {}) => ({
+  decision: { key: "k1", caller: { label }, form: { permission, questions: [{ text, secret }] } },
+  project: { name },
+});
+
+test("a message names the agent and project, and quotes only when asked to and never a secret question", () => {
+  const items = [item("Drop it?"), item("Run rm?", { permission: true }), item("Password?", { secret: true })];
+  expect(messageFor(items, false).body).toBe("Codex in shop has a question.\nCodex in shop requests permission.");
+  expect(JSON.stringify(messageFor(items, false))).not.toMatch(/Drop|rm\?|Password/);
+  expect(messageFor(items, true)).toMatchObject({
+    title: "3 decisions are waiting",
+    body: "Codex in shop asks: Drop it?\nCodex in shop requests permission: Run rm?\nCodex in shop has a question.",
+  });
+});
+
+test("whatever agents write, a message has a line for each and fits ntfy's limit", () => {
+  const text = fc.oneof(fc.string({ unit: "binary", maxLength: 400, size: "max" }), fc.constant("😀".repeat(900)));
+  const items = fc.array(fc.tuple(text, text, text), { minLength: 1, maxLength: 8 });
+  const property = fc.property(items, (all) => {
+    const asked = all.map(([question, label, name]) => item(question, { label, name }));
+    const { body } = messageFor(asked, true);
+    expect(Buffer.byteLength(body)).toBeLessThan(4_096);
+    expect(body.split("\n").length).toBeLessThanOrEqual(Math.min(all.length, 4));
+  });
+  fc.assert(property, { seed: 17 });
+});
+
+test.each(["darwin", "win32", "linux"])("on %s an agent's text is no part of a script or an option", (platform) => {
+  const message = messageFor([item('"; $(x) <b>', { label: "--help" })], true);
+  const { args, env } = notificationProgram(message, platform);
+  const end = args.indexOf("--");
+  expect((end === -1 ? args : args.slice(0, end)).join()).not.toContain("$(x)");
+  expect(env?.ASK_USER_BODY ?? args.at(-1)).toContain(platform === "linux" ? "$(x) &lt;b&gt;" : "$(x) <b>");
+});
+
+test.each(["https://push.example/t", " push.example/t/ ", "HTTPS://Push.Example/t", '"https://push.example/t"'])(
+  "%j is the same topic",
+  (address) => expect(urlOf({ kind: "ntfy", address }).href).toBe("https://push.example/t"),
+);
+
+test.each([
+  ["my-topic", /a server and a topic/],
+  ["https://push.example/", /a server and a topic/],
+  ["ntfy://push.example/t", /begins with https/],
+  ["https://push.example/my topic", /must be a web address/],
+])("%j is refused with the reason", (address, reason) => {
+  expect(() => urlOf({ kind: "ntfy", address })).toThrow(reason);
+});
+
+test.each([
+  ["laptop.example", "https://laptop.example/"],
+  ["localhost:9000", "http://localhost:9000/"],
+  ["https://me:pw@editor.example/proxy/4817?x#old-token", "https://editor.example/proxy/4817/"],
+])("the public address %j is %j", (typed, href) => expect(readPublicAddress(typed).href).toBe(href));
+
+test("no workspace can set where pushes or links go, and everything is off at first", () => {
+  const { properties } = manifest.contributes.configuration;
+  const own = Object.entries(properties).filter(([name]) => /\.(away\.|sound|systemNotification)/.test(name));
+  expect(own).toHaveLength(8);
+  for (const [, setting] of own) {
+    expect(["application", "machine"]).toContain(setting.scope);
+    if (typeof setting.default !== "number") expect(setting.default).toBeFalsy();
+  }
+});
