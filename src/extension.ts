@@ -11,7 +11,7 @@ import { Sidebar } from "./editor/inbox/sidebar";
 import { showCounts } from "./editor/inbox/status-bar";
 import { LogChannel } from "./editor/log";
 import { reportFailure } from "./editor/report";
-import { createWindowHost, SAMPLE_CALLER } from "./editor/window";
+import { createWindowHost, firstFolder, SAMPLE_CALLER } from "./editor/window";
 
 let shutDown: (() => Promise<void>) | undefined;
 
@@ -48,7 +48,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<AskUse
     sidebar,
     showCounts(inbox, sidebar),
     createAlerts(inbox),
-    scheduleOnboarding(context),
+    scheduleOnboarding(context, desk),
     own.onOwnership(resume),
     ...registerCommands(
       { ...inbox, documents, showLog: channel.show },
@@ -64,7 +64,11 @@ export async function activate(context: vscode.ExtensionContext): Promise<AskUse
   return {
     version: 1,
     ask: async (request, options) =>
-      (await import("./editor/extension-ask")).askForExtension(own.workspace, request, options),
+      (await import("./bridge/extension-ask")).askForExtension(
+        { workspace: own.workspace, folder: firstFolder() ?? "" },
+        request,
+        options,
+      ),
     runCodex: async (options) => {
       if (!own.isOwner) await window.takeOver();
       if (!own.isOwner) throw new Error("Codex is running for this folder in another window. Try again when it ends.");

@@ -4,7 +4,7 @@ import { waitInProcess } from "../decisions/in-process";
 import type { Decision } from "../decisions/lifecycle";
 import { parseRequest } from "../decisions/requests/request";
 import { offer, reportFailure } from "./report";
-import { localCaller, SAMPLE_CALLER } from "./window";
+import { firstFolder, SAMPLE_CALLER } from "./window";
 
 const SAMPLE = {
   question: "Which database should the tests use?",
@@ -17,7 +17,8 @@ const SAMPLE = {
 };
 
 export async function askSample(inbox: Inbox): Promise<Decision> {
-  const decision = await inbox.ask(localCaller(SAMPLE_CALLER, "Sample agent"), parseRequest(SAMPLE));
+  const caller = { id: SAMPLE_CALLER, client: SAMPLE_CALLER, label: "Sample agent", folder: firstFolder() ?? "" };
+  const decision = await inbox.ask(caller, parseRequest(SAMPLE));
   if (!inbox.isWaitedFor(decision.key)) collectSample(inbox, decision);
   return decision;
 }

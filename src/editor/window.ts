@@ -1,6 +1,5 @@
 import * as vscode from "vscode";
 import { askUserHome } from "../base/home";
-import type { Caller } from "../decisions/caller";
 import { realPathOf } from "../windows/routing";
 import { WindowHost, type WindowParts } from "../windows/window-host";
 import { warnPerson } from "./report";
@@ -10,11 +9,6 @@ export const SAMPLE_CALLER = "sample";
 
 export function firstFolder(): string | undefined {
   return vscode.workspace.workspaceFolders?.[0]?.uri.fsPath;
-}
-
-/** A caller inside this extension host. */
-export function localCaller(id: string, label: string): Caller {
-  return { id, client: id, label, folder: firstFolder() ?? "" };
 }
 
 /** Ties a window host to this editor window. */

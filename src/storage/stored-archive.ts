@@ -35,8 +35,9 @@ export class StoredArchive implements Archive {
     }
   }
 
-  async clear(scope: "this project" | "all"): Promise<void> {
-    for (const project of scope === "all" ? await this.#projects() : [this.own]) {
+  async clear(scope: "this project" | "all"): Promise<Project[]> {
+    const projects = scope === "all" ? await this.#projects() : [this.own];
+    for (const project of projects) {
       const folder = join(project.path, "history");
       const files = await listFolder(folder);
       if (files.length > 0) await replaceFile(join(folder, CLEARED_FILE), String(Date.now()));
@@ -46,6 +47,7 @@ export class StoredArchive implements Archive {
         if (decision && (decision.collected || !isReplied(decision))) await remove(each, decision);
       }
     }
+    return projects;
   }
 
   readImage(path: string): Promise<Buffer | undefined> {

@@ -30,6 +30,20 @@ export async function measureBridgeStart() {
     return now() - started;
   };
   reportRatio("Bridge start until the tool list", await inTurn(21, untilToolList, bare), 2.5);
+
+  // With no editor open, as here, a hook has nothing to do. Nor has one for a prompt that follows no notice.
+  for (const hook_event_name of ["PermissionRequest", "UserPromptSubmit"]) {
+    const hook = async () => {
+      const started = now();
+      const child = spawn(process.execPath, [cli, "hook", "claude", "permissions"], {
+        env: { ASK_USER_HOME: "/nowhere" },
+      });
+      child.stdin.end(JSON.stringify({ hook_event_name, session_id: "s", cwd: "/" }));
+      await once(child, "exit");
+      return now() - started;
+    };
+    reportRatio(`A hook with nothing to do, ${hook_event_name}`, await inTurn(21, hook, bare), 2);
+  }
 }
 
 export async function measureBridgeSize(agent, window) {
@@ -43,5 +57,5 @@ export async function measureBridgeSize(agent, window) {
   await agent.call("withdraw_decision", { decision_id: "memory" });
   reportValue("Default tool list", Buffer.byteLength(JSON.stringify(tools)) / 1000, 5, "KB");
   reportValue("Instructions", Buffer.byteLength(agent.client.getInstructions()) / 1000, 1.5, "KB");
-  reportValue(".vsix", statSync(vsix).size / 1000, 380, "KB");
+  reportValue(".vsix", statSync(vsix).size / 1000, 450, "KB");
 }

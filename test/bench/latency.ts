@@ -83,6 +83,21 @@ export async function mediansOf(rounds, trip) {
   };
 }
 
+const timed = (work) => async () => {
+  await delay(200);
+  const started = now();
+  await work();
+  return now() - started;
+};
+
+async function durableWrite(window) {
+  const folder = window.editor.scratch.folder("writes");
+  await writeFile(join(folder, "new"), "x".repeat(700), { flush: true });
+  await rename(join(folder, "new"), join(folder, `record-${count++}`));
+  const handle = await open(folder);
+  await handle.sync().finally(() => handle.close());
+}
+
 const connectToFloor = (window) => connect(join(window.editor.userHome, `floor-${window.entry.pid}`));
 
 export async function measureLatency(window, agent) {
@@ -100,7 +115,7 @@ export async function measureLatency(window, agent) {
     thenClose(() => ourRoundTrip(window, agent, 1_000), closeOurs),
     thenClose(() => floorRoundTrip(1_000), closeFloor),
   );
-  reportRatio("Call until the form is visible, panel closed", fromClosed, 1.5);
+  reportRatio("Call until the form is visible, panel closed", fromClosed, 1.3);
 
   const [ours, floors] = [[], []];
   for (let block = 0; block < 3; block++) {
@@ -109,7 +124,18 @@ export async function measureLatency(window, agent) {
   }
   const both = (part) => [ours, floors].map((blocks) => median(blocks.map((each) => each[part])));
   reportRatio("Call until painted, panel open", both("shown"), 2);
-  reportRatio("Click on Submit until the agent has the receipt", both("answered"), 2);
+  const [answered, floorAnswered] = both("answered");
+  const [flush] = await inTurn(
+    15,
+    timed(() => durableWrite(window)),
+  );
+  reportRatio("Click on Submit until the agent has the receipt", [answered, floorAnswered]);
+  reportValue(
+    "  against twice the floor plus one flush",
+    answered,
+    Number((2 * floorAnswered + flush).toFixed(1)),
+    "ms",
+  );
   floor.destroy();
 }
 
@@ -145,23 +171,10 @@ export async function measureTyping(window, agent) {
 
 /** Where the time above the floor goes. */
 export async function measureParts(window, agent) {
-  const timed = (work) => async () => {
-    await delay(200);
-    const started = now();
-    await work();
-    return now() - started;
-  };
-  const folder = window.editor.scratch.folder("writes");
   const floor = connectToFloor(window);
-  const durableWrite = async () => {
-    await writeFile(join(folder, "new"), "x".repeat(700), { flush: true });
-    await rename(join(folder, "new"), join(folder, `record-${count++}`));
-    const handle = await open(folder);
-    await handle.sync().finally(() => handle.close());
-  };
   const [write, bridge, ping, status] = await inTurn(
     15,
-    timed(durableWrite),
+    timed(() => durableWrite(window)),
     timed(() => agent.client.ping()),
     timed(() => (floor.write("ping"), once(floor, "data"))),
     timed(() => agent.call("decision_status")),
@@ -170,7 +183,7 @@ export async function measureParts(window, agent) {
   reportValue("  a flushed file and its flushed rename", write, undefined, "ms");
   reportValue("  agent to bridge and back", bridge, undefined, "ms");
   reportValue("  extension host to window and back", ping, undefined, "ms");
-  reportValue("  finding the window, and the provider's SDK", status - bridge - ping, undefined, "ms");
+  reportValue("  finding the window, and the provider", status - bridge - ping, undefined, "ms");
 
   await ourRoundTrip(window, agent);
   const frame = await window.frame();

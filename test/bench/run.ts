@@ -1,4 +1,5 @@
-// Measures the packaged extension in the real editor. Name parts to run only those: bridge, latency, history, open.
+// Measures the packaged extension in the real editor. Name parts to run only those:
+// bridge, rendering, activation, latency, typing, history, open, windows.
 import { cpus } from "node:os";
 import { ensureBrowser } from "../../scripts/browser.mjs";
 import { ensureCodeServer } from "../../scripts/code-server.mjs";
@@ -8,18 +9,21 @@ import { packHelper } from "../support/editor/helper-extension";
 import { measureBridgeSize, measureBridgeStart } from "./bridge";
 import { FLOOR, STOPWATCH } from "./floor";
 import { measureLatency, measureParts, measureTyping, notePaints } from "./latency";
-import { measureHistory, measureIdle, measureOpen } from "./scale";
+import { measureActivation, measureHistory, measureOpen } from "./scale";
+import { measureRendering } from "./rendering";
+import { measureIdle, measureWindows } from "./windows";
 
 const wants = (part) => process.argv.length === 2 || process.argv.includes(part);
 
 await import("../../scripts/package.mjs");
 await ensureCodeServer();
 ensureBrowser();
-const editor = new Editor();
+let editor = new Editor();
 try {
   const extensions = [vsix, await packHelper(editor.scratch.folder("floor"), "floor", FLOOR + STOPWATCH)];
   console.log(`\n${cpus().length} × ${cpus()[0].model}, Node ${process.version}. Medians.\n`);
   if (wants("bridge")) await measureBridgeStart();
+  if (wants("rendering")) await measureRendering();
 
   await editor.start({ extensions, settings: { "askUser.keepPanelOpen": true } });
   const window = await editor.open();
@@ -29,10 +33,17 @@ try {
   await window.page.evaluate(notePaints);
   if (wants("latency")) await measureLatency(window, agent);
   if (wants("latency")) await measureParts(window, agent);
-  if (wants("latency")) await measureTyping(window, agent);
+  if (wants("activation")) await measureActivation(window);
+  if (wants("typing")) await measureTyping(window, agent);
   if (wants("history")) await measureHistory(window, agent);
   if (wants("open")) await measureOpen(window, agent);
   if (wants("open")) await measureIdle(editor);
+  if (wants("windows")) {
+    // An editor of its own, so that nothing is left from the parts before.
+    await editor.stop();
+    editor = await new Editor().start();
+    await measureWindows(await editor.open());
+  }
 } catch (error) {
   // Shown now, because closing the editor also fails every call that is still waiting.
   console.error(error);

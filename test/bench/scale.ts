@@ -1,18 +1,31 @@
-import { existsSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { until } from "../support/until";
 import { residentMegabytes } from "./bridge";
 import { inTurn, median, now, reportRatio, reportValue } from "./figures";
 import { clickSubmit, mediansOf, ourRoundTrip } from "./latency";
+import { timeReviewList } from "./windows";
 
 const roundTripMs = ({ shown, answered }) => shown + answered;
 
-async function reloadAndAsk(window, agent) {
+async function timeActivation(window) {
   const file = join(window.editor.userHome, "activation.json");
   rmSync(file, { force: true });
   await window.reload();
-  const activation = JSON.parse(await until(() => existsSync(file) && readFileSync(file, "utf8"), "the stopwatch"));
+  return JSON.parse(await until(() => existsSync(file) && readFileSync(file, "utf8"), "the stopwatch"));
+}
+
+export async function measureActivation(window) {
+  const samples = [];
+  for (let round = 0; round < 11; round++) samples.push(await timeActivation(window));
+  const part = (name) => median(samples.map((sample) => sample[name]));
+  reportValue("Activation, with nothing pending", part("cpu"), 23, "ms");
+  reportValue("  by the clock, while the editor starts beside it", part("wall"), undefined, "ms");
+}
+
+async function reloadAndAsk(window, agent) {
+  const activation = await timeActivation(window);
   const trip = roundTripMs(await mediansOf(5, () => ourRoundTrip(window, agent)));
   await window.tabs.locator(".codicon-close").click();
   // Until workspace state has caught up, a store with no history would bring the last decision back from it.
@@ -52,8 +65,6 @@ export async function measureHistory(window, agent) {
     renameSync(aside, history);
   }
   const both = (part) => [full, empty].map((samples) => median(samples.map((sample) => sample[part])));
-  reportValue("Activation, with nothing pending", both("cpu")[1], 25, "ms");
-  reportValue("  by the clock, while the editor starts beside it", both("wall")[1], undefined, "ms");
   reportRatio("Activation with 5,000 in history", both("cpu"), 1.2);
   reportRatio("  until it has finished, waits included", both("finished"));
   reportRatio("Ask and answer with 5,000 in history", both("trip"), 1.2);
@@ -80,18 +91,7 @@ export async function measureOpen(window, agent) {
     const clickedAt = await clickSubmit(await window.frame(), ".actions vscode-button");
     return (await received) - clickedAt;
   };
-  const review = async () => {
-    await delay(500);
-    const elapsed = await window.statusBar.locator("a").evaluate(async (item) => {
-      const started = performance.now();
-      item.click();
-      while (!document.querySelector(".quick-input-list .monaco-list-row")?.checkVisibility())
-        await new Promise(requestAnimationFrame);
-      return performance.now() - started;
-    });
-    await window.page.keyboard.press("Escape");
-    return elapsed;
-  };
+  const review = () => timeReviewList(window);
   const measureAt = async (count) => {
     while (asked.length - answered < count) await ask();
     const [answering, asking] = await inTurn(11, answer, () => delay(200).then(ask));
@@ -100,20 +100,4 @@ export async function measureOpen(window, agent) {
   const [few, many] = [await measureAt(10), await measureAt(1_000)];
   reportRatio("Ask and answer with 1,000 open, against 10", [many.trip, few.trip], 1.5);
   reportRatio("Opening the review list with 1,000, against 10", [many.review, few.review], 100);
-}
-
-export async function measureIdle(editor) {
-  await delay(5_000);
-  const files = () =>
-    [editor.home, editor.storage].flatMap((folder) =>
-      readdirSync(folder, { recursive: true }).map((name) => join(folder, name)),
-    );
-  const started = Date.now();
-  await delay(20_000);
-  reportValue(
-    "Files written in 20 idle seconds",
-    files().filter((file) => statSync(file).mtimeMs > started).length,
-    0,
-    "files",
-  );
 }

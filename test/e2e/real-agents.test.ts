@@ -1,12 +1,13 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, expect, onTestFinished, test } from "vitest";
 import { manifest } from "../../scripts/paths.mjs";
-import { askInCodex, startModel, use } from "../support/model";
+import { askInCodex, say, startModel, use } from "../support/model";
 import { prepareCodex, runClaude, runCli, runProgram } from "../support/real-agents";
 import { withEditor } from "../support/editor/with-editor";
 import { until } from "../support/until";
+import { openClaude } from "../support/terminal";
 
 const model = await startModel();
 afterAll(model.stop);
@@ -111,4 +112,55 @@ test("Connect an Agent says why an agent that it has set up cannot ask yet", asy
   await window.input.press("Enter");
   await window.toast("Make the changes").getByRole("button", { name: "Apply" }).click();
   expect(await window.toast("cannot ask you yet").textContent()).toContain('mcp.excluded has "ask-user"');
+});
+
+test("the interactive Claude Code's prompt, plan and finished turn are all dealt with in the editor", async () => {
+  const { window, editor } = rig;
+  await window.command("Ask User: Connect an Agent");
+  await window.row("Claude Code").click();
+  await window.row("Bring permission prompts").click();
+  await window.page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click();
+  await window.toast("Make the changes").getByRole("button", { name: "Apply" }).click();
+  await window.toast("Claude Code is connected").waitFor();
+  await window.command("Notifications: Clear All Notifications");
+
+  const terminal = await openClaude(editor.userHome, model, window.folder, ["--permission-mode", "default"]);
+  onTestFinished(terminal.close);
+  const heard = (text) => until(() => model.requests.length > 0 && model.heard().includes(text), text, 150_000);
+  const writePlan = (content, after) =>
+    heard(after).then(() =>
+      use("Write", { file_path: /\/[^\s"]*\/plans\/[\w-]+\.md/.exec(model.heard())[0], content }),
+    );
+  const [migrate, exit] = [
+    use("Bash", { command: "touch migrated", description: "Migrate the test database" }),
+    use("ExitPlanMode", {}),
+  ];
+  model.script();
+  const plans = [
+    writePlan("# Plan\n\n1. Add a table\n2. Drop the index\n", "/plans/"),
+    writePlan("# Plan\n\n1. Add a table\n", "Not before Friday"),
+  ];
+  model.script(migrate, use("EnterPlanMode", {}), plans[0], exit, plans[1], exit, say("The table is **added**."));
+  await terminal.say("go on", () => model.requests.length > 0);
+
+  await window.formOf("touch migrated");
+  await editor.keepPicture(window, "permission");
+  await window.answer("touch migrated", "Allow once");
+  await window.formOf("Start on this plan?");
+  expect(existsSync(join(window.folder, "migrated"))).toBe(true);
+  await window.comment("line 4", "Not before Friday");
+  await editor.keepPicture(window, "plan-approval");
+  await window.press("Keep Planning");
+  await window.form.getByRole("button", { name: "What changed" }).waitFor();
+  await window.answer("Start on this plan?", "Approve, and accept edits");
+  await terminal.shows(/accept edits on/);
+
+  await window.statusBar.getByText("1 finished").click();
+  await window.row("Finished: The table is").click();
+  await window.page.locator(".tab", { hasText: "Finished Turn" }).waitFor();
+  await window.statusBar.waitFor({ state: "hidden" });
+  await window.tabs.waitFor({ state: "detached" });
+  await window.form.locator("strong", { hasText: "added" }).waitFor();
+  await editor.keepPicture(window, "finished");
+  await window.page.locator(".tab", { hasText: "Finished Turn" }).locator(".codicon-close").click();
 });

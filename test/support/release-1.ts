@@ -5,7 +5,10 @@ import { root } from "../../scripts/paths.mjs";
 
 const COMMIT = "6ad1bb0";
 
-/** Builds release 1 from the repository's history, once, and returns its folder. */
+/**
+ * Builds release 1 from the repository's history, once, and returns its folder. It uses today's packages, which is why
+ * `atomically` and the MCP SDK's server stay among them.
+ */
 export function release1() {
   const folder = join(root, ".scratch", "release-1");
   if (existsSync(folder)) return folder;

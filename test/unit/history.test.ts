@@ -10,6 +10,8 @@ import { locate } from "../../src/storage/workspaces";
 import { caller, createInbox } from "../support/inbox";
 import { createScratch } from "../support/scratch";
 import { memento, picks } from "../support/window";
+import { RunLog } from "../../src/agents/codex/runs/run-log";
+import { Runs } from "../../src/decisions/runs";
 
 const scratch = createScratch();
 afterAll(scratch.remove);
@@ -86,4 +88,12 @@ test("a decision made after the clock was set back is not the first to be pruned
   const after = await open("clock", "p", { limit: 2 });
   await after.settle("third");
   await expect.poll(after.ids).toEqual(["third", "second"]);
+});
+
+test("clearing history takes the transcripts of ended runs, and leaves a running one's", async () => {
+  const log = new RunLog({ path: scratch.folder("runs"), runs: new Runs() });
+  const closing = new AbortController().signal;
+  await log.during({ title: "Ended" }, { closing }, async () => {});
+  await log.during({ title: "Running" }, { closing }, () => log.forgetEnded());
+  expect(await log.recent()).toMatchObject([{ title: "Running" }]);
 });

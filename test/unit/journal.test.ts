@@ -4,6 +4,7 @@ import { afterAll, expect, test } from "vitest";
 import { root } from "../../scripts/paths.mjs";
 import { Journal } from "../../src/storage/journal";
 import { Mirror } from "../../src/storage/mirror";
+import { readLabel } from "../../src/storage/workspaces";
 import { caller, createInbox, DIGEST } from "../support/inbox";
 import { createScratch } from "../support/scratch";
 import { memento, picks, types } from "../support/window";
@@ -161,4 +162,34 @@ test("a supersede cut off between its two writes is finished on load", async () 
   rmSync(join(path, "history"), { recursive: true });
   writeFileSync(file, stillOpen);
   expect((await open("cut")).inbox.open().map(({ id }) => id)).toEqual(["new"]);
+});
+
+test("a store of format 2 opens whole", async () => {
+  const fixture = join(root, "test", "fixtures", "format-2");
+  cpSync(join(fixture, "journal"), scratch.folder("v2"), { recursive: true });
+  const state = memento();
+  await state.update(KEY, JSON.parse(readFileSync(join(fixture, "workspace-state.json"), "utf8"))[KEY]);
+  const { inbox, collect, warnings, path } = await open("v2", { state });
+  const comments = [{ from: 2, to: 2, text: "why?" }];
+  expect(warnings).toEqual([]);
+  expect(await readLabel(path)).toMatchObject({ name: "shop", uri: "file:///project" });
+  expect(inbox.all()).toMatchObject([
+    {
+      id: "open",
+      revises: { context: "# Plan\nold", comments },
+      form: { questions: [{ presets: [{ preview: "`p`" }] }] },
+    },
+    { id: "uncollected", comments },
+    { id: "discarded", isDiscarded: true },
+    { status: "notice", caller: { conversation: "s", pidSpace: "elsewhere", checkout: { branch: "main" } } },
+    { id: "only-in-state", status: "pending" },
+  ]);
+  expect(inbox.draftOf(inbox.all()[0])).toEqual({
+    entries: [{ picked: [0], text: "half typed" }],
+    comments,
+    images: [],
+  });
+  const declined = await inbox.find(caller("a"), "declined");
+  expect([declined.device, await collect(declined)]).toMatchObject(["Phone", { comments: [{ quote: "old" }] }]);
+  expect(await inbox.find(caller("agent:s"), "prompt")).toMatchObject({ status: "answered", form: { prompt: "tool" } });
 });

@@ -15,7 +15,7 @@ export interface Past {
 /** All that a view knows of the decisions that have left the desk, in every project. */
 export interface Archive {
   newestFirst(shelves?: Shelf[]): AsyncGenerator<Past>;
-  /** Keeps the replies that nobody has collected. */
-  clear(scope: "this project" | "all"): Promise<void>;
+  /** Keeps the replies that nobody has collected. Resolves with the projects that it cleared. */
+  clear(scope: "this project" | "all"): Promise<Project[]>;
   readImage(path: string): Promise<Buffer | undefined>;
 }

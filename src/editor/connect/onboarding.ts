@@ -6,6 +6,7 @@ import { version } from "../../../package.json";
 import { A_DAY_SECONDS, launcherPath, SERVER_NAME } from "../../setup/server-entry";
 import { askUserHome } from "../../base/home";
 import { offer, reportFailure } from "../report";
+import type { Desk } from "../../decisions/desk/desk";
 
 const WELCOMED = "askUser.welcomed";
 const AFTER_ACTIVATION_MS = 250;
@@ -25,12 +26,13 @@ export function registerMcpServer(workspace: string): vscode.Disposable | undefi
 }
 
 /** Once the window has settled: makes `ask-user` a command of its terminals, and leads a newcomer to the walkthrough. */
-export function scheduleOnboarding(context: vscode.ExtensionContext): vscode.Disposable {
+export function scheduleOnboarding(context: vscode.ExtensionContext, desk: Desk): vscode.Disposable {
   const { globalState, extension } = context;
   const onboard = async () => {
     const isNewcomer = !existsSync(launcherPath(askUserHome())) && !globalState.get(WELCOMED);
     await (await import("../../setup/launcher")).installLauncher(askUserHome(), __dirname);
-    if (!isNewcomer) return;
+    // The notification would lie over a form, whose agent is connected anyway.
+    if (!isNewcomer || desk.items().length > 0) return;
     await globalState.update(WELCOMED, true);
     offer("Ask User is ready. Connect an agent, and its questions will come here.", "Get Started", () =>
       openWalkthrough(`${extension.id}#start`),

@@ -8,6 +8,7 @@ import type { Views } from "../form/views";
 import { asLabel } from "../plain-text";
 import { reportFailure } from "../report";
 import { pastDecisions, type PastParts } from "./past";
+import { Runs } from "../../decisions/runs";
 
 interface Row extends vscode.QuickPickItem {
   past: Past;
@@ -112,10 +113,13 @@ async function deleteRecord(past: Past, parts: HistoryParts): Promise<void> {
 
 export async function clearHistory({ archive, views }: HistoryParts): Promise<void> {
   const detail = "Open decisions and answers that have not been collected are kept. This cannot be undone.";
-  const question = "Delete this project's past decisions and their images?";
+  const question = "Delete this project's past decisions, their images and Codex transcripts?";
   const everywhere = "Delete in All Projects";
   const pressed = await vscode.window.showWarningMessage(question, { modal: true, detail }, "Delete", everywhere);
   if (!pressed) return;
-  await archive.clear(pressed === everywhere ? "all" : "this project");
+  const { RunLog } = await import("../../agents/codex/runs/run-log");
+  for (const { path } of await archive.clear(pressed === everywhere ? "all" : "this project")) {
+    await new RunLog({ path, runs: new Runs() }).forgetEnded();
+  }
   await views.closeRecord();
 }

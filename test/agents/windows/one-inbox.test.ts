@@ -4,7 +4,7 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { root } from "../../../scripts/paths.mjs";
 import { whoExactly } from "../../../src/decisions/desk/wording";
 import { Peer } from "../../../src/protocol/peer";
@@ -14,6 +14,7 @@ import { isWaitedFor, itemOn, submitOn } from "../../support/desks";
 import { release1Bridge } from "../../support/release-1";
 import { createRepository } from "../../support/repository";
 import { withWindows } from "../../support/with-windows";
+import { askForExtension } from "../../../src/bridge/extension-ask";
 
 const rig = withWindows();
 const choice = (question, more) => ({ decision_id: "d", question, options: ["Yes", "No"], ...more });
@@ -242,4 +243,18 @@ test("windows that have settled do not look again until something changes", asyn
   const before = reviews;
   writeFileSync(join(rig.home, "windows", "stray"), "");
   await expect.poll(() => reviews).toBeGreaterThan(before);
+});
+
+test("the API's ask reaches whichever window owns the workspace, and follows it through a takeover", async () => {
+  vi.stubEnv("ASK_USER_HOME", rig.home);
+  rig.afterTest(() => vi.unstubAllEnvs());
+  const asker = await rig.window();
+  const owner = await rig.window();
+  await expect.poll(() => asker.isOwner).toBe(false);
+  const asked = askForExtension({ workspace: asker.workspace, folder: rig.project }, choice("Go?"), { caller: "Tool" });
+  const { key } = (await itemOn(owner, "Go?", isWaitedFor)).decision;
+  expect(owner.inbox.get(key).caller.label).toBe("Tool");
+  await asker.window.takeOver();
+  await submitOn(asker, await itemOn(asker, "Go?", isWaitedFor), 1);
+  expect(await asked).toMatchObject({ status: "answered", answer: "No" });
 });

@@ -135,6 +135,12 @@ export class RunLog {
     }
   }
 
+  /** A transcript holds the person's answers, so it goes when history is cleared. */
+  async forgetEnded(): Promise<void> {
+    for (const { id, ending } of await this.recent())
+      if (ending) await rm(this.#folder(id), { recursive: true, force: true });
+  }
+
   async #forgetOldest(): Promise<void> {
     for (const { id } of (await this.recent()).slice(KEEP_RUNS))
       if (!this.isRunning(id)) await rm(this.#folder(id), { recursive: true, force: true });

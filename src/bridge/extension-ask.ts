@@ -1,11 +1,10 @@
 import { randomUUID } from "node:crypto";
 import type { AskOptions, AskReceipt, AskRequest } from "../api";
 import { oneLine } from "../base/visible-text";
-import { EditorCaller } from "../bridge/editor-caller";
-import { outcomeSchema } from "../bridge/outcome";
+import { EditorCaller } from "./editor-caller";
+import { outcomeSchema } from "./outcome";
 import { isOpenStatus } from "../decisions/lifecycle";
 import { parseRequest } from "../decisions/requests/request";
-import { localCaller } from "./window";
 
 const A_YEAR_SECONDS = 365 * 86_400;
 
@@ -14,13 +13,14 @@ const A_YEAR_SECONDS = 365 * 86_400;
  * Without a caller's name nobody could collect the answer after a reload, so the decision ends there.
  */
 export async function askForExtension(
-  workspace: string,
+  { workspace, folder }: { workspace: string; folder: string },
   sent: AskRequest,
   { caller: name, signal }: AskOptions = {},
 ): Promise<AskReceipt> {
   const { waitSeconds = Infinity } = parseRequest(sent);
   signal?.throwIfAborted();
-  const caller = localCaller(`extension:${name ?? randomUUID()}`, oneLine(name ?? "An extension", 60));
+  const id = `extension:${name ?? randomUUID()}`;
+  const caller = { id, client: id, folder, label: oneLine(name ?? "An extension", 60) };
   const editor = new EditorCaller({ ...caller, named: name !== undefined, transient: name === undefined }, workspace);
   const call = async (...args: Parameters<EditorCaller["call"]>) => {
     const outcome = outcomeSchema.parse(await editor.call(...args));

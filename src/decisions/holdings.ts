@@ -1,0 +1,97 @@
+import { Emitter } from "../base/emitter";
+import { messageOf } from "../base/errors";
+import { Unconfirmed } from "./desk/desk";
+import type { Draft } from "./form";
+import { advance, isOpen, settledAt, type Caller, type Decision, type DecisionEvent, type Ending } from "./lifecycle";
+import { receiptOf, type Receipt } from "./receipt";
+import { Refusal } from "./refusal";
+import type { Store } from "./store";
+import { Waiters, type Call } from "./waiters";
+
+/** What an inbox holds, and how a change is kept: saved first, then given to the waiting calls, then announced. */
+export class Holdings {
+  /** The open and the uncollected decisions, oldest first. */
+  readonly live = new Map<string, Decision>();
+  readonly drafts = new Map<string, Draft>();
+  readonly changed = new Emitter();
+  readonly saved = new Emitter<{ decision: Decision; isNew: boolean }>();
+  readonly waiters = new Waiters(() => this.changed.emit());
+
+  constructor(private readonly parts: { store: Store; now(): number }) {}
+
+  async bindTo(caller: Caller, decision: Decision): Promise<Decision> {
+    const isSame = decision.caller.id === caller.id && decision.caller.pid === caller.pid;
+    return isSame ? decision : this.apply(decision, { type: "adopt", caller });
+  }
+
+  async deliver(decision: Decision, call: Call): Promise<Receipt> {
+    call.signal.throwIfAborted();
+    if (!isOpen(decision) && decision.collected?.calls.includes(call.id) === false) {
+      return { ...receiptOf(decision), replayed: true };
+    }
+    const event: DecisionEvent = isOpen(decision) ? { type: "hear" } : { type: "collect", calls: [call.id] };
+    return receiptOf(await this.apply(decision, event));
+  }
+
+  /** The caller brought this ending about or is gone, so it goes straight to history. */
+  async endForCaller(decision: Decision, ending: Ending): Promise<void> {
+    const now = this.parts.now();
+    const ended = advance(decision, { type: "end", ending }, now);
+    const calls = this.waiters.callsOf(decision.key);
+    await this.#commit(
+      decision,
+      advance(ended, calls.length > 0 ? { type: "collect", calls } : { type: "archive" }, now),
+    );
+  }
+
+  async apply(decision: Decision, event: DecisionEvent, unredacted?: Ending): Promise<Decision> {
+    const now = this.parts.now();
+    let next = advance(decision, event, now);
+    if (next === decision) return decision;
+    // A waiting call collects in the same write, so the receipt costs one fsync.
+    const calls = this.waiters.callsOf(decision.key);
+    if (calls.length > 0) next = advance(next, { type: "collect", calls }, now);
+    await this.#commit(decision, next, unredacted);
+    return next;
+  }
+
+  async #commit(before: Decision, decision: Decision, unredacted?: Ending): Promise<void> {
+    await this.parts.store.save(decision, before).catch(refuseUnsaved);
+    if (!isOpen(decision)) this.waiters.wake(decision.key, { ...decision, ...unredacted });
+    this.publish(decision, false);
+  }
+
+  publish(decision: Decision, isNew: boolean): void {
+    const { key } = decision;
+    if (settledAt(decision) === undefined) this.live.set(key, decision);
+    else this.live.delete(key);
+    this.saved.emit({ decision, isNew });
+    if (!isOpen(decision)) this.drafts.delete(key);
+    this.changed.emit();
+  }
+
+  /** The present state of a decision, as long as it still belongs to the caller that asked. */
+  async refresh({ key, caller, id }: Decision): Promise<Decision> {
+    const live = this.live.get(key);
+    return live?.caller.id === caller.id ? live : this.mustFind(caller, id);
+  }
+
+  async mustFind(caller: Caller, id: string): Promise<Decision> {
+    return (await this.lookUp(caller, id)) ?? unknownDecision(id);
+  }
+
+  async lookUp(caller: Caller, id: string): Promise<Decision | undefined> {
+    const live = [...this.live.values()].find((decision) => decision.id === id && decision.caller.id === caller.id);
+    return live ?? this.parts.store.findInHistory(caller.id, id).catch(refuseUnsaved);
+  }
+}
+
+export function refuseUnsaved(error: unknown): never {
+  if (error instanceof Unconfirmed) throw error;
+  throw new Refusal("storage_failed", `The decision could not be saved: ${messageOf(error)}`);
+}
+
+export function unknownDecision(id: string): never {
+  const message = `This caller has no decision "${id.slice(0, 200)}". After a restart, repeat the ask_user call to take it over.`;
+  throw new Refusal("unknown_decision", message);
+}

@@ -1,0 +1,91 @@
+import { readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import { inTurn, now, reportValue } from "./figures";
+
+const [WINDOWS, EACH] = [10, 100];
+const ROW = { palette: ".quick-input-list .monaco-list-row", sidebar: '.part.sidebar [aria-label*="Open "]' };
+
+/** Runs in the editor's page: the time from a click until a row is drawn. */
+async function clickUntilRow(target, selector) {
+  const started = performance.now();
+  target.click();
+  while (!document.querySelector(selector)?.checkVisibility()) await new Promise(requestAnimationFrame);
+  return performance.now() - started;
+}
+
+export async function timeReviewList(window) {
+  await delay(500);
+  const elapsed = await window.statusBar.locator("a").evaluate(clickUntilRow, ROW.palette);
+  await window.page.keyboard.press("Escape");
+  return elapsed;
+}
+
+/** Ten real windows with a hundred open decisions each, seen from the first. */
+export async function measureWindows(window) {
+  const { editor, page } = window;
+  const windows = [window];
+  while (windows.length < WINDOWS) windows.push(await editor.open(`project-${windows.length}`));
+  const agents = await Promise.all(windows.map(({ folder }) => editor.agent(folder)));
+  const ask = (agent, number) =>
+    agent.ask({ decision_id: `d${number}`, question: `Open ${number}?`, options: ["Yes"], wait_seconds: 0 });
+  for (const agent of agents) for (let number = 0; number < EACH; number++) await ask(agent, number);
+  await window.statusBar.getByText(`${WINDOWS * EACH} decisions`).waitFor();
+  await page.bringToFront();
+  await delay(15_000);
+
+  const where = `${WINDOWS} windows and ${WINDOWS * EACH} open`;
+  reportValue(`Opening the review list, ${where}`, (await inTurn(9, () => timeReviewList(window)))[0], 150, "ms");
+
+  // The question is withdrawn and asked again, and the time runs from the call until this window's count changes.
+  const other = agents.at(-1);
+  let number = EACH - 1;
+  const timeChange = (count, change) => async () => {
+    await delay(1_000);
+    const shown = window.statusBar.evaluate(async (item, text) => {
+      while (!item.textContent.includes(text)) await new Promise(requestAnimationFrame);
+      return performance.timeOrigin + performance.now();
+    }, `${count} decisions`);
+    const started = now();
+    await change();
+    return (await shown) - started;
+  };
+  const withdraw = timeChange(WINDOWS * EACH - 1, () =>
+    other.call("withdraw_decision", { decision_id: `d${number++}` }),
+  );
+  const changes = await inTurn(
+    9,
+    withdraw,
+    timeChange(WINDOWS * EACH, () => ask(other, number)),
+  );
+  reportValue("A change until another window shows it", Math.max(...changes), 200, "ms");
+
+  const icon = (name) => page.locator(`.activitybar a[aria-label^="${name}"]`);
+  const openSidebar = async () => {
+    await icon("Explorer").click();
+    // So that the rows are built anew.
+    await other.call("withdraw_decision", { decision_id: `d${number++}` });
+    await ask(other, number);
+    await delay(1_000);
+    return icon("Ask User").evaluate(clickUntilRow, ROW.sidebar);
+  };
+  reportValue(`Opening the sidebar, ${where}`, (await inTurn(9, openSidebar))[0], 150, "ms");
+  await measureIdle(editor, `, ${WINDOWS} windows`);
+  for (const each of windows.slice(1)) await each.page.close();
+}
+
+export async function measureIdle(editor, where = "") {
+  await delay(8_000);
+  const files = () =>
+    [editor.home, editor.storage].flatMap((folder) =>
+      readdirSync(folder, { recursive: true }).map((name) => join(folder, name)),
+    );
+  const started = Date.now();
+  await delay(20_000);
+  reportValue(
+    `Files written in 20 idle seconds${where}`,
+    files().filter((file) => statSync(file).mtimeMs > started).length,
+    0,
+    "files",
+  );
+}
