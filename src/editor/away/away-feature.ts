@@ -23,10 +23,10 @@ export class AwayFeature {
   }
 
   readonly commands = {
-    "askUser.pairPhone": async () => (await import("./pair-panel")).showPairPanel(this.context),
-    "askUser.revokeDevice": async () => (await import("./devices")).revokeDevices(this.context),
-    "askUser.sendTestPush": async () => (await import("./push-commands")).sendTestPush(this.context),
-    "askUser.setPushToken": async () => (await import("./push-commands")).setPushToken(this.context),
+    "askUser.pairPhone": async () => (await import("./away-commands")).showPairPanel(this.context),
+    "askUser.revokeDevice": async () => (await import("./away-commands")).revokeDevices(this.context),
+    "askUser.sendTestPush": async () => (await import("./away-commands")).sendTestPush(this.context),
+    "askUser.setPushToken": async () => (await import("./away-commands")).setPushToken(this.context),
   };
 
   async dispose(): Promise<void> {
