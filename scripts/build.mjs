@@ -32,14 +32,16 @@ await mkdir(join(root, ".scratch"), { recursive: true });
 await writeFile(join(root, ".scratch", "build.json"), JSON.stringify(node.metafile));
 const chunks = new Map();
 for (const { path, text } of node.outputFiles) {
-  const { code } = await transform(text, {
-    format: "cjs",
-    platform: "node",
-    minify: !forDebugging,
-    supported: { "dynamic-import": false },
-    sourcemap: forDebugging && "inline",
-    banner: basename(path) === "cli.js" ? "#!/usr/bin/env node" : "",
-  });
+  const banner = basename(path) === "cli.js" ? "#!/usr/bin/env node" : "";
+  const toCommonJs = { format: "cjs", platform: "node", supported: { "dynamic-import": false } };
+  const { code } = forDebugging
+    ? await transform(text, { ...toCommonJs, sourcemap: "inline", banner })
+    : await transform(withoutInterop((await transform(text, toCommonJs)).code), {
+        ...toCommonJs,
+        minify: true,
+        treeShaking: true,
+        banner,
+      });
   chunks.set(basename(path), code);
 }
 if (!forDebugging) chunks.set("extension.js", withChunksInlined("extension.js"));
@@ -62,6 +64,13 @@ const webview = await build({
 });
 
 await writeFile(join(dist, "third-party-notices.txt"), await noticesFor([node, webview]));
+
+/** Our chunks need no adapting to each other, and a copy of the adapters in each would be a tenth of the package. */
+function withoutInterop(code) {
+  return code
+    .replace(/^module\.exports = __toCommonJS\((\w+)\);$/m, "module.exports = $1;")
+    .replace(/__toESM\((require\("\.\/[\w.-]+"\))(?:, 1)?\)/g, "$1");
+}
 
 async function noticesFor(builds) {
   const outputs = builds.flatMap(({ metafile }) => Object.values(metafile.outputs));
