@@ -44,3 +44,19 @@ test("the manual names every setting, and its links lead somewhere", () => {
   );
   expect(targets.filter((path) => !existsSync(path))).toEqual([]);
 });
+
+test("every link to a heading finds it", () => {
+  const anchorsOf = (page) =>
+    Array.from(read(page).matchAll(/^#+ (.+)/gm), ([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, "")
+        .replaceAll(" ", "-"),
+    );
+  const broken = pages.flatMap((page) =>
+    Array.from(read(page).matchAll(/\]\(([\w./-]*)#([^)]+)\)/g))
+      .filter(([, path, anchor]) => !anchorsOf(path ? join(dirname(page), path) : page).includes(anchor))
+      .map(([link]) => `${page}: ${link}`),
+  );
+  expect(broken).toEqual([]);
+});

@@ -1,0 +1,66 @@
+import { Editor } from "../support/editor/editor";
+import { FORMS } from "../support/forms";
+import { runCli } from "../support/real-agents";
+import { createRepository } from "../support/repository";
+
+/** The pictures of the inbox, a permission prompt and set-up. They take an editor with three projects. */
+export async function shootInbox(media) {
+  const editor = await new Editor().start({ viewport: { width: 1180, height: 700 } });
+  try {
+    for (const name of ["storefront", "billing", "docs-site"]) createRepository(editor.scratch.folder(name), {});
+    const window = await editor.open("storefront");
+    const { page } = window;
+    const hook = (cwd, event) =>
+      runCli(editor.userHome, ["hook", "claude", "permissions"], {
+        input: JSON.stringify({ session_id: "7c2e", cwd, ...event }),
+      });
+    const shoot = async (name, clip) => {
+      await window.command("Notifications: Clear All Notifications");
+      await page.mouse.move(150, 600);
+      await page.screenshot({ path: media(name), clip });
+    };
+
+    await window.command("Ask User: Connect an Agent");
+    await window.row("Claude Code").click();
+    await window.row("Bring permission prompts").click();
+    await page.mouse.move(150, 600);
+    await page.locator(".quick-input-widget").screenshot({ path: media("connect.png") });
+    await page.keyboard.press("Escape");
+
+    const rules = [{ toolName: "Bash", ruleContent: "npm run migrate *" }];
+    const prompt = {
+      hook_event_name: "PermissionRequest",
+      tool_name: "Bash",
+      tool_input: { command: "npm run migrate -- --env test", description: "Migrate the test database" },
+      permission_suggestions: [{ type: "addRules", rules, behavior: "allow", destination: "localSettings" }],
+    };
+    const refused = hook("/home/me/storefront", prompt);
+    await window.formOf("npm run migrate");
+    await shoot("permission.png", { ...(await page.locator("iframe.webview").boundingBox()), width: 760, height: 480 });
+    await window.press("Decline");
+    await refused;
+    await window.tabs.waitFor({ state: "detached" });
+
+    const [billing, docs] = [await editor.open("billing"), await editor.open("docs-site")];
+    const [claude, codex, gemini] = await Promise.all([
+      editor.agent(window.folder, { name: "claude-code" }),
+      editor.agent(billing.folder, { name: "codex-mcp-client" }),
+      editor.agent(docs.folder, { name: "gemini-cli-mcp-client" }),
+    ]);
+    void claude.ask(FORMS.plan);
+    await window.formOf(FORMS.plan.question);
+    void codex.ask(FORMS.findings);
+    await codex.ask({ question: "Round half up?", options: ["Yes", "No"], wait_seconds: 0 });
+    await gemini.ask({ question: "Which title?", wait_seconds: 0 });
+    await hook(docs.folder, { hook_event_name: "Stop", last_assistant_message: "Links mended." });
+    await window.command("Ask User: Show Inbox");
+    await page.locator(".part.sidebar").getByText("Links mended").waitFor();
+    await page.mouse.move(342, 400);
+    await page.mouse.down();
+    await page.mouse.move(480, 400);
+    await page.mouse.up();
+    await shoot("inbox.png");
+  } finally {
+    await editor.stop();
+  }
+}
