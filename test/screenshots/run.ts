@@ -6,6 +6,7 @@ import { FORMS, LONG_PLAN } from "../support/forms";
 import { ensureBrowser } from "../../scripts/browser.mjs";
 import { ensureCodeServer } from "../../scripts/code-server.mjs";
 import { root } from "../../scripts/paths.mjs";
+import { shootInbox } from "./inbox";
 
 const SOURCE = `import type { Session } from "./types";
 
@@ -67,6 +68,7 @@ try {
 } finally {
   await editor.stop();
 }
+await shootInbox(media);
 
 async function shootReviews(window, agent, shoot) {
   const panel = () => window.page.locator("iframe.webview").boundingBox();

@@ -40,7 +40,12 @@ test("the manual names every setting, and its links lead somewhere", () => {
     [],
   );
   const targets = pages.flatMap((page) =>
-    Array.from(read(page).matchAll(/\]\((?!https:)([^)#]+)/g), ([, path]) => join(root, dirname(page), path)),
+    Array.from(
+      read(page)
+        .replace(/`[^`\n]*`/g, "")
+        .matchAll(/\]\((?!https:)([^)#]+)/g),
+      ([, path]) => join(root, dirname(page), path),
+    ),
   );
   expect(targets.filter((path) => !existsSync(path))).toEqual([]);
 });

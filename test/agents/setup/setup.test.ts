@@ -88,10 +88,10 @@ test("at a terminal, set-up asks about each extra and then about the changes, an
     }
     return { code: await terminal.closed, shown: terminal.shown() };
   };
-  expect(await converse("y", "y", "")).toEqual({ code: 1, shown: expect.stringContaining("Nothing was changed") });
+  expect(await converse("y", "y", "y", "")).toEqual({ code: 1, shown: expect.stringContaining("Nothing was changed") });
   expect(existsSync(join(rig.userHome, ".codex"))).toBe(false);
 
-  expect((await converse(" Yes", "", "y")).code).toBe(0);
+  expect((await converse(" Yes", "", "", "y")).code).toBe(0);
   expect(read(".codex", "config.toml")).toContain('args = ["mcp", "--wait", "86400"]');
   expect(read(".codex", "skills", "ask-user", "SKILL.md")).toContain("ask_user");
 });
