@@ -8,7 +8,6 @@ import { makePrivateFolder, replaceFile, unlessMissing } from "../../base/files"
 import { fateOf, thisProcessRef } from "../../base/processes";
 import { decode, encode } from "../../base/versioned";
 import { oneLine } from "../../base/visible-text";
-import { phoneFolder } from "./folder";
 
 export const LINK_MS = 10 * 60_000;
 
@@ -34,11 +33,7 @@ export const newSecret = (): string => randomBytes(32).toString("base64url");
  * hash of its secret, so reading these files lets nobody in. Reads are synchronous, so that each sees one moment.
  */
 export class Pairings {
-  readonly path: string;
-
-  constructor(storagePath: string) {
-    this.path = phoneFolder(storagePath);
-  }
+  constructor(readonly path: string) {}
 
   devices(): Device[] {
     return this.#all("device").sort((a, b) => a.pairedAt - b.pairedAt);

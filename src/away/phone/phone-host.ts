@@ -9,7 +9,7 @@ import { Pairings } from "./pairings";
 import type { PhoneServer, ServerParts } from "./server";
 
 export interface PhoneParts extends Pick<ServerParts, "desk" | "extensionPath" | "log"> {
-  storagePath: string;
+  phonePath: string;
   archive(): Promise<Archive>;
   settings(): AwaySettings;
   warn(message: string): void;
@@ -31,8 +31,7 @@ export class PhoneHost {
   #isStopped = false;
 
   constructor(private readonly parts: PhoneParts) {
-    this.#pairings = new Pairings(parts.storagePath);
-    this.review();
+    this.#pairings = new Pairings(parts.phonePath);
   }
 
   review(): void {

@@ -1,25 +1,28 @@
-import type * as vscode from "vscode";
+import { existsSync } from "node:fs";
+import * as vscode from "vscode";
 import type { Away } from "../../away/away";
 import { askUserHome } from "../../base/home";
 import type { Log } from "../../base/log";
+import { FolderWatch } from "../../windows/folder-watch";
 import type { WindowHost } from "../../windows/window-host";
-import { reportFailure } from "../report";
+import { reportFailure, warnPerson } from "../report";
+import { awaySettings, phoneFolder, tokenKey } from "./away-settings";
 
-/** What the rest of the extension knows of reaching a person who is away. Nothing of it runs during activation. */
+/** What the rest of the extension knows of reaching a person who is away. Its code loads once any of it is turned on. */
 export class AwayFeature {
+  /** Another window may begin the first pairing. */
+  readonly #watch = new FolderWatch(() => this.#review());
   #away: Promise<Away> | undefined;
 
   constructor(
-    window: WindowHost,
+    private readonly window: WindowHost,
     private readonly context: vscode.ExtensionContext,
-    log: Log,
+    private readonly log: Log,
   ) {
-    const first = window.onReviewed(() => {
-      if (!window.neighbourhood?.isSteward) return;
-      first.dispose();
-      this.#away = import("./start").then(({ startAway }) => startAway(context, { window, log, home: askUserHome() }));
-      reportFailure(this.#away);
-    });
+    context.subscriptions.push(
+      window.onReviewed(() => this.#review()),
+      vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("askUser") && this.#review()),
+    );
   }
 
   readonly commands = {
@@ -30,6 +33,34 @@ export class AwayFeature {
   };
 
   async dispose(): Promise<void> {
+    this.#watch.follow([]);
     await (await this.#away)?.stop();
+  }
+
+  #review(): void {
+    const storage = this.context.globalStorageUri.fsPath;
+    const isSteward = this.window.neighbourhood?.isSteward === true;
+    this.#watch.follow(isSteward && existsSync(storage) ? [storage] : []);
+    if (isSteward && !this.#away && this.#isTurnedOn()) reportFailure((this.#away = this.#start()));
+    this.#away?.then((away) => away.review()).catch(() => {});
+  }
+
+  #isTurnedOn(): boolean {
+    const { ntfyUrl, webhookUrl, sound, systemNotification } = awaySettings();
+    return Boolean(ntfyUrl ?? webhookUrl) || sound || systemNotification || existsSync(phoneFolder(this.context));
+  }
+
+  async #start(): Promise<Away> {
+    const { window, context, log } = this;
+    return new (await import("../../away/away")).Away({
+      window,
+      log,
+      home: askUserHome(),
+      phonePath: phoneFolder(context),
+      extensionPath: context.extensionUri.fsPath,
+      settings: awaySettings,
+      tokenOf: (origin) => context.secrets.get(tokenKey(origin)),
+      warn: warnPerson,
+    });
   }
 }

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import * as vscode from "vscode";
 import type { AwaySettings } from "../../away/settings";
 
@@ -18,6 +19,11 @@ export function awaySettings(): AwaySettings {
     port: number("away.port") || Number(section.inspect("away.port")?.defaultValue),
     publicUrl: text("away.publicUrl"),
   };
+}
+
+/** It exists from the first pairing on. */
+export function phoneFolder({ globalStorageUri }: vscode.ExtensionContext): string {
+  return join(globalStorageUri.fsPath, "phone");
 }
 
 export function tokenKey(origin: string): string {

@@ -3,9 +3,10 @@ import { Pairings } from "../../away/phone/pairings";
 import { age } from "../../base/visible-text";
 import { asLabel } from "../plain-text";
 import { inform, offer } from "../report";
+import { phoneFolder } from "./away-settings";
 
-export async function revokeDevices({ globalStorageUri }: vscode.ExtensionContext): Promise<void> {
-  const pairings = new Pairings(globalStorageUri.fsPath);
+export async function revokeDevices(context: vscode.ExtensionContext): Promise<void> {
+  const pairings = new Pairings(phoneFolder(context));
   const rows = pairings.devices().map((device) => ({
     device,
     label: asLabel(device.name),

@@ -6,7 +6,7 @@ import { FolderWatch } from "../../windows/folder-watch";
 import { columnBesidePanel } from "../columns";
 import { reportFailure } from "../report";
 import { askForAddress } from "./ask-for-address";
-import { awaySettings } from "./away-settings";
+import { awaySettings, phoneFolder } from "./away-settings";
 import { pairPage, type LinkState, type PairAction } from "./pair-page";
 
 let shown: PairPanel | undefined;
@@ -27,7 +27,7 @@ class PairPanel {
   #isClosed = false;
 
   constructor(context: vscode.ExtensionContext, onClosed: () => void) {
-    this.#pairings = new Pairings(context.globalStorageUri.fsPath);
+    this.#pairings = new Pairings(phoneFolder(context));
     const options = { enableScripts: true, localResourceRoots: [] };
     this.#panel = vscode.window.createWebviewPanel("askUser.pair", "Pair a Phone", columnBesidePanel(), options);
     this.#panel.webview.onDidReceiveMessage(({ action, id }) => reportFailure(this.#act(action, id)));

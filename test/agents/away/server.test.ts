@@ -186,8 +186,8 @@ test("a secret question is listed without its text, and can be neither opened no
 test("a port that another program has is reported once, and taken when it is free", async () => {
   const other = createServer().listen(rig.settings.port, "127.0.0.1");
   await once(other, "listening");
-  const window = await rig.open();
   await rig.pairings.offer();
+  const window = await rig.open();
   await expect.poll(() => rig.warnings).toEqual([expect.stringContaining("Another program has port")]);
   expect(rig.pairings.serving().problem).toContain("askUser.away.port");
   await once(other.close(), "close");

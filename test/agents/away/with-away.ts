@@ -14,12 +14,14 @@ import { withWindows } from "../../support/with-windows";
 /** Editorless windows that run all of Away, with one set of `settings`. */
 export function withAway() {
   const rig = withWindows();
+  let running;
   beforeEach(async () => {
     rig.settings = { afterSeconds: 0, port: await freePort() };
     rig.url = `http://127.0.0.1:${rig.settings.port}`;
     rig.tokens = {};
     rig.warnings = [];
-    rig.pairings = new Pairings(join(rig.home, "storage"));
+    rig.pairings = new Pairings(join(rig.home, "storage", "phone"));
+    running = [];
   });
 
   rig.open = async (name = "shop", { storagePath = join(rig.home, "storage"), patience, ...options } = {}) => {
@@ -27,7 +29,7 @@ export function withAway() {
     const away = new Away({
       window: host.window,
       home: rig.home,
-      storagePath,
+      phonePath: join(storagePath, "phone"),
       extensionPath: root,
       settings: () => rig.settings,
       tokenOf: async (origin) => rig.tokens[origin],
@@ -35,6 +37,8 @@ export function withAway() {
       log: () => {},
       warn: (message) => rig.warnings.push(message),
     });
+    host.window.onReviewed(() => away.review());
+    running.push(away);
     away.review();
     rig.afterTest(() => away.stop());
     return Object.assign(host, { away, shut: () => away.stop().then(() => host.stop()) });
@@ -53,6 +57,7 @@ export function withAway() {
 
   rig.offer = async () => {
     const token = await rig.pairings.offer();
+    for (const away of running) away.review();
     await until(rig.isListening, "the port to open");
     return token;
   };

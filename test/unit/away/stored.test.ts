@@ -12,7 +12,7 @@ import { createScratch } from "../../support/scratch";
 let scratch, pairings, told;
 beforeEach(() => {
   scratch = createScratch();
-  [pairings, told] = [new Pairings(scratch.path), new Told(scratch.path, "push")];
+  [pairings, told] = [new Pairings(join(scratch.path, "phone")), new Told(scratch.path, "push")];
 });
 afterEach(() => {
   vi.useRealTimers();
