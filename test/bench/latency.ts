@@ -100,15 +100,23 @@ async function durableWrite(window) {
 
 const connectToFloor = (window) => connect(join(window.editor.userHome, `floor-${window.entry.pid}`));
 
-export async function measureLatency(window, agent) {
+/** The floor's panel and ours, and how to time and close each. */
+async function panelsOf(window) {
   const floor = connectToFloor(window);
-  const floorRoundTrip = (quietMs) =>
-    roundTrip(window, (text) => (floor.write(text), once(floor, "data")), "button", quietMs);
   const closed = () => window.page.locator("iframe.webview").waitFor({ state: "detached" });
   const closeOurs = () => window.tabs.locator(".codicon-close").click().then(closed);
-  const closeFloor = () => (floor.write("close"), closed());
-  await closeOurs();
+  if ((await window.tabs.count()) > 0) await closeOurs();
+  return {
+    floor,
+    closeOurs,
+    closeFloor: () => (floor.write("close"), closed()),
+    floorRoundTrip: (quietMs) =>
+      roundTrip(window, (text) => (floor.write(text), once(floor, "data")), "button", quietMs),
+  };
+}
 
+export async function measureFirstForm(window, agent) {
+  const { floor, floorRoundTrip, closeOurs, closeFloor } = await panelsOf(window);
   const thenClose = (trip, close) => async () => (await trip().finally(close)).shown;
   const fromClosed = await inTurn(
     21,
@@ -116,7 +124,11 @@ export async function measureLatency(window, agent) {
     thenClose(() => floorRoundTrip(1_000), closeFloor),
   );
   reportRatio("Call until the form is visible, panel closed", fromClosed, 1.3);
+  floor.destroy();
+}
 
+export async function measureLatency(window, agent) {
+  const { floor, floorRoundTrip, closeOurs, closeFloor } = await panelsOf(window);
   const [ours, floors] = [[], []];
   for (let block = 0; block < 3; block++) {
     ours.push(await mediansOf(7, () => ourRoundTrip(window, agent)).finally(closeOurs));

@@ -1,5 +1,5 @@
 // Measures the packaged extension in the real editor. Name parts to run only those:
-// bridge, rendering, activation, latency, typing, history, open, windows.
+// bridge, rendering, first, latency, activation, typing, history, open, windows.
 import { cpus } from "node:os";
 import { ensureBrowser } from "../../scripts/browser.mjs";
 import { ensureCodeServer } from "../../scripts/code-server.mjs";
@@ -8,7 +8,7 @@ import { Editor } from "../support/editor/editor";
 import { packHelper } from "../support/editor/helper-extension";
 import { measureBridgeSize, measureBridgeStart } from "./bridge";
 import { FLOOR, STOPWATCH } from "./floor";
-import { measureLatency, measureParts, measureTyping, notePaints } from "./latency";
+import { measureFirstForm, measureLatency, measureParts, measureTyping, notePaints } from "./latency";
 import { measureActivation, measureHistory, measureOpen } from "./scale";
 import { measureRendering } from "./rendering";
 import { measureIdle, measureWindows } from "./windows";
@@ -31,6 +31,7 @@ try {
   await measureBridgeSize(agent, window);
   await window.page.addInitScript(notePaints);
   await window.page.evaluate(notePaints);
+  if (wants("first")) await measureFirstForm(window, agent);
   if (wants("latency")) await measureLatency(window, agent);
   if (wants("latency")) await measureParts(window, agent);
   if (wants("activation")) await measureActivation(window);

@@ -6,6 +6,7 @@ import { prepareCodex, runClaude } from "../support/real-agents";
 import { createRepository } from "../support/repository";
 import { runningCodexes } from "../support/with-codex";
 import { withEditor } from "../support/editor/with-editor";
+import { EditorWindow } from "../support/editor/editor-window";
 
 const model = await startModel();
 afterAll(model.stop);
@@ -125,6 +126,37 @@ test("Stop or a reload takes the form down with its reason, the transcript stays
   await window.answer("this plan?", "Stop");
   expect(model.heard()).toContain("Survive it all");
   await noCodexIsLeft();
+});
+
+test("a run is listed in another window's sidebar, which follows and stops it, and looking at its folder ends nothing", async () => {
+  const { window, editor } = rig;
+  model.script(askInCodex("Seen from afar?", ["A", "B"]), SILENCE);
+  await startPlanning("Look from afar");
+  await window.formOf("Seen from afar?");
+  const other = await editor.open("other");
+  onTestFinished(() => other.page.close());
+  const row = (text) => other.page.locator(".part.sidebar .monaco-list-row", { hasText: text });
+  await other.command("Ask User: Show Inbox");
+  await row("waiting for you").click();
+  await other.page.locator(".view-line", { hasText: /Seen.from.afar/ }).waitFor();
+
+  const opened = editor.browser.waitForEvent("page");
+  await row(/^\s*project/).hover();
+  await row(/^\s*project/)
+    .getByRole("button", { name: "Go to Window" })
+    .click();
+  const second = new EditorWindow(editor, await opened, window.folder);
+  onTestFinished(() => second.page.close());
+  await second.statusBar.waitFor({ timeout: 90_000 });
+  await second.statusBar.click();
+  await second.row("Seen from afar?").click();
+  await second.answer("Seen from afar?", "B");
+  await expect.poll(() => model.heard()).toContain('"answers":["B"]');
+
+  await row("Plan: Look from afar").hover();
+  await row("Plan: Look from afar").getByRole("button", { name: "Stop" }).click();
+  await noCodexIsLeft();
+  await window.command("Notifications: Clear All Notifications");
 });
 
 test("Resume offers the recent threads, and goes on with the one that is picked", async () => {
