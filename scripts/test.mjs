@@ -17,15 +17,13 @@ if (wants("check")) run("npm", ["run", "--silent", "check"]);
 if (wants("agents", "extension", "e2e")) {
   script("package.mjs");
   script("install.mjs", "test/agents/binaries");
+  ensureBrowser();
 }
 if (wants("agents", "e2e")) {
   await ensureNtfy();
   if (!findOnPath("tmux") && !installWithApt("tmux")) throw new Error("The tests drive agents in tmux. Install it.");
 }
-if (wants("extension", "e2e")) {
-  await ensureCodeServer();
-  ensureBrowser();
-}
+if (wants("extension", "e2e")) await ensureCodeServer();
 
 const vitest = [process.execPath, join(root, "node_modules", "vitest", "vitest.mjs"), "run"];
 const rest = args.filter((arg) => !TIERS.includes(arg));

@@ -80,14 +80,15 @@ export class PageFeed {
 
   #update(): void {
     const { key } = this.#onPage;
-    const { shown, hasFocus } = this.state();
+    const { shown } = this.state();
     const item = key === shown?.decision.key ? this.desk.item(key) : undefined;
     if (!item || !isOpen(item.decision)) return;
     const status = statusOf(this.desk.items(), item, this.page);
     if (JSON.stringify(status) !== this.#onPage.status) this.page.post({ type: "status", status });
     this.#onPage = { ...this.#onPage, status: JSON.stringify(status) };
 
-    const isBeingTyped = hasFocus || this.drafts.unsaved(key) !== undefined;
+    // Not the focus: a form keeps that while its person walks off and types on their phone.
+    const isBeingTyped = this.drafts.unsaved(key) !== undefined;
     // A secret is never in the stored draft, so that draft says nothing of what was typed.
     const hasSecret = item.decision.form.questions.some(({ secret }) => secret);
     if (isBeingTyped || hasSecret || fingerprint(item.draft) === this.#onPage.typed) return;

@@ -45,7 +45,8 @@ export async function serveReport(
     case "hook_notice": {
       if (!showsNotices) return { ok: true };
       const context = notice.parse(args).message.slice(0, LIMITS.context).trim() || undefined;
-      const text = context === undefined ? "Finished" : `Finished: ${oneLine(context, 200)}`;
+      const text =
+        context === undefined ? "Finished" : `Finished: ${oneLine(context.replace(/\*\*|`|^#+ /gm, ""), 200)}`;
       const questions = [{ id: "q1", text, presets: [], multiSelect: false, allowCustom: false }];
       await inbox.notify(caller, requestFor({ questions, listed: false, context }));
       return { ok: true, decision_id: NOTICE_ID };

@@ -18,3 +18,13 @@ export function commandLines(command: string, folder: string): string[] {
 export function commandTitle(command: string): string {
   return `Run ${asCode(oneLine(command, 60))}?`;
 }
+
+/** For a tool of which we know nothing. Its first text is most often what it acts on, such as a file. */
+export function describeTool(tool: string, input: Record<string, unknown>): { title: string; lines: string[] } {
+  const first = Object.values(input).find((value): value is string => typeof value === "string" && value.trim() !== "");
+  const lines = argumentLines(input);
+  return {
+    title: `Use ${asCode(oneLine(tool, 100))}${first === undefined ? "" : ` on ${asCode(oneLine(first, 100))}`}?`,
+    lines: lines.length > 0 ? lines : ["It takes no arguments."],
+  };
+}

@@ -60,7 +60,7 @@ function projectRow({ project, items, runs }: Group, parts: InboxParts): Row {
 function itemRow(item: Item, parts: InboxParts): Row {
   const { decision } = item;
   const { key, caller, form } = decision;
-  const { agent, checkout, tag } = askerOf(caller);
+  const { agent, place, checkout, tag } = askerOf(caller);
   const label = oneLine(titleOf(form), 200);
   const standing = standingWords(item);
   const color = standingOf(item) === "waiting" ? new vscode.ThemeColor("list.warningForeground") : undefined;
@@ -69,7 +69,12 @@ function itemRow(item: Item, parts: InboxParts): Row {
     {
       id: key,
       label,
-      description: oneLine([agent, checkout, tag, standing].filter(Boolean).join(" · "), 300),
+      description: oneLine(
+        [place && place !== item.project.name ? `${agent} in ${place}` : agent, checkout, tag, standing]
+          .filter(Boolean)
+          .join(" · "),
+        300,
+      ),
       tooltip: [label, ...facts.map((fact) => oneLine(fact, 300))].join("\n"),
       iconPath: new vscode.ThemeIcon(iconOf(item), color),
     },

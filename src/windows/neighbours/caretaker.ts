@@ -23,6 +23,7 @@ export class Caretaker {
   readonly #wards = new Map<WorkspaceHost, Subscription>();
   /** What the registry said at the last look through the storage. Until that changes, another would find nothing. */
   #lookedAt: string | undefined;
+  readonly #hurried = new Set<string>();
   #timer: NodeJS.Timeout | undefined;
 
   constructor(private readonly parts: CaretakerParts) {}
@@ -31,7 +32,13 @@ export class Caretaker {
     return [...this.#wards.keys()];
   }
 
-  /** Only the steward takes on more. A window that has the folder open always gets its workspace back. */
+  /** The person has acted on a decision of a workspace that has just closed. It is taken on without the usual wait. */
+  hurry(workspace: string): void {
+    this.#hurried.add(workspace);
+    this.parts.lodging.review();
+  }
+
+  /** The steward takes on those that have closed. A window that has the folder open always gets its workspace back. */
   async review(isSteward: boolean): Promise<void> {
     const { lodging, reloadMs } = this.parts;
     for (const host of this.hosts()) {
@@ -39,13 +46,16 @@ export class Caretaker {
       if (!host.isOwner) await this.#release(host);
     }
     const windows = await lodging.registry.windows();
-    const taken = windows.filter((entry) => closedFor(entry) < reloadMs);
+    const hurried = [...this.#hurried];
+    this.#hurried.clear();
+    const isReloading = (entry: WindowEntry) => closedFor(entry) < reloadMs && !hurried.includes(entry.workspace);
+    const taken = windows.filter((entry) => entry.closedAt === undefined || isReloading(entry));
     const reloading = taken.filter(({ closedAt }) => closedAt !== undefined);
     clearTimeout(this.#timer);
     if (reloading.length > 0) {
       this.#timer = setTimeout(lodging.review, reloadMs - Math.max(...reloading.map(closedFor))).unref();
     }
-    const situation = isSteward ? taken.map(({ id }) => id).join() : undefined;
+    const situation = isSteward || hurried.length > 0 ? taken.map(({ id }) => id).join() : undefined;
     if (situation !== undefined && situation !== this.#lookedAt) await this.#lookForWards(windows, taken);
     this.#lookedAt = situation;
   }

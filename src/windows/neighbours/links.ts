@@ -15,6 +15,7 @@ interface LinksParts {
   privateKey: KeyObject;
   ownWorkspace: string;
   isHostedHere(workspace: string): boolean;
+  hurry(workspace: string): void;
   /** How long a workspace's decisions stay listed with no host. */
   lingerMs: number;
 }
@@ -91,7 +92,7 @@ export class Links {
   #apply(link: Link, update: Update): void {
     const { workspace } = update.project;
     if (update.isFirst && !this.#copies.has(workspace)) {
-      const desk = new RemoteDesk(workspace, workspace === this.parts.ownWorkspace);
+      const desk = new RemoteDesk(workspace, workspace === this.parts.ownWorkspace, () => this.parts.hurry(workspace));
       this.#copies.set(workspace, { desk, added: this.parts.desk.add(desk, "last") });
     }
     const copy = this.#copies.get(workspace);

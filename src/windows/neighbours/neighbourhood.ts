@@ -132,6 +132,7 @@ export class Neighbourhood {
       privateKey: this.#keys.privateKey,
       ownWorkspace: own.workspace,
       lingerMs: reloadMs + 10_000,
+      hurry: (workspace) => this.#caretaker.hurry(workspace),
       isHostedHere: (workspace) => this.#hosts().some((host) => host.workspace === workspace),
     });
   }

@@ -25,6 +25,8 @@ export class RemoteDesk implements WorkspaceDesk {
   constructor(
     private readonly workspace: string,
     private readonly isOwnWorkspace: boolean,
+    /** Says that the person is waiting for this workspace to get a host. */
+    private readonly hurry: () => void,
   ) {}
 
   items(): Item[] {
@@ -40,7 +42,11 @@ export class RemoteDesk implements WorkspaceDesk {
   }
 
   async act(intent: WorkspaceIntent): Promise<void> {
-    if (!this.link && !this.#successor) await this.#nextHost(intent.type === "draft" ? undefined : PATIENCE_MS);
+    if (!this.link && !this.#successor) {
+      const canWait = intent.type === "draft";
+      if (!canWait) this.hurry();
+      await this.#nextHost(canWait ? undefined : PATIENCE_MS);
+    }
     if (this.#successor) return this.#successor.act(intent);
     if (this.link) return this.link.act(this.workspace, intent);
     throw new Error("That project's window is reloading or has just closed. Try again in a few seconds.");
@@ -66,11 +72,10 @@ export class RemoteDesk implements WorkspaceDesk {
     this.#settled.emit();
   }
 
-  /** Its host has gone. The decisions stay listed, but nothing is known of who waits. */
+  /** Its host has gone. The decisions stay listed as they were, since their calls wait for the next host. */
   detach(): void {
     this.link = undefined;
     this.#runs = [];
-    for (const [key, item] of this.#items) this.#items.set(key, { ...item, isWaitedFor: false });
     this.#changed.emit();
   }
 

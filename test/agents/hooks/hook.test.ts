@@ -91,7 +91,11 @@ test("every argument of a tool is shown, and a rule that cannot be spelt out is 
   const { key, form } = await waiting(inbox);
   expect(form.context).toContain(`\`\`\`\`\n${tool_input.query}\n\`\`\`\``);
   expect(form.context).toContain('"rows": 5');
-  expect(form.questions[0].presets.map(({ label }) => label)).toEqual(["Allow once", "Always allow access to /data"]);
+  expect(form.questions[0].text).toMatch(/^Use `mcp__db__run` on .*DROP TABLE/);
+  expect(form.questions[0].presets.map(({ label }) => label)).toEqual([
+    "Allow once",
+    "Allow access to /data, for this session",
+  ]);
   await inbox.submit(key, picks(1));
   expect(await decisionOf(run)).toEqual({ behavior: "allow", updatedPermissions: [permission_suggestions[1]] });
 });

@@ -100,7 +100,8 @@ test("a decision stays listed while its window reloads, and what is typed meanwh
   void (await rig.agent()).ask(choice("Go?"));
   const { decision } = await itemOn(here, "Go?", isWaitedFor);
   await there.stop();
-  await itemOn(here, "Go?", (item) => !item.isWaitedFor);
+  await expect.poll(() => here.window.neighbourhood.entries).toEqual([]);
+  expect(here.allDesks.item(decision.key).isWaitedFor).toBe(true);
   const saved = here.allDesks.act({
     type: "draft",
     key: decision.key,
@@ -110,6 +111,19 @@ test("a decision stays listed while its window reloads, and what is typed meanwh
   const { inbox } = await rig.window();
   await saved;
   expect(inbox.draftOf(decision).entries[0].text).toBe("meanwhile");
+});
+
+test("an answer for a project that has only just closed is taken at once, by a window that is not the steward", async () => {
+  const slow = { reloadMs: 600_000 };
+  const steward = await other("steward", slow);
+  await expect.poll(() => steward.window.neighbourhood?.isSteward).toBe(true);
+  const [there, here] = [await rig.window(), await other("other", slow)];
+  const call = (await rig.agent()).ask(choice("Go?"));
+  const item = await itemOn(here, "Go?", isWaitedFor);
+  await there.stop();
+  await expect.poll(() => here.window.neighbourhood.entries).toHaveLength(1);
+  await submitOn(here, item, 1);
+  expect(await call).toMatchObject({ answer: "No" });
 });
 
 test("a process that can read every file and reach every socket, but holds no window's key, cannot answer", async () => {

@@ -68,17 +68,17 @@ test("a draft reaches the other form, is not echoed to its own, and is not calle
   expect(here.posted.filter(({ type }) => type === "typed")).toEqual([]);
 });
 
-test("a draft from elsewhere waits while the person is in the form, and comes when they leave it", async () => {
+test("a draft from elsewhere reaches a form that kept the focus, but does not overwrite what is being typed", async () => {
   const { ask, openForm, desk } = createDesk();
   const { key } = await ask("a");
   const form = await openForm();
   await form.session.receive({ type: "presence", hasFocus: true, hasRoom: true });
   await desk.act({ type: "draft", key, ...typed([], "from the phone") });
-  await ask("b");
-  await form.heard(({ status }) => status?.total === 2);
-  expect(form.posted.filter(({ type }) => type === "typed")).toEqual([]);
-  await form.session.receive({ type: "presence", hasFocus: false, hasRoom: true });
   expect((await form.heard(({ type }) => type === "typed")).typed).toEqual(typed([], "from the phone"));
+  await form.session.receive({ type: "draft", key, typed: typed([], "typing here") });
+  await desk.act({ type: "draft", key, ...typed([], "late from the phone") });
+  await expect.poll(() => desk.item(key).draft.entries[0].text).toBe("typing here");
+  expect(form.posted.filter(({ type }) => type === "typed")).toHaveLength(1);
 });
 
 test("a page that loads again gets what was typed, saved or not", async () => {

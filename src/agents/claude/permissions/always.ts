@@ -26,23 +26,24 @@ export function alwaysOffers(suggestions: unknown[]): Prompt["offers"] {
   return suggestions
     .flatMap((each) => suggestion.safeParse(each).data ?? [])
     .map((each) => ({
-      label: labelOf(each),
+      label:
+        each.destination === "session" ? `Allow ${whatOf(each)}, for this session` : `Always allow ${whatOf(each)}`,
       description: WHERE[each.destination],
       decision: () => ({ behavior: "allow", updatedPermissions: [each] }),
     }));
 }
 
-function labelOf(each: z.infer<typeof suggestion>): string {
+function whatOf(each: z.infer<typeof suggestion>): string {
   switch (each.type) {
     case "addRules": {
       const rules = each.rules.map(({ toolName, ruleContent }) =>
         ruleContent ? `${toolName}(${ruleContent})` : `every use of ${toolName}`,
       );
-      return `Always allow ${rules.join(" and ")}`;
+      return rules.join(" and ");
     }
     case "addDirectories":
-      return `Always allow access to ${each.directories.join(" and ")}`;
+      return `access to ${each.directories.join(" and ")}`;
     case "setMode":
-      return "Always allow edits in this project";
+      return "edits in this project";
   }
 }

@@ -1,7 +1,6 @@
 import * as z from "zod";
-import { asCode, oneLine } from "../../../base/visible-text";
 import type { Prompt } from "../../../bridge/hooks/hook-session";
-import { argumentLines, commandLines, commandTitle } from "../../../bridge/hooks/tool-context";
+import { argumentLines, commandLines, commandTitle, describeTool } from "../../../bridge/hooks/tool-context";
 import { alwaysOffers } from "./always";
 import { describeEdit } from "./edits";
 
@@ -39,14 +38,7 @@ async function describe({
   if ((tool === "Bash" || tool === "PowerShell") && typeof command === "string") {
     return { title: commandTitle(command), lines: [...commandLines(command, cwd), ...argumentLines(rest)] };
   }
-  const edit = await describeEdit(tool, input, cwd);
-  const lines = argumentLines(input);
-  return (
-    edit ?? {
-      title: `Use the tool ${asCode(oneLine(tool, 100))}?`,
-      lines: lines.length > 0 ? lines : ["It takes no arguments."],
-    }
-  );
+  return (await describeEdit(tool, input, cwd)) ?? describeTool(tool, input);
 }
 
 function planPrompt(input: Request["tool_input"]): Prompt | undefined {

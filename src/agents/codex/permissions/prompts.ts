@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import * as z from "zod";
 import { asCode, fenced, oneLine } from "../../../base/visible-text";
 import type { Prompt } from "../../../bridge/hooks/hook-session";
-import { argumentLines, commandLines, commandTitle } from "../../../bridge/hooks/tool-context";
+import { argumentLines, commandLines, commandTitle, describeTool } from "../../../bridge/hooks/tool-context";
 import { circumstancesOf } from "./rollout";
 
 const request = z.object({
@@ -41,6 +41,6 @@ export async function promptFor(event: unknown): Promise<Prompt | undefined> {
     const title = `Change ${asCode(oneLine(files.join(", "), 100) || "files")}?`;
     return prompt(title, [fenced(command, "diff"), `In ${asCode(cwd)}`, ...argumentLines(rest)]);
   }
-  const lines = argumentLines(input);
-  return prompt(`Use the tool ${asCode(oneLine(tool, 100))}?`, lines.length > 0 ? lines : ["It takes no arguments."]);
+  const { title, lines } = describeTool(tool, input);
+  return prompt(title, lines);
 }
