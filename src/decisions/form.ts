@@ -34,8 +34,8 @@ export interface Form {
   context?: string;
   /** Marks a permission request. No tool argument leads here, so an agent cannot imitate one. */
   permission?: boolean;
-  /** A permission request from a hook, which the agent would otherwise ask in its terminal. It ends with that hook. */
-  prompt?: "tool" | "plan";
+  /** A request from a hook, which the agent would otherwise ask in its terminal. It ends with that hook. */
+  prompt?: "tool" | "plan" | "question";
   /** A proposed change whose files open in the diff editor. */
   change?: { job: string; files: string[] };
 }

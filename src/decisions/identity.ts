@@ -95,7 +95,7 @@ export function findRepeated(
 /** Whether `caller` may be the restarted agent that asked this decision. */
 export function wasLeftTo(caller: Caller, decision: Decision, isGone: (caller: Caller) => boolean): boolean {
   const first = decision.caller;
-  if (first.named || caller.named || decision.form.permission) return false;
+  if (first.named || caller.named || decision.form.permission || decision.form.prompt) return false;
   return first.id !== caller.id && first.client === caller.client && first.folder === caller.folder && isGone(first);
 }
 

@@ -73,8 +73,7 @@ export function step(state: FormState, event: FormEvent, world: FormWorld): Step
       return neighbour ? show(state, neighbour) : [state];
     }
     case "presence":
-      // A draft from elsewhere is held back while the person is in the form.
-      return [{ ...state, hasFocus: event.hasFocus, hasRoom: event.hasRoom }, { type: "update" }];
+      return [{ ...state, hasFocus: event.hasFocus, hasRoom: event.hasRoom }];
     case "lingered":
       return state.isLingering ? closed(state, ...focusBack(state), { type: "close" }) : [state];
     case "closedByPerson":

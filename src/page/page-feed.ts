@@ -2,14 +2,16 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { messageOf } from "../base/errors";
 import { serial } from "../base/serial";
 import type { Desk, Item } from "../decisions/desk/desk";
-import { BLANK_DRAFT, type Typed } from "../decisions/form";
-import { isOpen, isReplied } from "../decisions/lifecycle";
+import { BLANK_DRAFT, BLANK_ENTRY, type Typed } from "../decisions/form";
+import { isOpen, isReplied, type RepliedDecision } from "../decisions/lifecycle";
 import type { ToPage } from "../protocol/page-messages";
 import { Drafts } from "./drafts";
 import type { FormState } from "./form-state";
 import { formScreen, recordScreen, statusOf, type Display } from "./screens";
+import { draftFrom } from "../decisions/answers/replies";
 
-const NO_FORM = { key: "", status: "", typed: "", isTypedHere: false };
+/** What the page holds. `typedHere` is its draft, if that was last changed on this page. */
+const NO_FORM: { key: string; status: string; typed: string; typedHere?: Typed } = { key: "", status: "", typed: "" };
 
 /** Keeps a page and the desk in step: it tells the page what differs from what it holds, and saves what is typed there. */
 export class PageFeed {
@@ -41,16 +43,15 @@ export class PageFeed {
   noteTyping(key: string, typed: Typed): void {
     if (key === this.#onPage.key) {
       if (fingerprint(typed) === this.#onPage.typed) return;
-      this.#onPage = { ...this.#onPage, typed: fingerprint(typed), isTypedHere: true };
+      this.#onPage = { ...this.#onPage, typed: fingerprint(typed), typedHere: typed };
     }
     this.drafts.type(key, typed);
   }
 
   withOwnTyping(item: Item): Item {
     const { decision, draft } = item;
-    // A draft that was typed elsewhere went with the reply that was given there, and is not lost.
-    const wentWithReply = isReplied(decision) && !this.#onPage.isTypedHere;
-    return { ...item, draft: wentWithReply ? BLANK_DRAFT : { ...draft, ...this.drafts.unsaved(decision.key) } };
+    if (!isReplied(decision)) return { ...item, draft: { ...draft, ...this.drafts.unsaved(decision.key) } };
+    return { ...item, draft: { ...BLANK_DRAFT, ...leftOutOf(decision, this.#onPage.typedHere ?? BLANK_DRAFT) } };
   }
 
   #draw(draw: () => Promise<void> | void): void {
@@ -73,8 +74,8 @@ export class PageFeed {
     const item = this.withOwnTyping(this.desk.item(key) ?? shown);
     const screen = await formScreen(item, this.page);
     const status = statusOf(this.desk.items(), item, this.page);
-    const isTypedHere = key === this.#onPage.key && this.#onPage.isTypedHere;
-    this.#onPage = { key, status: JSON.stringify(status), typed: fingerprint(screen.typed), isTypedHere };
+    const typedHere = key === this.#onPage.key ? this.#onPage.typedHere : undefined;
+    this.#onPage = { key, status: JSON.stringify(status), typed: fingerprint(screen.typed), typedHere };
     this.page.post({ type: "show", screen, status, notice, unsent });
   }
 
@@ -93,9 +94,18 @@ export class PageFeed {
     const hasSecret = item.decision.form.questions.some(({ secret }) => secret);
     if (isBeingTyped || hasSecret || fingerprint(item.draft) === this.#onPage.typed) return;
     const { entries, comments } = item.draft;
-    this.#onPage = { ...this.#onPage, typed: fingerprint(item.draft), isTypedHere: false };
+    this.#onPage = { ...this.#onPage, typed: fingerprint(item.draft), typedHere: undefined };
     this.page.post({ type: "typed", key, typed: { entries, comments } });
   }
+}
+
+/** The texts that did not go with a reply. */
+function leftOutOf(decision: RepliedDecision, { entries, comments }: Typed): Typed {
+  const sent = draftFrom(decision.form, decision);
+  return {
+    entries: entries.map((entry, at) => (sent.entries[at]?.text.includes(entry.text) ? BLANK_ENTRY : entry)),
+    comments: comments.filter(({ text }) => !sent.comments.some((each) => each.text.includes(text))),
+  };
 }
 
 function fingerprint({ entries, comments }: Typed): string {

@@ -29,10 +29,15 @@ export class RecordFolder {
     private readonly hooks: StorageHooks,
   ) {}
 
-  /** Only safe while nothing is being written here: it clears away what interrupted writes left. */
+  /**
+   * For a new owner, before it writes. The former one may be between its last check and its rename. With its temporary
+   * file gone it has either renamed already or never will, so only a listing after that is complete.
+   */
   async names(): Promise<string[]> {
+    const before = await listFolder(this.path);
+    if (before.length === 0) return [];
+    for (const file of before) if (file.endsWith(TEMPORARY_SUFFIX)) await rm(join(this.path, file), { force: true });
     const files = await listFolder(this.path);
-    for (const file of files) if (file.endsWith(TEMPORARY_SUFFIX)) await rm(join(this.path, file), { force: true });
     return files.filter((file) => file.endsWith(".json")).map((file) => file.slice(0, -".json".length));
   }
 

@@ -52,7 +52,7 @@ export const formSchema = z.object({
   listed: z.boolean(),
   context: text,
   permission: flag,
-  prompt: z.enum(["tool", "plan"]).optional(),
+  prompt: z.enum(["tool", "plan", "question"]).optional(),
   change: z.object({ job: z.string(), files: z.array(z.string()) }).optional(),
 });
 

@@ -22,7 +22,7 @@ export async function servePrompt(inbox: Inbox, call: ToolCall): Promise<ToolRes
   const supersedes = before?.status === "answered" ? undefined : before?.id;
   const decision = await inbox.ask(
     call.caller,
-    requestFor({ ...form, permission: true }, { id: promptId, supersedes }),
+    requestFor({ ...form, permission: form.prompt !== "question" }, { id: promptId, supersedes }),
   );
   call.accepted({ ...receiptOf(decision), status: "pending" });
   return withTimeLimit(call.waitSeconds, (timeUp) => inbox.wait(decision, call, timeUp));

@@ -53,7 +53,7 @@ export function serveConnection(socket: Socket, parts: ProviderParts): Promise<v
         waitSeconds: forwarded?.waitSeconds ?? DIRECT_WAIT_SECONDS,
         accepted: (result) => report({ [FORWARDED]: result }),
       };
-      return whileServing(parts, call, (guarded) => serveByKind(parts, guarded, forwarded?.codex === true));
+      return whileServing(parts, socket, call, (guarded) => serveByKind(parts, guarded, forwarded?.codex === true));
     },
   });
 }
@@ -80,18 +80,25 @@ function asSeenHere(sent: Caller): Caller {
 /** Sends the bridge to look again if this host has lost its window or its workspace, now or during the call. */
 async function whileServing(
   { host, pulse }: ProviderParts,
+  socket: Socket,
   call: ToolCall,
   serve: (call: ToolCall) => Promise<ToolResult>,
 ): Promise<ToolResult> {
-  const assertServing = () => {
+  const isOwner = () => {
     try {
       host.assertOwner();
+      return true;
     } catch {
-      throw new RpcError(NOT_SERVING, "Another window owns this workspace now.");
+      return false;
     }
+  };
+  if (!isOwner()) throw new RpcError(NOT_SERVING, "Another window owns this workspace now.");
+  if (pulse.isSilent) throw silent();
+  // The question may be stored by now. A refusal would let its bridge ask it elsewhere, and a lost connection does not.
+  const assertServing = () => {
+    if (!isOwner()) socket.destroy();
     if (pulse.isSilent) throw silent();
   };
-  assertServing();
   const ended = new AbortController();
   call.signal.addEventListener("abort", () => ended.abort(call.signal.reason));
   const watch = pulse.onChange(() => ended.abort(silent()));

@@ -78,7 +78,7 @@ export function judge({ events, asks, killedAt, storage }) {
       duplicated: [
         ...[...formsOfOneAsk]
           .filter(([, keys]) => keys.length > 1)
-          .map(([, keys]) => keys.map((key) => states.get(key))),
+          .map(([, keys]) => keys.map((key) => states.get(key)[0])),
         ...[...submitsFor].filter(([key]) => done(key).length > 1 + (takeBacks.get(key)?.length ?? 0)),
         ...answered.filter(({ receipt, wasCutOff }) => receipt.replayed && !wasCutOff),
       ],

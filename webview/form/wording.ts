@@ -20,6 +20,8 @@ export function wordingOf({ prompt }: Pick<Form, "prompt">): Wording {
         elsewhere: IN_TERMINAL,
         field: "What should change, or a note with your approval",
       };
+    case "question":
+      return { decline: "Decline", elsewhere: IN_TERMINAL };
     case undefined:
       return { decline: "Decline", elsewhere: { label: "Answer in chat", title: "Tell the agent to ask in its chat" } };
   }

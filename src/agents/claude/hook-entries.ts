@@ -3,18 +3,20 @@ import { CLIENT_LIMIT_SECONDS, launcherCommand, shellQuoted } from "../../setup/
 
 const WAITS = { timeout: CLIENT_LIMIT_SECONDS };
 
+export const QUESTION_HOOK: HookChoice = {
+  flag: "hook",
+  label: "Show Claude Code's own questions in the panel",
+  why: "They then ask in the panel instead of the terminal, unless no editor is open.",
+  hooks: [{ event: "PreToolUse", matcher: "AskUserQuestion", args: ["hook", "claude"], fields: WAITS }],
+};
+
 export const HOOK_CHOICES: HookChoice[] = [
-  {
-    flag: "hook",
-    label: "Show Claude Code's own questions in the panel",
-    why: "Adds a hook for AskUserQuestion. With no editor open, the terminal asks as before.",
-    hooks: [{ event: "PreToolUse", matcher: "AskUserQuestion", args: ["hook", "claude"], fields: WAITS }],
-  },
+  QUESTION_HOOK,
   permissionsChoice(
     "claude",
     {
       label: "Bring permission prompts, plans and finished turns to the inbox",
-      why: "Adds hooks that bring its permission prompts, plans and finished turns to the inbox. The terminal still asks too.",
+      why: "Adds hooks that bring its permission prompts, plans, own questions and finished turns to the inbox. The terminal still asks too.",
     },
     WAITS,
   ),

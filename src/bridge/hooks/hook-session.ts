@@ -4,11 +4,11 @@ import { setTimeout as delay } from "node:timers/promises";
 import { isRunning } from "../../base/processes";
 import { unlessAborted } from "../../base/time-limit";
 import { commentsAsText } from "../../decisions/answers/comments";
-import type { Preset } from "../../decisions/form";
+import type { Form, Preset } from "../../decisions/form";
 import { requestFor } from "../../decisions/identity";
 import { isOpenStatus } from "../../decisions/lifecycle";
 import { isLongerThan, LIMITS } from "../../decisions/limits";
-import { receiptSchema } from "../../decisions/receipt-schema";
+import { receiptSchema, type Receipt } from "../../decisions/receipt-schema";
 import { NOTICE_ID, type HookCall, type Settled } from "../../protocol/hook-calls";
 import { callerOf } from "../clients";
 import { Forwarder } from "../forwarder";
@@ -70,25 +70,9 @@ export class HookSession {
   async ask({ kind, title, context, offers }: Prompt, terminal?: Terminal): Promise<object | undefined> {
     // A form that showed only a part would have the person allow what they have not seen.
     if (isLongerThan(context, LIMITS.context)) return undefined;
-    const settled = this.#settledElsewhere(terminal);
-    if (terminal && (await Promise.race([settled, delay(terminal.headStartMs)]))) return undefined;
-
     const presets = offers.map(({ label, description }, index) => ({ label, description, value: String(index) }));
     const questions = [{ id: "q1", text: title, presets, multiSelect: false, allowCustom: false }];
-    const form = { questions, listed: false, context, prompt: kind };
-    const id = randomUUID();
-    const revises = this.#forwarder.places.of(this.#caller.id).findLast(({ workflow }) => workflow === kind)?.id;
-    const { contentHash } = requestFor(form);
-    const subject = { id, contentHash, ...(kind === "plan" && { workflow: kind }) };
-    const asked = this.#call("hook_prompt", { id, revises, form }, subject, A_DAY_SECONDS);
-    const outcome = await Promise.race([settled, asked]);
-    const receipt = typeof outcome === "object" ? receiptSchema.safeParse(outcome).data : undefined;
-
-    if (typeof outcome === "string" || isOpenStatus(receipt?.status)) {
-      const why: Settled = typeof outcome === "string" ? outcome : "moved";
-      await promptly(this.#call("hook_settled", { id, why }, { id }));
-      return undefined;
-    }
+    const receipt = await this.show({ questions, listed: false, context, prompt: kind }, terminal);
     const images = receipt?.images?.map(({ path }) => `Attached image: ${path}`) ?? [];
     const remarks =
       [receipt?.note, commentsAsText(receipt?.comments), ...images].filter(Boolean).join("\n\n") || undefined;
@@ -96,6 +80,28 @@ export class HookSession {
       return offers[presets.findIndex(({ value }) => value === receipt.answer)]?.decision(remarks);
     if (receipt?.status !== "declined") return undefined;
     return { behavior: "deny", message: `${REFUSALS[kind]}${remarks ? ` Their reason:\n\n${remarks}` : ""}` };
+  }
+
+  /** Resolves with the final receipt, or with nothing if the matter is left to the terminal or was settled there. */
+  async show(form: Form, terminal?: Terminal): Promise<Receipt | undefined> {
+    const settled = this.#settledElsewhere(terminal);
+    if (terminal && (await Promise.race([settled, delay(terminal.headStartMs)]))) return undefined;
+
+    const id = randomUUID();
+    // A conversation's plans are remembered under one workflow, so that each can be compared with the last.
+    const workflow = form.prompt === "plan" ? form.prompt : undefined;
+    const revises =
+      workflow && this.#forwarder.places.of(this.#caller.id).findLast((each) => each.workflow === workflow)?.id;
+    const subject = { id, workflow, contentHash: requestFor(form).contentHash };
+    const outcome = await Promise.race([
+      settled,
+      this.#call("hook_prompt", { id, revises, form }, subject, A_DAY_SECONDS),
+    ]);
+    const receipt = typeof outcome === "object" ? receiptSchema.safeParse(outcome).data : undefined;
+    if (typeof outcome !== "string" && !isOpenStatus(receipt?.status)) return receipt;
+    const why: Settled = typeof outcome === "string" ? outcome : "moved";
+    await promptly(this.#call("hook_settled", { id, why }, { id }));
+    return undefined;
   }
 
   /** Resolves with nothing if no window is open to take the call. */

@@ -7,7 +7,7 @@ import type { Item } from "./desk";
 /** The newest reply that nobody collected, to what the person would take for the same question. */
 export function earlierReply(items: Item[], decision: Decision): RepliedDecision | undefined {
   const { form, caller } = decision;
-  if (!isOpen(decision) || form.permission || form.change) return undefined;
+  if (!isOpen(decision) || form.permission || form.prompt || form.change) return undefined;
   return items
     .map((item) => item.decision)
     .filter(isReplied)

@@ -94,6 +94,19 @@ test("Claude Code's form goes away when its terminal says Yes or Esc, or it dies
   expect([has("yes"), has("escaped"), has("dead")]).toEqual([true, false, false]);
 });
 
+test("Claude Code's own question is answered in the inbox, with only the permission hooks installed", async () => {
+  const { inbox, start } = await startClaude("--permission-mode", "default");
+  const options = ["Postgres", "SQLite"].map((label) => ({ label, description: `Use ${label}` }));
+  await start(
+    "first",
+    use("AskUserQuestion", { questions: [{ question: "Which store?", header: "Store", options, multiSelect: false }] }),
+  );
+  const { key, form } = await arrival(inbox, (each) => inbox.isWaitedFor(each.key));
+  expect(form).toMatchObject({ permission: false, questions: [{ text: "Which store?", allowCustom: true }] });
+  await inbox.submit(key, picks(1));
+  await heard('"Which store?"="SQLite"');
+});
+
 test("Claude Code's plan is revised by comments, shows what changed, and is approved into the chosen mode", async () => {
   const { inbox, terminal, start } = await startClaude("--permission-mode", "plan");
   const writePlan = (content, after) =>

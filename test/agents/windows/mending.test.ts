@@ -8,6 +8,7 @@ import { isWaitedFor, itemOn, submitOn } from "../../support/desks";
 import { release1Bridge } from "../../support/release-1";
 import { arrival, picks } from "../../support/window";
 import { withWindows } from "../../support/with-windows";
+import { Unconfirmed } from "../../../src/decisions/desk/desk";
 
 const rig = withWindows();
 const choice = (question, more) => ({ decision_id: "d", question, options: ["Yes", "No"], ...more });
@@ -157,4 +158,41 @@ test("a bridge's troubles can be read afterwards, and the logs hold no question,
   const log = readFileSync(join(rig.home, "logs", "bridge.log"), "utf8");
   expect(log).toContain("A question found no editor and no form.");
   expect(log + window.logged.join()).not.toContain("hunter2");
+});
+
+test("a record that the former owner renames while the new one lists the folder is loaded", async () => {
+  const first = await rig.window();
+  await (await rig.agent()).ask(choice("Go?", { wait_seconds: 0 }));
+  const file = join(first.path, "live", `${first.inbox.all()[0].key}.json`);
+  await first.stop();
+  fs.renameSync(file, `${file}.0000.tmp`);
+  const { readdir } = fs.promises;
+  vi.spyOn(fs.promises, "readdir").mockImplementation(async (path, ...rest) => {
+    const names = await readdir(path, ...rest);
+    if (names.some((name) => name.endsWith(".0000.tmp"))) fs.renameSync(`${file}.0000.tmp`, file);
+    return names;
+  });
+  syncBuiltinESMExports();
+  expect((await rig.window()).inbox.open()).toHaveLength(1);
+});
+
+test("a question that is stored as its window loses the workspace is not asked in another project too", async () => {
+  const elsewhere = await rig.window({ folders: [rig.scratch.folder("elsewhere")] });
+  const window = await rig.window();
+  const { save } = window.journal;
+  window.journal.save = async (...args) => {
+    await save.apply(window.journal, args);
+    window.journal.save = save;
+    await new Registry(rig.home).entries.remove(window.id);
+    fs.writeFileSync(join(window.path, "owner"), "a window that died at once");
+    // Until the bridge has looked again, the project has no window at all.
+    const mend = breakFiles(fs.promises, "mkdir", /\/windows$/, "EIO");
+    setTimeout(mend, 1_000);
+    throw new Unconfirmed();
+  };
+  const call = (await rig.agent()).ask(choice("Go?"));
+  await submitOn(window, await itemOn(window, "Go?", isWaitedFor), 1);
+  expect(await call).toMatchObject({ answer: "No" });
+  expect([window.inbox.all(), elsewhere.logged.filter((line) => line.includes("decision"))]).toEqual([[], []]);
+  expect(fs.readdirSync(elsewhere.path)).toEqual(["owner"]);
 });

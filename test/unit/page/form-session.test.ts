@@ -125,3 +125,16 @@ test("a question with no marks is sent as text, and so are the words of a run's 
   await ask("a", { question: "Tabs and/or spaces (v1.2)?" });
   expect((await openForm()).screen.rich).toBeUndefined();
 });
+
+test.each([
+  ["less than was typed here", "one", "one two three"],
+  ["all that was typed here", "one two three", undefined],
+])("when another device sends %s, only what did not go is called unsent", async (_, sent, unsent) => {
+  const { ask, openForm, desk } = createDesk();
+  const { key } = await ask("a");
+  const form = await openForm();
+  await form.session.receive({ type: "draft", key, typed: typed([], "one two three") });
+  await expect.poll(() => desk.item(key).draft.entries[0]?.text).toBe("one two three");
+  await Promise.all(["draft", "submit"].map((type) => desk.act({ type, key, ...typed([0], sent) })));
+  expect((await form.record()).unsent).toBe(unsent);
+});

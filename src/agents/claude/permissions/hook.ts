@@ -21,8 +21,11 @@ export function servePermissionHook(): Promise<void> {
         import("./terminal"),
       ]);
       const asked = request.parse(event);
+      const terminal = { headStartMs: HEAD_START_MS, hasSettled: watchTerminal(asked, pid) };
+      if (asked.tool_name === "AskUserQuestion")
+        return (await import("./question")).askQuestions(asked.tool_input, session, terminal);
       const prompt = await promptFor(asked);
-      return prompt && session.ask(prompt, { headStartMs: HEAD_START_MS, hasSettled: watchTerminal(asked, pid) });
+      return prompt && session.ask(prompt, terminal);
     },
   });
 }

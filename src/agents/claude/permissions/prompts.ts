@@ -16,8 +16,6 @@ export const request = z.object({
 export type Request = z.infer<typeof request>;
 
 export async function promptFor(asked: Request): Promise<Prompt | undefined> {
-  // An allow would answer its questions with nothing.
-  if (asked.tool_name === "AskUserQuestion") return undefined;
   if (asked.tool_name === "ExitPlanMode") return planPrompt(asked.tool_input);
   const { title, lines } = await describe(asked);
   const once = { label: "Allow once", decision: () => ({ behavior: "allow" }) };
