@@ -68,13 +68,7 @@ export class Forwarder {
     if (workspace === CLIENT_FORM) return undefined;
 
     for (;;) {
-      const windows = await this.#windows(call.signal);
-      const window = workspace
-        ? windows.find((each) => each.workspace === workspace)
-        : await this.#choose(
-            windows.filter(({ closedAt }) => !subject.isImpatient || closedAt === undefined),
-            subject.directory,
-          );
+      const window = await this.#windowFor(workspace, subject, call.signal);
       if (!window && !workspace) return undefined;
       if (subject.isImpatient && !accepted && (!window || window.closedAt !== undefined)) return undefined;
 
@@ -89,13 +83,7 @@ export class Forwarder {
         });
         if (typeof outcome !== "string") return this.note(call, subject, window.workspace, outcome);
         // A call that may have been stored must not be asked anywhere else.
-        if (outcome === "lost" || accepted) workspace = window.workspace;
-        const id = typeof accepted?.decision_id === "string" ? accepted.decision_id : subject.id;
-        if (workspace && (outcome === "lost" || accepted) && (subject.contentHash ?? id) !== undefined) {
-          const finished = !accepted && subject.contentHash === undefined;
-          const cutOffCall = isDecisionTool(call.name) ? call.id : undefined;
-          this.places.note(call.caller, subject, { id, workspace, finished, cutOffCall });
-        }
+        if (outcome === "lost" || accepted) this.#noteCutOff(call, subject, (workspace = window.workspace), accepted);
       }
 
       if (workspace && this.#closedFor(workspace, window) >= PATIENCE.closedMs) throw this.#windowClosed(window);
@@ -138,6 +126,28 @@ export class Forwarder {
     if (typeof id === "string") this.places.note(call.caller, subject, { id, workspace, finished });
     this.#closedSince.delete(workspace);
     return result;
+  }
+
+  #noteCutOff(call: ToolCall, subject: Subject, workspace: string, accepted: ToolResult | undefined): void {
+    const id = typeof accepted?.decision_id === "string" ? accepted.decision_id : subject.id;
+    const isAsking = subject.contentHash !== undefined;
+    if (id === undefined && !isAsking) return;
+    const cutOffCall = isDecisionTool(call.name) ? call.id : undefined;
+    this.places.note(call.caller, subject, { id, workspace, finished: !accepted && !isAsking, cutOffCall });
+  }
+
+  /** The host of the workspace that has the call's decision, or else the window for a new one. */
+  async #windowFor(
+    workspace: string | undefined,
+    subject: Subject,
+    signal: AbortSignal,
+  ): Promise<WindowEntry | undefined> {
+    const windows = await this.#windows(signal);
+    if (workspace) return windows.find((each) => each.workspace === workspace);
+    return this.#choose(
+      windows.filter(({ closedAt }) => !subject.isImpatient || closedAt === undefined),
+      subject.directory,
+    );
   }
 
   #choose(windows: WindowEntry[], directory?: string): Promise<WindowEntry | undefined> {

@@ -18,6 +18,8 @@ const place = z.object({
   workspace: z.string(),
   workflow: z.string().optional(),
   contentHash: z.string().optional(),
+  /** Stands for all that was asked, with its scope. */
+  request: z.string().optional(),
   finished: z.boolean(),
   /** A call whose window went away under it. It may be on record as having collected an answer that it never got. */
   cutOffCall: z.string().optional(),
@@ -60,22 +62,26 @@ export class Places {
   }
 
   /** The place of the very decision that a call is about, if the last call about it was cut off. */
-  cutOff(callerId: string, { id, contentHash }: Subject): Place | undefined {
-    const isIt = (each: Place) =>
-      id === undefined ? contentHash !== undefined && each.contentHash === contentHash : each.id === id;
-    return this.of(callerId).findLast((each) => each.cutOffCall !== undefined && isIt(each));
+  cutOff(callerId: string, subject: Subject): Place | undefined {
+    const cutOff = this.of(callerId).filter(({ cutOffCall }) => cutOffCall !== undefined);
+    if (subject.id !== undefined || cutOff.length === 0) return withId(cutOff, subject.id);
+    return cutOff.findLast(({ request }) => request !== undefined && request === requestOf(subject));
   }
 
-  note({ id: callerId, conversation }: Caller, subject: Subject, noted: Omit<Place, "workflow" | "contentHash">): void {
+  note(
+    { id: callerId, conversation }: Caller,
+    subject: Subject,
+    noted: Omit<Place, "workflow" | "contentHash" | "request">,
+  ): void {
     const before = this.of(callerId);
-    const { workflow, contentHash } = withId(before, noted.id) ?? subject;
+    const { workflow, contentHash, request } = withId(before, noted.id) ?? { ...subject, request: requestOf(subject) };
     const others = before
       .filter((each) => (each.id === undefined ? each.contentHash !== contentHash : each.id !== noted.id))
       .map((each) => (each === withId(before, subject.supersedes) ? { ...each, finished: true } : each));
     const forgotten = new Set(others.filter(({ finished }) => finished).slice(0, -KEEP_FINISHED));
     this.#byCaller.set(callerId, [
       ...others.filter((each) => !forgotten.has(each)),
-      { ...noted, workflow, contentHash },
+      { ...noted, workflow, contentHash, request },
     ]);
     // Without the file, a restarted bridge still finds the window that its folder leads to.
     if (conversation !== undefined) this.#inTurn(() => this.#write(callerId)).catch(() => {});
@@ -110,6 +116,10 @@ export class Places {
   #file(callerId: string): string {
     return join(this.#path, `${nameFor(callerId)}${this.suffix}.json`);
   }
+}
+
+function requestOf({ contentHash, scopeDigest = "", supersedes = "" }: Subject): string | undefined {
+  return contentHash && nameFor(contentHash, scopeDigest, supersedes);
 }
 
 function withId(places: Place[], id: string | undefined): Place | undefined {

@@ -12,6 +12,7 @@ export interface Subject {
   supersedes?: string;
   workflow?: string;
   contentHash?: string;
+  scopeDigest?: string;
   directory?: string;
   waitSeconds?: number;
   /** It holds up an agent that has another way to ask, so it does not wait for a window that may be reloading. */

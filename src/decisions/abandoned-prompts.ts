@@ -16,7 +16,7 @@ export function endAbandonedPrompts(inbox: Inbox): void {
     for (const { key } of abandoned.filter((decision) => !timers.has(decision.key))) {
       const end = () =>
         inbox
-          .cancel(key, "The agent stopped waiting: it was interrupted, or has ended.")
+          .cancel(key, "The agent no longer waits here. It was interrupted, has ended, or asks in its terminal.")
           .catch(() => timers.get(key)?.refresh());
       timers.set(key, setTimeout(() => void end(), GRACE_MS).unref());
     }

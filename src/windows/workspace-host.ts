@@ -39,6 +39,8 @@ interface HostParts extends Lodging {
   isCaretaker: boolean;
   state: Memento;
   describe(): Promise<Description>;
+  /** Another window has claimed the workspace, and the desk is about to be emptied. */
+  beforeHandingOver?(this: void, host: WorkspaceHost): Promise<void>;
   serveCodexCall?(this: void, call: ToolCall): Promise<ToolResult>;
 }
 
@@ -135,6 +137,7 @@ export class WorkspaceHost {
     if (this.#claimedAt === undefined) return;
     if (!this.#ownership.isHeld()) {
       this.parts.log("Another window took a workspace over.", { window: this });
+      await this.parts.beforeHandingOver?.(this);
       await this.#letGo();
       this.#ownershipChanged.emit(false);
       return this.withdraw();

@@ -109,7 +109,7 @@ export class HookSession {
     const { signal } = new AbortController();
     const call = { id: randomUUID(), name, args, caller: this.#caller, waitSeconds, signal, accepted: () => {} };
     return this.#forwarder
-      .forward(call, { ...subject, isImpatient: true })
+      .forward(call, { ...subject, isImpatient: name !== "hook_prompt" || !this.agent.asksMeanwhile })
       .finally(() => this.#forwarder.places.flush());
   }
 

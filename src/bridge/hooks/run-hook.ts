@@ -5,6 +5,7 @@ import { nameFor } from "../../base/digest";
 import { askUserHome } from "../../base/home";
 import type { ClientTraits } from "../clients";
 import type { HookSession } from "./hook-session";
+import { closedFor, RELOAD_MS } from "../../protocol/window-entry";
 
 /** The fields that every agent's hook events have. */
 export interface HookEvent extends Record<string, unknown> {
@@ -17,6 +18,8 @@ export interface HookAgent {
   traits: ClientTraits;
   /** The agent's own process, if the hook can know it. */
   pid: number | undefined;
+  /** Its terminal asks while the hook runs, so a hook that waits for a reloading window holds nothing up. */
+  asksMeanwhile?: boolean;
   /** Whether a person is there to be asked, as far as the agent tells. */
   isAttended(event: HookEvent): boolean | Promise<boolean>;
   /** Resolves with the decision for the agent, or with nothing to let its terminal ask. */
@@ -39,7 +42,12 @@ export async function runHook(agent: HookAgent): Promise<void> {
     if (typeof sessionId !== "string" || typeof event.cwd !== "string") return;
     const isDue =
       name === "UserPromptSubmit" ? existsSync(noticeMark(sessionId)) : name === "Stop" || name === "PermissionRequest";
-    if (!isDue || !(await hasWindow()) || !(await agent.isAttended(event))) return;
+    if (
+      !isDue ||
+      !(await hasWindow(name === "PermissionRequest" && agent.asksMeanwhile === true)) ||
+      !(await agent.isAttended(event))
+    )
+      return;
 
     const session = new (await import("./hook-session")).HookSession(agent, event);
     if (name === "UserPromptSubmit") return await session.wentOn();
@@ -51,7 +59,8 @@ export async function runHook(agent: HookAgent): Promise<void> {
   }
 }
 
-async function hasWindow(): Promise<boolean> {
+async function hasWindow(orReloading: boolean): Promise<boolean> {
   const { Registry } = await import("../../windows/registry");
-  return (await new Registry(askUserHome()).openWindows()).length > 0;
+  const windows = await new Registry(askUserHome()).windows();
+  return windows.some((window) => window.closedAt === undefined || (orReloading && closedFor(window) < RELOAD_MS));
 }

@@ -13,6 +13,7 @@ interface CaretakerParts {
   storagePath: string;
   ownPath: string;
   reloadMs: number;
+  beforeHandingOver(this: void, host: WorkspaceHost): Promise<void>;
 }
 
 /** Workspace state belongs to a window, and the journal alone is enough. */
@@ -79,12 +80,13 @@ export class Caretaker {
   }
 
   async #take(path: string, label: WorkspaceLabel | undefined): Promise<void> {
-    const { lodging, desk } = this.parts;
+    const { lodging, desk, beforeHandingOver } = this.parts;
     const host: WorkspaceHost = new WorkspaceHost({
       ...lodging,
       path,
       // With no label its bridges cannot find it, but its questions can still be answered.
       workspace: label?.workspace ?? basename(path),
+      beforeHandingOver,
       isCaretaker: true,
       state: NO_STATE,
       describe: async () => {

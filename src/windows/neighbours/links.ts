@@ -8,6 +8,7 @@ import type { TerminalPlace, Update } from "../../protocol/window-messages";
 import type { Lodging } from "../workspace-host";
 import { Link } from "./link";
 import { RemoteDesk } from "./remote-desk";
+import type { Item } from "../../decisions/desk/desk";
 
 interface LinksParts {
   lodging: Lodging;
@@ -20,6 +21,12 @@ interface LinksParts {
   lingerMs: number;
 }
 
+interface Copy {
+  desk: RemoteDesk;
+  added: Subscription;
+  expiry?: NodeJS.Timeout;
+}
+
 export type Obstacle = "another version" | "out of reach";
 
 const RELINK_MS = 500;
@@ -28,7 +35,7 @@ const RELINK_MS = 500;
 export class Links {
   readonly #links = new Map<string, Link>();
   readonly #obstacles = new Map<string, Obstacle>();
-  readonly #copies = new Map<string, { desk: RemoteDesk; added: Subscription; expiry?: NodeJS.Timeout }>();
+  readonly #copies = new Map<string, Copy>();
 
   constructor(private readonly parts: LinksParts) {}
 
@@ -44,6 +51,14 @@ export class Links {
     for (const [workspace, { desk }] of this.#copies) {
       if (!desk.link && this.parts.isHostedHere(workspace)) this.#retire(workspace);
     }
+  }
+
+  /** For a workspace that is leaving this window, so that its form stays up until its new host is linked. */
+  keepListed(workspace: string, items: Item[]): void {
+    const copy = this.#copyOf(workspace);
+    if (copy.desk.link) return;
+    copy.desk.standIn(items);
+    this.#letLinger(workspace, copy);
   }
 
   async showTerminal(pids: number[]): Promise<TerminalPlace | undefined> {
@@ -91,21 +106,31 @@ export class Links {
 
   #apply(link: Link, update: Update): void {
     const { workspace } = update.project;
-    if (update.isFirst && !this.#copies.has(workspace)) {
-      const desk = new RemoteDesk(workspace, workspace === this.parts.ownWorkspace, () => this.parts.hurry(workspace));
-      this.#copies.set(workspace, { desk, added: this.parts.desk.add(desk, "last") });
-    }
-    const copy = this.#copies.get(workspace);
+    const copy = update.isFirst ? this.#copyOf(workspace) : this.#copies.get(workspace);
     if (update.isFirst) clearTimeout(copy?.expiry);
     copy?.desk.apply(link, update);
+  }
+
+  #copyOf(workspace: string): Copy {
+    const known = this.#copies.get(workspace);
+    if (known) return known;
+    const desk = new RemoteDesk(workspace, workspace === this.parts.ownWorkspace, () => this.parts.hurry(workspace));
+    const copy = { desk, added: this.parts.desk.add(desk, "last") };
+    this.#copies.set(workspace, copy);
+    return copy;
   }
 
   #detach(link: Link, workspace: string): void {
     const copy = this.#copies.get(workspace);
     if (copy?.desk.link !== link) return;
     copy.desk.detach();
-    copy.expiry = setTimeout(() => this.#retire(workspace), this.parts.lingerMs).unref();
+    this.#letLinger(workspace, copy);
     this.parts.lodging.review();
+  }
+
+  #letLinger(workspace: string, copy: Copy): void {
+    clearTimeout(copy.expiry);
+    copy.expiry = setTimeout(() => this.#retire(workspace), this.parts.lingerMs).unref();
   }
 
   #retire(workspace: string): void {

@@ -48,7 +48,9 @@ export class Neighbourhood {
   constructor(private readonly parts: NeighbourParts) {
     const { lodging, own, reloadMs = RELOAD_MS } = parts;
     this.#socket = new PrivateSocket(lodging.home, lodging.member, (socket) => void this.#serve(socket));
-    this.#caretaker = new Caretaker({ ...parts, ownPath: own.path, reloadMs });
+    const beforeHandingOver = async (host: WorkspaceHost) =>
+      (this.#links ??= await this.#loadLinks()).keepListed(host.workspace, host.desk.items());
+    this.#caretaker = new Caretaker({ ...parts, ownPath: own.path, reloadMs, beforeHandingOver });
   }
 
   socketFolders(): (string | undefined)[] {

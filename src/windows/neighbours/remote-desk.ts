@@ -43,9 +43,8 @@ export class RemoteDesk implements WorkspaceDesk {
 
   async act(intent: WorkspaceIntent): Promise<void> {
     if (!this.link && !this.#successor) {
-      const canWait = intent.type === "draft";
-      if (!canWait) this.hurry();
-      await this.#nextHost(canWait ? undefined : PATIENCE_MS);
+      this.hurry();
+      await this.#nextHost(intent.type === "draft" ? undefined : PATIENCE_MS);
     }
     if (this.#successor) return this.#successor.act(intent);
     if (this.link) return this.link.act(this.workspace, intent);
@@ -70,6 +69,11 @@ export class RemoteDesk implements WorkspaceDesk {
     for (const event of events) this.#saved.emit(event);
     this.#changed.emit();
     this.#settled.emit();
+  }
+
+  /** Stands in for a desk of this window until the next host speaks. */
+  standIn(items: Item[]): void {
+    for (const item of items) this.#items.set(item.decision.key, item);
   }
 
   /** Its host has gone. The decisions stay listed as they were, since their calls wait for the next host. */

@@ -6,6 +6,7 @@ import { StoredArchive } from "../../../src/storage/stored-archive";
 import { runCli } from "../../support/real-agents";
 import { arrival, picks } from "../../support/window";
 import { withWindows } from "../../support/with-windows";
+import { setTimeout as delay } from "node:timers/promises";
 
 const rig = withWindows();
 const transcript = () => join(rig.scratch.path, "transcript.jsonl");
@@ -21,10 +22,21 @@ const waiting = (inbox, ...besides) => arrival(inbox, ({ key }) => inbox.isWaite
 const decisionOf = async (run) => JSON.parse((await run).stdout).hookSpecificOutput.decision;
 const ASIDE = { code: 0, stdout: "" };
 
-test("with no editor, or one that has just closed, the hook steps aside", async () => {
+test("with no editor the hook steps aside, and Codex's does not even wait for a window that is reloading", async () => {
   expect(await hook(command)).toMatchObject(ASIDE);
   await (await rig.window()).stop();
-  expect(await hook(command)).toMatchObject(ASIDE);
+  writeFileSync(transcript(), JSON.stringify({ type: "session_meta", payload: { source: "cli" } }));
+  expect(await hook(command, { agent: "codex" })).toMatchObject(ASIDE);
+  expect(readdirSync(rig.home)).not.toContain("callers");
+});
+
+test("Claude Code's prompt that comes during a reload waits for the window", async () => {
+  await (await rig.window()).stop();
+  const run = hook(command);
+  expect(await Promise.race([run, delay(3_000, "waiting")])).toBe("waiting");
+  const { inbox } = await rig.window();
+  await inbox.submit((await waiting(inbox)).key, picks(0));
+  expect(await decisionOf(run)).toEqual({ behavior: "allow" });
 });
 
 test("on unknown or broken input, and on what it could not show whole, it steps aside and opens nothing", async () => {

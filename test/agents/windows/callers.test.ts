@@ -179,6 +179,8 @@ test.each(["d", undefined])(
     await first.inbox.submit(decision.key, picks(1));
     expect(await call).toMatchObject({ status: "pending" });
     await rig.window();
+    const otherScope = { ...choice, decision_id: undefined, allow_custom: true, scope_digest: DIGEST, wait_seconds: 0 };
+    expect(await agent.ask(otherScope)).toMatchObject({ status: "pending", scope_digest: DIGEST });
     const receipt = await agent.ask({ ...choice, decision_id, wait_seconds: 0 });
     expect([receipt.answer, receipt.replayed]).toEqual(["No", undefined]);
   },

@@ -88,14 +88,19 @@ test("a project closed long ago gets one caretaker, takes no new question, and i
   });
 
   const call = agent.call("await_decision", { decision_id: "d" });
+  const listed = new Set();
+  for (const { allDesks } of [first, second])
+    allDesks.onChange(() => listed.add(allDesks.item(decision.key) !== undefined));
   const back = await rig.window();
   expect(back.inbox.draftOf(decision).entries[0].text).toBe("kept");
   await expect.poll(caretakers).toEqual([]);
+  await itemOn(first, "Old?", (item) => item.project.window === "other");
+  expect([...listed]).toEqual([true]);
   await submitOn(first, await itemOn(first, "Old?", (item) => item.project.window === "other" && item.isWaitedFor), 0);
   expect(await call).toMatchObject({ answer: "Yes" });
 });
 
-test("a decision stays listed while its window reloads, and what is typed meanwhile arrives", async () => {
+test("a decision stays listed while its window reloads, and what is typed meanwhile is stored at once", async () => {
   const [there, here] = [await rig.window(), await other("other", { reloadMs: 60_000 })];
   void (await rig.agent()).ask(choice("Go?"));
   const { decision } = await itemOn(here, "Go?", isWaitedFor);
@@ -108,8 +113,8 @@ test("a decision stays listed while its window reloads, and what is typed meanwh
     entries: [{ picked: [], text: "meanwhile" }],
     comments: [],
   });
-  const { inbox } = await rig.window();
   await saved;
+  const { inbox } = await rig.window();
   expect(inbox.draftOf(decision).entries[0].text).toBe("meanwhile");
 });
 

@@ -10,6 +10,7 @@ export function servePermissionHook(): Promise<void> {
   return runHook({
     traits: claudeClient,
     pid,
+    asksMeanwhile: true,
     // Cursor runs these hooks too, and a program that drives Claude Code has its own way to ask.
     isAttended: (event) =>
       !("cursor_version" in event) &&
