@@ -110,7 +110,7 @@ test("Stop or a reload takes the form down with its reason, the transcript stays
   await startPlanning("Survive it all");
   await window.formOf("Before the stop?");
   await stopRun("Plan: Survive it all");
-  await window.form.getByText("Cancelled. You stopped the run.").waitFor();
+  await window.form.getByText("Cancelled. You stopped the run.").first().waitFor();
   await window.toast("The thread is kept").getByRole("button", { name: "Resume" }).click();
   await noCodexIsLeft();
   await sendPrompt("Resume Codex Thread");

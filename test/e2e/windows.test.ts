@@ -1,8 +1,9 @@
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
 import { afterEach, expect, test } from "vitest";
 import { cli, root } from "../../scripts/paths.mjs";
-import { EditorWindow } from "../support/editor/editor-window";
+import { EditorWindow, PAST_THE_GUARD_MS } from "../support/editor/editor-window";
 import { withEditor } from "../support/editor/with-editor";
 import { release1Bridge } from "../support/release-1";
 
@@ -37,7 +38,7 @@ test("with three projects, of which one is closed, every blocked call is answere
   await third.give("paste", readFileSync(join(root, "media", "icon.png")));
   await third.form.locator(".images img").waitFor();
   await third.press("Later");
-  await third.form.getByText("For third?").waitFor({ state: "detached" });
+  await third.form.locator(".form legend", { hasText: "For third?" }).waitFor({ state: "detached" });
   await third.page.close();
   await second.reload();
 
@@ -59,17 +60,18 @@ test("with three projects, of which one is closed, every blocked call is answere
   await window.answer("For third?", "No");
 
   await second.formOf("For second?");
-  await second.text.fill("typed too late");
-  for (const name of ["second", "project"]) {
-    await sidebarRow(window, `For ${name}?`).click();
-    await window.answer(`For ${name}?`, "Yes");
-  }
+  await second.text.fill("typed in the second");
+  await sidebarRow(window, "For second?").click();
+  await expect.poll(() => window.text.inputValue()).toBe("typed in the second");
+  await window.answer("For second?", "Yes");
+  await second.form.getByText("You answered it elsewhere: Yes").first().waitFor({ state: "attached" });
+  await sidebarRow(window, "For project?").click();
+  await window.answer("For project?", "Yes");
   expect(await Promise.all(calls)).toMatchObject([
     { answer: "Yes" },
-    { answer: "Yes" },
+    { answer: "Yes", note: "typed in the second" },
     { answer: "No", note: "typed in the third" },
   ]);
-  await second.form.getByText("You answered it elsewhere: Yes").first().waitFor({ state: "attached" });
 
   await window.command("Ask User: Show History");
   await window.input.fill("typed in the third");
@@ -114,6 +116,8 @@ test("an uncollected answer is taken back from the sidebar, and its successor is
   await window.formOf("Ship it?");
   expect(await window.text.inputValue()).toBe("after lunch");
   await window.answer("Ship it?", "No");
+  // Any sooner, it would count as the second half of a double click on Submit.
+  await delay(PAST_THE_GUARD_MS);
   await window.press("Take Back");
   await window.answer("Ship it?", "No");
   await sidebarRow(window, "answered, not collected").waitFor();

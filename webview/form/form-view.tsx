@@ -141,7 +141,7 @@ function PermissionNotice() {
     <div class="notice permission">
       <Icon name="shield" />
       <div>
-        <strong>Permission request.</strong> Nothing is allowed unless you choose so.
+        <strong>Permission request.</strong> Only you can allow it.
       </div>
     </div>
   );

@@ -16,7 +16,7 @@ export const HOOK_CHOICES: HookChoice[] = [
     "claude",
     {
       label: "Bring permission prompts, plans and finished turns to the inbox",
-      why: "Adds hooks that bring its permission prompts, plans, own questions and finished turns to the inbox. The terminal still asks too.",
+      why: "Adds hooks, also for its own questions and finished turns. The terminal still asks.",
     },
     WAITS,
   ),

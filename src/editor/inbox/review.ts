@@ -5,7 +5,7 @@ import { groupsOf, projectName } from "../../decisions/desk/groups";
 import { standingWords } from "../../decisions/desk/order";
 import { outcomeOf, whoExactly } from "../../decisions/desk/wording";
 import { markedLabel, shownPresets, titleOf } from "../../decisions/form";
-import { canTakeBack, isOpen, isReplied } from "../../decisions/lifecycle";
+import { canDiscard, canTakeBack, isOpen, isReplied } from "../../decisions/lifecycle";
 import { asLabel } from "../plain-text";
 import { offer, reportFailure } from "../report";
 import { openItem, type InboxParts } from "./inbox-actions";
@@ -76,7 +76,7 @@ function itemRow(item: Item, parts: InboxParts): Row {
   const more = form.questions.length > 1 ? `and ${form.questions.length - 1} more` : undefined;
   const buttons = [
     isOpen(decision) && isSimpleChoice(item) && button("reply", "Answer Here", () => answerInPalette(item, parts)),
-    isOpen(decision) && button("trash", "Discard", () => desk.act({ type: "discard", key })),
+    canDiscard(decision) && button("trash", "Discard", () => desk.act({ type: "discard", key })),
     canTakeBack(decision) && button("discard", "Take Back", () => views.takeBack(key)),
     !isOpen(decision) && button("archive", "Move to History", () => desk.act({ type: "archive", key })),
   ];

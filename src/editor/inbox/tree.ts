@@ -6,7 +6,7 @@ import { groupsOf, type Group } from "../../decisions/desk/groups";
 import { standingOf, standingWords } from "../../decisions/desk/order";
 import { askerOf, outcomeOf, whoExactly } from "../../decisions/desk/wording";
 import { titleOf } from "../../decisions/form";
-import { canTakeBack, isOpen, isReplied } from "../../decisions/lifecycle";
+import { canDiscard, canTakeBack, isOpen, isReplied } from "../../decisions/lifecycle";
 import type { Unreachable } from "../../windows/neighbours/neighbourhood";
 import { openItem, type InboxParts } from "./inbox-actions";
 import { iconOf } from "./looks";
@@ -82,7 +82,7 @@ function itemRow(item: Item, parts: InboxParts): Row {
       open: () => openItem(parts, item),
       takeBack: canTakeBack(decision) && (() => parts.views.takeBack(key)),
       archive: !isOpen(decision) && (() => parts.desk.act({ type: "archive", key })),
-      discard: isOpen(decision) && (() => parts.desk.act({ type: "discard", key })),
+      discard: canDiscard(decision) && (() => parts.desk.act({ type: "discard", key })),
       showTerminal: isAgent(caller) && (() => showTerminalOf(item, parts.window)),
     },
   );

@@ -95,7 +95,7 @@ test("Apply says first that a file has unsaved edits, and merges them once they 
   const save = async () => (put(inProject("a.txt"), "mine\n2\n3\n"), window.unsaved.shift());
   window.unsaved.push({ path: inProject("a.txt"), save }, { path: inProject("other.txt") });
   await window.answer("Apply", 0);
-  expect((await window.formOf("unsaved edits")).form.context).toMatch(/edits:\s+- `+ a\.txt `+$/);
+  expect((await window.formOf("unsaved edits")).form.context).toMatch(/edits:\s+- `a\.txt`$/);
   expect(read("a.txt")).toBe("1\n2\n3\n");
   await window.answer("unsaved edits", 0);
   expect((await call).result).toMatchObject({ outcome: "applied", merged: ["a.txt"] });

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { until } from "../until";
 
-const PAST_THE_GUARD_MS = 450;
+export const PAST_THE_GUARD_MS = 450;
 
 /** One browser tab of the editor, driven as a person would. */
 export class EditorWindow {

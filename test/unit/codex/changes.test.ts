@@ -97,7 +97,7 @@ test("the files of a repository that Codex starts arrive, and all that stays beh
     createRepository(at("sub"), { "main.c": "int main;\n" });
     for (const name of ["debug.log", "build/a.o", "build/deep/b.o", "huge.bin"]) put(at(name), "x");
     truncateSync(at("huge.bin"), 51 * 1024 * 1024);
-    mkdirSync(at("empty"));
+    for (const name of ["empty", ".agents", ".codex"]) mkdirSync(at(name));
     execFileSync("mkfifo", [at("pipe")]);
     chmodSync(at("key.txt"), 0o600);
   });

@@ -108,7 +108,7 @@ test("the review warns of all that its diff does not show, and masks secrets", a
   const mask = (text) => text.replaceAll("s3cr3t", "••••");
   const kept = await keepChange(store, job, worktree, { error: new Error("It broke."), mask });
   expect(kept.change.context).toMatch(
-    /\*\*Codex did not finish.*\*\*Warning: these text files become binary.*a\.txt.*leaves out.* out /s,
+    /\*\*Codex did not finish.*\*\*Warning: these text files become binary.*a\.txt.*leaves out.*`out /s,
   );
   expect(kept.result).toMatchObject({ unfinished: "It broke.", left_out: [{ path: "out", reason: "ignored" }] });
   expect(JSON.stringify(kept)).not.toContain("s3cr3t");

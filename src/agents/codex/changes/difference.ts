@@ -29,6 +29,9 @@ export interface Difference {
 
 const MAX_FILE_BYTES = 50 * 1024 * 1024;
 
+/** Codex's sandbox makes these for the time of a command, and leaves them behind, empty, when it is stopped. */
+const MOUNT_POINTS = [".agents", ".codex"];
+
 const isLeaf = (kind: Kind | undefined) => kind === "file" || kind === "link";
 
 /** All that Codex did to a worktree. Each thing is either a change or named as left out. */
@@ -45,6 +48,8 @@ export async function differenceOf(worktree: Worktree): Promise<Difference> {
     gitFolder,
   );
   const filled = new Set([...after.keys()].flatMap(parentsOf));
+  for (const path of MOUNT_POINTS)
+    if (after.get(path) === "folder" && !filled.has(path) && !before.has(path)) after.delete(path);
   const changes: FileChange[] = [];
   const leftOut: LeftOut[] = [];
 

@@ -13,7 +13,7 @@ const PERMISSIONS = permissionsChoice(
   "codex",
   {
     label: "Bring permission prompts and finished turns to the inbox",
-    why: "Adds hooks that bring its permission prompts and finished turns to the inbox. Codex asks you to trust them once.",
+    why: "Adds hooks, which Codex asks you to trust once.",
   },
   { timeout: CLIENT_LIMIT_SECONDS, statusMessage: "Waiting for you in Ask User" },
 );
