@@ -33,6 +33,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<AskUse
     storagePaths: () => window.storagePaths(),
     showTerminal: async (item) => (await import("./editor/inbox/terminals")).showTerminalOf(item, window),
   });
+  own.inbox.onArriving((key) => views.present(key));
   const inbox = { desk, window, views, showTranscript: codex.showTranscript };
   const sidebar = new Sidebar(inbox);
   const away = new AwayFeature(window, context, channel.log);

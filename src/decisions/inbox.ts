@@ -1,3 +1,4 @@
+import { Emitter } from "../base/emitter";
 import { serial } from "../base/serial";
 import { draftFrom, replyFrom } from "./answers/replies";
 import { answersWithoutSecrets, draftWithoutSecrets } from "./answers/secrets";
@@ -32,6 +33,12 @@ export class Inbox {
   /** Anything that the person can see has changed. */
   readonly onChange: Holdings["changed"]["subscribe"];
   readonly onSaved: Holdings["saved"]["subscribe"];
+
+  readonly #arrived = new Emitter<string>();
+  /** Gives the key of `arriving`, so that its form can be built while it is flushed. */
+  readonly onArriving = this.#arrived.subscribe;
+  /** A new decision that is being saved. The person may see it, but no caller does, and each act waits its turn. */
+  arriving: Decision | undefined;
 
   /** How many decisions the last load cancelled, because their caller had ended with the window. */
   cutOff = 0;
@@ -96,7 +103,7 @@ export class Inbox {
   }
 
   isWaitedFor(key: string): boolean {
-    return this.#held.waiters.has(key);
+    return this.#held.waiters.has(key) || key === this.arriving?.key;
   }
 
   // What a caller can do.
@@ -274,16 +281,33 @@ export class Inbox {
       request,
     );
     const decision = newDecision(caller, request, old && { decision: old, draft: this.draftOf(old) }, this.parts.now());
+    await (old && isOpen(old) ? this.#saveInPlaceOf(old, decision) : this.#saveWhileShowing(decision));
+    this.arriving = undefined;
+    this.#held.publish(decision, true);
+    await this.#clearNotices(caller).catch(() => {});
+    return decision;
+  }
+
+  async #saveInPlaceOf(old: Decision, decision: Decision): Promise<void> {
     await this.parts.store.save(decision).catch(refuseUnsaved);
     try {
-      if (old && isOpen(old)) await this.#held.endForCaller(old, { status: "superseded", by: decision.id });
+      await this.#held.endForCaller(old, { status: "superseded", by: decision.id });
     } catch (error) {
       await this.parts.store.remove(decision.key).catch(refuseUnsaved);
       throw error;
     }
-    this.#held.publish(decision, true);
-    await this.#clearNotices(caller).catch(() => {});
-    return decision;
+  }
+
+  async #saveWhileShowing(decision: Decision): Promise<void> {
+    this.arriving = decision;
+    this.#arrived.emit(decision.key);
+    try {
+      await this.parts.store.save(decision);
+    } catch (error) {
+      this.arriving = undefined;
+      this.#held.changed.emit();
+      refuseUnsaved(error);
+    }
   }
 
   /** The caller's own, and any so old that its agent is not coming back. */

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Subscription } from "../base/emitter";
 import { messageOf } from "../base/errors";
 import { serial } from "../base/serial";
@@ -150,6 +151,8 @@ export class FormSession {
         throw error;
       });
       if (isReply(intent)) this.#feed.drafts.forget(intent.key);
+      // The agent's receipt goes first.
+      await nextTurn();
       this.#follow(intent.key === this.shownKey);
     });
   }

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Socket } from "node:net";
+import { setTimeout as delay } from "node:timers/promises";
 import * as z from "zod";
 import { isRunning } from "../base/processes";
 import { callerFromRelease1, type Caller } from "../decisions/caller";
@@ -32,6 +33,8 @@ const forwardedSchema = z.object({
 });
 
 const PING_EVERY_MS = 10_000;
+/** The window has one thread for a new form and for our check on it, so the form goes first. */
+const PAINT_MS = 25;
 const DIRECT_WAIT_SECONDS = 50;
 /** Room for what a bridge adds to a message that was within the limit when it got it. */
 const FORWARDING_BYTES = 16_384;
@@ -126,13 +129,14 @@ async function serveWhileChecking(
   serve: (inbox: Inbox, call: ToolCall) => Promise<ToolResult>,
 ): Promise<ToolResult> {
   const startedAt = Date.now();
+  const confirm = () => pulse.confirm();
   let askedId: unknown;
   const accepted = (result: ToolResult) => {
     askedId = result.decision_id;
     void isAlive.then((alive) => alive && call.accepted(result));
   };
   const served = serve(inbox, { ...call, accepted });
-  const isAlive = pulse.confirm();
+  const isAlive = Promise.race([served, delay(PAINT_MS)]).then(confirm, confirm);
   const result = await served.catch((error: unknown) => {
     if (!pulse.isSilent) throw error;
   });

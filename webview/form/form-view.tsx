@@ -61,8 +61,9 @@ export function FormView(props: Props) {
     const messages = form.questions.map(
       (question, at) => selectorProblem(question, entryAt(at)) ?? found.find((each) => each.question === at)?.message,
     );
-    setProblems(messages);
     const first = messages.findIndex(Boolean);
+    // Drawing the form again would hold up a good answer.
+    if (first !== -1 || problems.some(Boolean)) setProblems(messages);
     if (first !== -1) requestAnimationFrame(() => pointOut(first));
     return first === -1;
   };

@@ -26,11 +26,16 @@ export class LocalDesk implements WorkspaceDesk {
     this.parts.inbox.onSaved(({ decision, isNew }) => listener({ item: this.#itemOf(decision), isNew }));
 
   items(): Item[] {
-    return this.parts.inbox.all().map((decision) => this.#itemOf(decision));
+    const { inbox } = this.parts;
+    return inbox
+      .all()
+      .concat(inbox.arriving ?? [])
+      .map((decision) => this.#itemOf(decision));
   }
 
   item(key: string): Item | undefined {
-    const decision = this.parts.inbox.get(key);
+    const { inbox } = this.parts;
+    const decision = key === inbox.arriving?.key ? inbox.arriving : inbox.get(key);
     return decision && this.#itemOf(decision);
   }
 

@@ -2,6 +2,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { LocalDesk } from "../../../src/decisions/desk/local-desk";
 import { MergedDesk } from "../../../src/decisions/desk/merged-desk";
+import { memoryStore } from "../../../src/decisions/memory-store";
 import { Runs } from "../../../src/decisions/runs";
 import { FormSession } from "../../../src/page/form-session";
 import { createInbox, newCall } from "../../support/inbox";
@@ -9,8 +10,8 @@ import { until } from "../../support/until";
 
 const typed = (picked, text = "", comments = []) => ({ entries: [{ picked, text }], comments });
 
-function createDesk() {
-  const rig = createInbox();
+function createDesk(store) {
+  const rig = createInbox(store);
   const desk = new MergedDesk({ isRunning: () => false });
   const images = { add: async (key) => delay(20, { path: `/${key}.png`, mimeType: "image/png" }) };
   desk.add(new LocalDesk({ inbox: rig.inbox, runs: new Runs(), images, project: () => ({ window: "this" }) }), "first");
@@ -28,6 +29,19 @@ function createDesk() {
   };
   return { ...rig, desk, openForm };
 }
+
+test("a form is built while its question is flushed, no caller knows of it, and it goes if the flush fails", async () => {
+  let fail;
+  const save = () => new Promise((_, reject) => (fail = reject));
+  const { inbox, desk, ask, openForm } = createDesk({ ...memoryStore(), save });
+  const asked = ask("a").catch(({ code }) => code);
+  await until(() => fail, "the flush");
+  const { session, posted } = await openForm();
+  expect([posted[0].status.isWaitedFor, inbox.all()]).toEqual([true, []]);
+  fail(new Error("The disk is full."));
+  expect(await asked).toBe("storage_failed");
+  await expect.poll(() => [session.shownKey, desk.items()]).toEqual([undefined, []]);
+});
 
 test("a new form is shown once, and after that only its status changes", async () => {
   const { ask, openForm } = createDesk();
