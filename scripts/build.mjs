@@ -2,6 +2,7 @@ import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { build, transform } from "esbuild";
 import { root } from "./paths.mjs";
+import { toolkitTokens } from "./toolkit-tokens.mjs";
 
 const dist = join(root, "dist");
 const forDebugging = process.argv.includes("--debug");
@@ -52,15 +53,7 @@ const webview = await build({
   entryPoints: { webview: "webview/main.tsx", phone: "webview/phone/main.ts" },
   outdir: dist,
   target: ["chrome120", "safari17"],
-  plugins: [
-    {
-      name: "toolkit-tokens",
-      setup: (bundler) =>
-        bundler.onResolve({ filter: /design-tokens\/create\.js$/ }, () => ({
-          path: join(root, "webview", "toolkit-tokens.ts"),
-        })),
-    },
-  ],
+  plugins: [toolkitTokens],
 });
 
 await writeFile(join(dist, "third-party-notices.txt"), await noticesFor([node, webview]));

@@ -1,5 +1,6 @@
-/** The floor: a bare webview extension that shows each line sent to its socket, and reports one click. */
+/** The floor: a bare webview extension that shows each line sent to its socket, and reports one click. `floor.html` is added to its page. */
 export const FLOOR = `
+const fs = require("node:fs");
 const vscode = require("vscode");
 const html = '<main><p class="text"></p><button>Submit</button></main><script>const api = acquireVsCodeApi();' +
   'onmessage = ({ data }) => (document.querySelector("p").textContent = data);' +
@@ -12,7 +13,8 @@ exports.activate = () => {
     if (line === "ping") return void vscode.commands.executeCommand("setContext", "floor", true).then(() => socket.write(line));
     if (panel) return void panel.webview.postMessage(line);
     panel = vscode.window.createWebviewPanel("floor", "Floor", { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true }, { enableScripts: true });
-    panel.webview.html = html;
+    const extra = process.env.HOME + "/floor.html";
+    panel.webview.html = (fs.existsSync(extra) ? fs.readFileSync(extra, "utf8") : "") + html;
     panel.webview.onDidReceiveMessage((message) => (message === "ready" ? panel.webview.postMessage(line) : socket.write(message)));
   })).listen(process.env.HOME + "/floor-" + process.pid);
 };`;

@@ -1,8 +1,11 @@
 import { once } from "node:events";
-import { open, rename, writeFile } from "node:fs/promises";
+import { open, rename, rm, writeFile } from "node:fs/promises";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
+import { build } from "esbuild";
+import { root } from "../../scripts/paths.mjs";
+import { toolkitTokens } from "../../scripts/toolkit-tokens.mjs";
 import { FORMS } from "../support/forms";
 import { until } from "../support/until";
 import { inTurn, median, now, reportRatio, reportValue } from "./figures";
@@ -115,15 +118,30 @@ async function panelsOf(window) {
   };
 }
 
+/** The controls of the simplest form, with none of our own page. */
+async function toolkitAlone() {
+  const options = { entryPoints: [join(root, "webview", "toolkit.ts")], plugins: [toolkitTokens] };
+  const { outputFiles } = await build({ ...options, bundle: true, minify: true, write: false });
+  const controls = `<vscode-text-area></vscode-text-area>${"<vscode-button>Act</vscode-button>".repeat(3)}`;
+  return `<script>${outputFiles[0].text}</script>${controls}`;
+}
+
 export async function measureFirstForm(window, agent) {
   const { floor, floorRoundTrip, closeOurs, closeFloor } = await panelsOf(window);
   const thenClose = (trip, close) => async () => (await trip().finally(close)).shown;
-  const fromClosed = await inTurn(
+  const [extra, toolkit] = [join(window.editor.userHome, "floor.html"), await toolkitAlone()];
+  const floorWithToolkit = () =>
+    writeFile(extra, toolkit)
+      .then(() => floorRoundTrip(1_000))
+      .finally(() => rm(extra));
+  const [ours, bare, withToolkit] = await inTurn(
     21,
     thenClose(() => ourRoundTrip(window, agent, 1_000), closeOurs),
     thenClose(() => floorRoundTrip(1_000), closeFloor),
+    thenClose(floorWithToolkit, closeFloor),
   );
-  reportRatio("Call until the form is visible, panel closed", fromClosed, 1.3);
+  reportRatio("Call until the form is visible, panel closed", [ours, bare], 1.3);
+  reportRatio("  the floor with the toolkit's controls alone", [withToolkit, bare]);
   floor.destroy();
 }
 
@@ -199,7 +217,7 @@ export async function measureParts(window, agent) {
 
   await ourRoundTrip(window, agent);
   const frame = await window.frame();
-  const build = (key) => {
+  const fill = (key) => {
     const questions = [{ id: "q1", text: "Built?", presets: [{ label: "Yes", value: "Yes" }] }];
     const screen = {
       kind: "form",
@@ -213,6 +231,6 @@ export async function measureParts(window, agent) {
     dispatchEvent(new MessageEvent("message", { data: { type: "show", screen, status: { images: [] } } }));
     return performance.now() - started;
   };
-  const [built] = await inTurn(15, () => delay(200).then(() => frame.evaluate(build, String(count++))));
-  reportValue("  building a form with the toolkit's controls", built, undefined, "ms");
+  const [built] = await inTurn(15, () => delay(SETTLE_MS).then(() => frame.evaluate(fill, String(count++))));
+  reportValue("  filling the form that was built ahead", built, undefined, "ms");
 }
