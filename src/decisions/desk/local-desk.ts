@@ -76,6 +76,8 @@ export class LocalDesk implements WorkspaceDesk {
   }
 
   async #attach(key: string, bytes: Uint8Array): Promise<void> {
+    // Like every other act, it waits for a decision that is still arriving.
+    await this.parts.inbox.settled();
     const decision = this.parts.inbox.get(key);
     if (!decision || !isOpen(decision)) throw new Error("That decision is no longer open.");
     const image = await this.parts.images.add(key, bytes);

@@ -43,6 +43,15 @@ test("a form is built while its question is flushed, no caller knows of it, and 
   await expect.poll(() => [session.shownKey, desk.items()]).toEqual([undefined, []]);
 });
 
+test("an image that is attached while its question is flushed is kept", async () => {
+  const { inbox, desk, ask } = createDesk({ ...memoryStore(), save: () => delay(20) });
+  const attached = new Promise((resolve) =>
+    inbox.onArriving((key) => resolve(desk.act({ type: "attach", key, base64: "" }))),
+  );
+  const [{ key }] = await Promise.all([ask("a"), attached]);
+  expect(desk.item(key).draft.images).toHaveLength(1);
+});
+
 test("a new form is shown once, and after that only its status changes", async () => {
   const { ask, openForm } = createDesk();
   await ask("a");
