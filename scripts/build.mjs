@@ -83,7 +83,7 @@ async function noticesFor(builds) {
 /**
  * Finding and reading twenty small files would be most of the time that activation takes. So the entry carries the
  * chunks that it needs at once, and puts them in the module cache, where the chunks that load later find them.
- * `npm run bench -- activation` gives 15 ms of CPU time with this, and gave 35 ms without, on a busier machine.
+ * `npm run bench -- activation` gives 15 ms of CPU time with this, and 31 ms without.
  */
 function withChunksInlined(entry) {
   const inOrder = new Set();
