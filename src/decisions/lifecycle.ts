@@ -86,12 +86,12 @@ export function awaitsChat({ status, dismissals }: Decision): boolean {
   return status === "dismissed" && last?.via === "chat" && !last.isHeard;
 }
 
-/** Until it is collected, a reply has had no effect. */
 /** An agent's own prompt would only move to its terminal, and wait there unlisted. */
 export function canDiscard(decision: Decision): boolean {
   return isOpen(decision) && !decision.form.prompt;
 }
 
+/** Until it is collected, a reply has had no effect. */
 export function canTakeBack(decision: Decision): decision is RepliedDecision {
   return isReplied(decision) && settledAt(decision) === undefined;
 }
