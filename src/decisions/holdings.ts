@@ -1,5 +1,6 @@
 import { Emitter } from "../base/emitter";
 import { messageOf } from "../base/errors";
+import { draftWithoutSecrets } from "./answers/secrets";
 import { Unconfirmed } from "./desk/desk";
 import type { Draft } from "./form";
 import { advance, isOpen, settledAt, type Caller, type Decision, type DecisionEvent, type Ending } from "./lifecycle";
@@ -16,8 +17,56 @@ export class Holdings {
   readonly changed = new Emitter();
   readonly saved = new Emitter<{ decision: Decision; isNew: boolean }>();
   readonly waiters = new Waiters(() => this.changed.emit());
+  /** Gives the key of a new decision before it is flushed, so that its form can be built meanwhile. */
+  readonly arrived = new Emitter<string>();
+  /** That decision. The person may see it, but no caller does, and each act on it waits its turn. */
+  #arriving: Decision | undefined;
 
   constructor(private readonly parts: { store: Store; now(): number }) {}
+
+  allShown(): Decision[] {
+    return [...this.live.values()].concat(this.#arriving ?? []);
+  }
+
+  shown(key: string): Decision | undefined {
+    return key === this.#arriving?.key ? this.#arriving : this.live.get(key);
+  }
+
+  isWaitedFor(key: string): boolean {
+    return this.waiters.has(key) || key === this.#arriving?.key;
+  }
+
+  async add(decision: Decision): Promise<void> {
+    this.#arriving = decision;
+    this.arrived.emit(decision.key);
+    await this.parts.store.save(decision).catch((error: unknown) => {
+      this.#arriving = undefined;
+      this.changed.emit();
+      refuseUnsaved(error);
+    });
+    this.#arriving = undefined;
+    this.publish(decision, true);
+  }
+
+  /** Either both changes are kept, or neither. */
+  async addInPlaceOf(old: Decision, decision: Decision): Promise<void> {
+    await this.parts.store.save(decision).catch(refuseUnsaved);
+    try {
+      await this.endForCaller(old, { status: "superseded", by: decision.id });
+    } catch (error) {
+      await this.parts.store.remove(decision.key).catch(refuseUnsaved);
+      throw error;
+    }
+    this.publish(decision, true);
+  }
+
+  /** The draft stays in memory even if it cannot be saved. */
+  async keepDraft({ key, form }: Decision, changed: Draft): Promise<void> {
+    const draft = draftWithoutSecrets(form, changed);
+    this.drafts.set(key, draft);
+    this.changed.emit();
+    await this.parts.store.saveDraft(key, draft).catch(refuseUnsaved);
+  }
 
   async bindTo(caller: Caller, decision: Decision): Promise<Decision> {
     const isSame = decision.caller.id === caller.id && decision.caller.pid === caller.pid;

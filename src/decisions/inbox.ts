@@ -1,12 +1,12 @@
-import { Emitter } from "../base/emitter";
 import { serial } from "../base/serial";
 import { draftFrom, replyFrom } from "./answers/replies";
-import { answersWithoutSecrets, draftWithoutSecrets } from "./answers/secrets";
-import { BLANK_DRAFT, type Comment, type Draft, type Entry } from "./form";
+import { answersWithoutSecrets } from "./answers/secrets";
+import { BLANK_DRAFT, type Comment, type Draft, type Entry, type Image } from "./form";
 import { Holdings, refuseUnsaved, unknownDecision } from "./holdings";
 import { checkRoom, findRepeated, newDecision, wasLeftTo, type Request } from "./identity";
 import { advance, awaitsChat, canTakeBack, describeEnding, isOpen } from "./lifecycle";
 import type { Caller, Decision, Dismissal, Ending, OpenDecision, Reply } from "./lifecycle";
+import { LIMITS } from "./limits";
 import { receiptOf, type Receipt } from "./receipt";
 import type { Store } from "./store";
 import type { Call } from "./waiters";
@@ -33,12 +33,7 @@ export class Inbox {
   /** Anything that the person can see has changed. */
   readonly onChange: Holdings["changed"]["subscribe"];
   readonly onSaved: Holdings["saved"]["subscribe"];
-
-  readonly #arrived = new Emitter<string>();
-  /** Gives the key of `arriving`, so that its form can be built while it is flushed. */
-  readonly onArriving = this.#arrived.subscribe;
-  /** A new decision that is being saved. The person may see it, but no caller does, and each act waits its turn. */
-  arriving: Decision | undefined;
+  readonly onArriving: Holdings["arrived"]["subscribe"];
 
   /** How many decisions the last load cancelled, because their caller had ended with the window. */
   cutOff = 0;
@@ -47,6 +42,7 @@ export class Inbox {
     this.#held = new Holdings(parts);
     this.onChange = this.#held.changed.subscribe;
     this.onSaved = this.#held.saved.subscribe;
+    this.onArriving = this.#held.arrived.subscribe;
   }
 
   load(): Promise<void> {
@@ -90,6 +86,15 @@ export class Inbox {
     return [...this.#held.live.values()];
   }
 
+  /** For the person, who also sees a new decision while it is being saved. */
+  shown(key: string): Decision | undefined {
+    return this.#held.shown(key);
+  }
+
+  allShown(): Decision[] {
+    return this.#held.allShown();
+  }
+
   open(): OpenDecision[] {
     return this.all().filter(isOpen);
   }
@@ -103,7 +108,7 @@ export class Inbox {
   }
 
   isWaitedFor(key: string): boolean {
-    return this.#held.waiters.has(key) || key === this.arriving?.key;
+    return this.#held.isWaitedFor(key);
   }
 
   // What a caller can do.
@@ -233,19 +238,24 @@ export class Inbox {
     });
   }
 
-  /** The draft stays in memory even if it cannot be saved. */
   saveDraft(key: string, change: (draft: Draft) => Draft): Promise<void> {
     return this.#inTurn(async () => {
       const decision = this.#held.live.get(key);
-      if (!decision || !isOpen(decision)) return;
-      const draft = draftWithoutSecrets(decision.form, change(this.draftOf(decision)));
-      this.#held.drafts.set(key, draft);
-      this.#held.changed.emit();
-      await this.parts.store.saveDraft(key, draft).catch(refuseUnsaved);
+      if (decision && isOpen(decision)) await this.#held.keepDraft(decision, change(this.draftOf(decision)));
     });
   }
 
-  #onOpen(key: string, act: (decision: OpenDecision) => Promise<Decision>): Promise<Decision> {
+  /** `store` runs only while the decision is open, so that no image is left behind by one that has ended. */
+  attach(key: string, store: () => Promise<Image>): Promise<void> {
+    return this.#onOpen(key, async (decision) => {
+      const [image, draft] = [await store(), this.draftOf(decision)];
+      const others = draft.images.filter(({ path }) => path !== image.path);
+      if (others.length >= LIMITS.images) throw new Error(`An answer can have at most ${LIMITS.images} images.`);
+      await this.#held.keepDraft(decision, { ...draft, images: [...others, image] });
+    });
+  }
+
+  #onOpen<Result>(key: string, act: (decision: OpenDecision) => Promise<Result>): Promise<Result> {
     return this.#inTurn(() => {
       const decision = this.#held.live.get(key);
       if (decision && isOpen(decision)) return act(decision);
@@ -281,33 +291,9 @@ export class Inbox {
       request,
     );
     const decision = newDecision(caller, request, old && { decision: old, draft: this.draftOf(old) }, this.parts.now());
-    await (old && isOpen(old) ? this.#saveInPlaceOf(old, decision) : this.#saveWhileShowing(decision));
-    this.arriving = undefined;
-    this.#held.publish(decision, true);
+    await (old && isOpen(old) ? this.#held.addInPlaceOf(old, decision) : this.#held.add(decision));
     await this.#clearNotices(caller).catch(() => {});
     return decision;
-  }
-
-  async #saveInPlaceOf(old: Decision, decision: Decision): Promise<void> {
-    await this.parts.store.save(decision).catch(refuseUnsaved);
-    try {
-      await this.#held.endForCaller(old, { status: "superseded", by: decision.id });
-    } catch (error) {
-      await this.parts.store.remove(decision.key).catch(refuseUnsaved);
-      throw error;
-    }
-  }
-
-  async #saveWhileShowing(decision: Decision): Promise<void> {
-    this.arriving = decision;
-    this.#arrived.emit(decision.key);
-    try {
-      await this.parts.store.save(decision);
-    } catch (error) {
-      this.arriving = undefined;
-      this.#held.changed.emit();
-      refuseUnsaved(error);
-    }
   }
 
   /** The caller's own, and any so old that its agent is not coming back. */

@@ -4,7 +4,7 @@ import type { Item } from "../decisions/desk/desk";
 import { earlierReply, fitsForm } from "../decisions/desk/hand-over";
 import { askerOf, whoExactly } from "../decisions/desk/wording";
 import type { Image, Question } from "../decisions/form";
-import { canTakeBack, isReplied, type Decision, type FinalDecision } from "../decisions/lifecycle";
+import { canDiscard, canTakeBack, isReplied, type Decision, type FinalDecision } from "../decisions/lifecycle";
 import type { SentComment } from "../decisions/receipt-schema";
 import type {
   FormScreen,
@@ -40,6 +40,7 @@ export async function formScreen({ decision, draft }: Item, display: Display): P
     hasEditor,
     hasChat: isAgent(caller),
     takesImages: !caller.transient && !form.change && !form.prompt,
+    canDiscard: canDiscard(decision),
   };
 }
 

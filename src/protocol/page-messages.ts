@@ -43,6 +43,7 @@ export interface FormScreen extends Heading {
   typed: Typed;
   hasChat: boolean;
   takesImages: boolean;
+  canDiscard: boolean;
   hasEditor: boolean;
 }
 

@@ -4,7 +4,7 @@ import { until } from "./until";
 export function itemOn(window, question, matches = (_) => true) {
   const isIt = (item) => item.decision.form.questions[0].text === question && matches(item);
   // A test acts sooner than a person can, so it leaves a decision alone until that is saved.
-  const isSaved = (item) => item.decision.key !== window.inbox.arriving?.key;
+  const isSaved = (item) => window.inbox.shown(item.decision.key) === window.inbox.get(item.decision.key);
   return until(() => window.allDesks.items().filter(isSaved).find(isIt), `"${question}" on the desk`, 30_000);
 }
 

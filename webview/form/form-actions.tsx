@@ -35,7 +35,7 @@ export function FormActions({ screen, finish, takeFiles }: Props) {
             {elsewhere.label}
           </button>
         )}
-        {!screen.form.prompt && (
+        {screen.canDiscard && (
           <button class="link" title="Close this for good, with no answer" onClick={() => finish("discard")}>
             Discard
           </button>

@@ -18,6 +18,7 @@ const screen: FormScreen = {
   typed: { entries: [], comments: [] },
   hasChat: true,
   takesImages: true,
+  canDiscard: true,
   hasTerminal: true,
   hasEditor: true,
 };

@@ -1,8 +1,7 @@
 import { Emitter, type Subscription } from "../../base/emitter";
 import type { Image } from "../form";
 import type { Inbox } from "../inbox";
-import { isOpen, type Decision } from "../lifecycle";
-import { LIMITS } from "../limits";
+import type { Decision } from "../lifecycle";
 import type { Runs } from "../runs";
 import type { Item, Project, ProjectRun, Saved, WorkspaceDesk, WorkspaceIntent } from "./desk";
 
@@ -26,16 +25,11 @@ export class LocalDesk implements WorkspaceDesk {
     this.parts.inbox.onSaved(({ decision, isNew }) => listener({ item: this.#itemOf(decision), isNew }));
 
   items(): Item[] {
-    const { inbox } = this.parts;
-    return inbox
-      .all()
-      .concat(inbox.arriving ?? [])
-      .map((decision) => this.#itemOf(decision));
+    return this.parts.inbox.allShown().map((decision) => this.#itemOf(decision));
   }
 
   item(key: string): Item | undefined {
-    const { inbox } = this.parts;
-    const decision = key === inbox.arriving?.key ? inbox.arriving : inbox.get(key);
+    const decision = this.parts.inbox.shown(key);
     return decision && this.#itemOf(decision);
   }
 
@@ -48,7 +42,7 @@ export class LocalDesk implements WorkspaceDesk {
   }
 
   #carryOut(intent: WorkspaceIntent): Promise<unknown> | void {
-    const { inbox, runs } = this.parts;
+    const { inbox, runs, images } = this.parts;
     const { key } = intent;
     switch (intent.type) {
       case "submit":
@@ -59,7 +53,7 @@ export class LocalDesk implements WorkspaceDesk {
       case "dismiss":
         return inbox.dismiss(key, intent.via);
       case "attach":
-        return this.#attach(key, Buffer.from(intent.base64, "base64"));
+        return inbox.attach(key, () => images.add(key, Buffer.from(intent.base64, "base64")));
       case "detach":
         return inbox.saveDraft(key, (draft) => ({
           ...draft,
@@ -73,19 +67,6 @@ export class LocalDesk implements WorkspaceDesk {
       case "stopRun":
         return runs.stop(key);
     }
-  }
-
-  async #attach(key: string, bytes: Uint8Array): Promise<void> {
-    // Like every other act, it waits for a decision that is still arriving.
-    await this.parts.inbox.settled();
-    const decision = this.parts.inbox.get(key);
-    if (!decision || !isOpen(decision)) throw new Error("That decision is no longer open.");
-    const image = await this.parts.images.add(key, bytes);
-    await this.parts.inbox.saveDraft(key, (draft) => {
-      const others = draft.images.filter(({ path }) => path !== image.path);
-      if (others.length >= LIMITS.images) throw new Error(`An answer can have at most ${LIMITS.images} images.`);
-      return { ...draft, images: [...others, image] };
-    });
   }
 
   #itemOf(decision: Decision): Item {

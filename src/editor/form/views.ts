@@ -21,6 +21,7 @@ export class Views {
     if (dead.length > 0) reportFailure(vscode.window.tabGroups.close(dead, true));
     parts.desk.onSaved(({ item, isNew }) => {
       const { decision, project } = item;
+      // Most were shown as they arrived. One that supersedes, or that a second window on this folder hosts, was not.
       if (isNew && project.window === "this") this.present(decision.key);
       else if (!isOpen(decision) && !isReplied(decision)) reportFailure(this.#rescueDraft(item));
     });
