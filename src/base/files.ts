@@ -37,9 +37,13 @@ export async function replaceFile(
     await rm(temporary, { force: true }).catch(() => {});
     throw error;
   }
-  // The rename is durable only once its folder is flushed, which Windows has no call for.
-  if (!durable || process.platform === "win32") return;
-  const folder = await open(dirname(path), "r");
+  if (durable) await flushFolder(dirname(path));
+}
+
+/** A rename is durable only once its folder is flushed, which Windows has no call for. */
+export async function flushFolder(path: string): Promise<void> {
+  if (process.platform === "win32") return;
+  const folder = await open(path, "r");
   await folder.sync().finally(() => folder.close());
 }
 

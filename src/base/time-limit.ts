@@ -1,3 +1,7 @@
+export const A_DAY_SECONDS = 86_400;
+/** Stands for "no limit" where a wait must be a number. */
+export const A_YEAR_SECONDS = 365 * A_DAY_SECONDS;
+
 // Timers overflow past 2^31 ms, and would then fire at once.
 const LONGEST_MS = 2 ** 31 - 1;
 

@@ -1,12 +1,11 @@
 import { randomUUID } from "node:crypto";
 import type { AskOptions, AskReceipt, AskRequest } from "../api";
+import { A_YEAR_SECONDS } from "../base/time-limit";
 import { oneLine } from "../base/visible-text";
 import { EditorCaller } from "./editor-caller";
 import { outcomeSchema } from "./outcome";
 import { isOpenStatus } from "../decisions/lifecycle";
 import { parseRequest } from "../decisions/requests/request";
-
-const A_YEAR_SECONDS = 365 * 86_400;
 
 /**
  * The API's `ask`. It goes the way of a script's, and so reaches whichever window owns this workspace, now or later.

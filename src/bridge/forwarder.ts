@@ -105,7 +105,7 @@ export class Forwarder {
     const held = new Set(this.places.of(call.caller.id).map(({ workspace }) => workspace));
     const silent = new Set<WindowEntry>();
     let route: WindowEntry | undefined;
-    while ((route = await this.#choose(windows.filter((window) => !silent.has(window))))) {
+    while ((route = this.#choose(windows.filter((window) => !silent.has(window))))) {
       await ask(route);
       if (results.has(route.workspace)) break;
       silent.add(route);
@@ -150,7 +150,7 @@ export class Forwarder {
     );
   }
 
-  #choose(windows: WindowEntry[], directory?: string): Promise<WindowEntry | undefined> {
+  #choose(windows: WindowEntry[], directory?: string): WindowEntry | undefined {
     const expected = windows.filter((window) => closedFor(window) < RELOAD_MS);
     return chooseWindow(expected, directory === undefined ? this.origin : { directory });
   }

@@ -4,6 +4,7 @@ import { SCRIPT_CLIENT } from "../decisions/caller";
 import { isOpenStatus } from "../decisions/lifecycle";
 import { LIMITS } from "../decisions/limits";
 import { messageOf } from "../base/errors";
+import { A_YEAR_SECONDS } from "../base/time-limit";
 import { callerOf, traitsOf } from "../bridge/clients";
 import { EditorCaller } from "../bridge/editor-caller";
 import { parseFlags } from "./flags";
@@ -11,8 +12,6 @@ import { outcomeSchema } from "../bridge/outcome";
 import { EXIT, secondsFrom, UsageError } from "./usage";
 import { commentsAsText } from "../decisions/answers/comments";
 import { parseKeepingDigits } from "../decisions/requests/sent-values";
-
-const A_YEAR_SECONDS = 365 * 86_400;
 
 const EXIT_FOR = {
   answered: EXIT.ok,

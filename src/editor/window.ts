@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { askUserHome } from "../base/home";
-import { realPathOf } from "../windows/routing";
+import { realPathOf } from "../base/paths";
 import { WindowHost, type WindowParts } from "../windows/window-host";
 import { warnPerson } from "./report";
 import { settings } from "./settings";
@@ -34,9 +34,7 @@ export function createWindowHost(
         ...(workspace.workspaceFolders ?? []).map((folder) => folder.uri),
         workspace.workspaceFile ?? [],
       ].flat();
-      const folders = await Promise.all(
-        paths.filter(({ scheme }) => scheme === "file").map((each) => realPathOf(each.fsPath)),
-      );
+      const folders = paths.filter(({ scheme }) => scheme === "file").map((each) => realPathOf(each.fsPath));
       return { uri, folders, name: workspace.name?.replace(/ \[.*\]$/, "") ?? "a window with no folder" };
     },
     warn: warnPerson,

@@ -1,9 +1,10 @@
 import { join } from "node:path";
+import { A_DAY_SECONDS } from "../base/time-limit";
 
 export const SERVER_NAME = "ask_user";
 /** For agents that join a server's name to a tool's with an underscore, and so cannot split one that has its own. */
 export const HYPHENATED_SERVER_NAME = "ask-user";
-export const A_DAY_SECONDS = 86_400;
+
 /** A client's own limit is a little longer than our wait, so that the call ends with a receipt. */
 export const CLIENT_LIMIT_SECONDS = A_DAY_SECONDS + 100;
 

@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import { A_DAY_SECONDS } from "../base/time-limit";
 import type { AgentSetup, Choice, Chosen, Surroundings } from "./agent-setup";
 import { backupFolder, type Edit } from "./config-files";
 import { listAt, valueAt, type Config, type Fields } from "./formats/config";
-import { A_DAY_SECONDS, launcherCommand, type Command } from "./server-entry";
+import { launcherCommand, type Command } from "./server-entry";
 import { hasSkill, SKILL, skillEdits } from "./skill-files";
 
 /** A choice that only this agent has. The agent's own `edits` carry it out. */

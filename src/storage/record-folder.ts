@@ -1,8 +1,9 @@
-import { open, rm } from "node:fs/promises";
+import { rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import type * as z from "zod";
 import { hasCode } from "../base/errors";
 import {
+  flushFolder,
   listFolder,
   makePrivateFolder,
   moveFile,
@@ -74,10 +75,8 @@ export class RecordFolder {
   }
 
   /** A host that was killed may have left a rename unflushed, and nobody may be told of that record before it is. */
-  async flush(): Promise<void> {
-    if (process.platform === "win32") return;
-    const folder = await open(this.path, "r").catch(unlessMissing(undefined));
-    await folder?.sync().finally(() => folder.close());
+  flush(): Promise<void> {
+    return flushFolder(this.path).catch(unlessMissing(undefined));
   }
 
   async remove(name: string): Promise<void> {

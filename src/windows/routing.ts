@@ -1,5 +1,5 @@
-import { realpathSync } from "node:fs";
-import { isAbsolute, join, relative, resolve, sep } from "node:path";
+import { join, relative } from "node:path";
+import { contains, realPathOf } from "../base/paths";
 import type { WindowEntry } from "./registry";
 import { findCheckout } from "./checkout";
 
@@ -10,43 +10,29 @@ export interface Origin {
 }
 
 /** Picks the window for a new decision. */
-export async function chooseWindow(windows: WindowEntry[], origin: Origin): Promise<WindowEntry | undefined> {
+export function chooseWindow(windows: WindowEntry[], origin: Origin): WindowEntry | undefined {
   const byFocus = windows.toSorted((a, b) => b.focusedAt - a.focusedAt);
   const { workspace, directory } = origin;
   return (
     byFocus.find((window) => window.workspace === workspace) ??
-    (await closestTo(workspace, byFocus)) ??
-    (await closestTo(directory, byFocus)) ??
-    (await closestTo(await repositoryOfWorktree(directory), byFocus)) ??
+    closestTo(workspace, byFocus) ??
+    closestTo(directory, byFocus) ??
+    closestTo(repositoryOfWorktree(directory), byFocus) ??
     byFocus.find((window) => window.closedAt === undefined && !window.isCaretaker) ??
     byFocus.find((window) => !window.isCaretaker)
   );
 }
 
-/** It is on the path of every question, where a turn through the thread pool costs more than the call itself. */
-export async function realPathOf(path: string): Promise<string> {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return resolve(path);
-  }
-}
-
 /** Whether a real path is inside one of these folders, or in a git worktree of one. */
-export async function belongsTo(folders: string[], path: string): Promise<boolean> {
-  const inRepository = await repositoryOfWorktree(path);
-  const paths = inRepository === undefined ? [path] : [path, await realPathOf(inRepository)];
+export function belongsTo(folders: string[], path: string): boolean {
+  const inRepository = repositoryOfWorktree(path);
+  const paths = inRepository === undefined ? [path] : [path, realPathOf(inRepository)];
   return folders.some((folder) => paths.some((each) => contains(folder, each)));
 }
 
-function contains(folder: string, path: string): boolean {
-  const inner = relative(folder, path);
-  return inner.split(sep)[0] !== ".." && !isAbsolute(inner);
-}
-
-async function closestTo(path: string | undefined, windows: WindowEntry[]): Promise<WindowEntry | undefined> {
+function closestTo(path: string | undefined, windows: WindowEntry[]): WindowEntry | undefined {
   if (path === undefined) return undefined;
-  const real = await realPathOf(path);
+  const real = realPathOf(path);
   const matches = windows.flatMap((window) =>
     window.folders.filter((folder) => contains(folder, real)).map(({ length }) => ({ window, length })),
   );
@@ -55,8 +41,8 @@ async function closestTo(path: string | undefined, windows: WindowEntry[]): Prom
 }
 
 /** The same place in the main checkout, if `directory` is in a linked git worktree. */
-async function repositoryOfWorktree(directory: string): Promise<string | undefined> {
-  const start = await realPathOf(directory);
+function repositoryOfWorktree(directory: string): string | undefined {
+  const start = realPathOf(directory);
   const checkout = findCheckout(start);
   return checkout?.main && join(checkout.main, relative(checkout.root, start));
 }

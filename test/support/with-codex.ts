@@ -40,7 +40,7 @@ export function withCodex() {
       closing: window.ownedUntil,
       assertOwner: window.assertOwner,
       userHome: rig.userHome,
-      editors: { unsaved: async () => window.unsaved },
+      editors: { unsaved: () => window.unsaved },
       warn: (text) => window.warnings.push(text),
       access: async () => ({ codex: { path: rig.codex }, folders: [rig.project] }),
       deadlineSeconds,

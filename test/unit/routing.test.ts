@@ -18,23 +18,23 @@ const windows = [
   { workspace: "nested", folders: [folder("other"), folder("app", "packages", "ui")], focusedAt: 2 },
   { workspace: "empty", folders: [], focusedAt: 3 },
 ];
-const route = async (directory, workspace) => (await chooseWindow(windows, { directory, workspace })).workspace;
+const route = (directory, workspace) => chooseWindow(windows, { directory, workspace }).workspace;
 
-test("the closest folder wins, in any root and through symlinks, and else the last focused window", async () => {
+test("the closest folder wins, in any root and through symlinks, and else the last focused window", () => {
   symlinkSync(folder("app"), join(scratch.path, "link"));
-  expect(await route(folder("app", "src"))).toBe("app");
-  expect(await route(folder("app", "packages", "ui", "src"))).toBe("nested");
-  expect(await route(join(scratch.path, "link", "src"))).toBe("app");
-  expect(await route(folder("app", "..hidden"))).toBe("app");
-  expect(await route(folder("app-two"))).toBe("empty");
-  expect(await route(folder("app"), folder("other"))).toBe("nested");
-  expect(await route(folder("app"), "empty")).toBe("empty");
+  expect(route(folder("app", "src"))).toBe("app");
+  expect(route(folder("app", "packages", "ui", "src"))).toBe("nested");
+  expect(route(join(scratch.path, "link", "src"))).toBe("app");
+  expect(route(folder("app", "..hidden"))).toBe("app");
+  expect(route(folder("app-two"))).toBe("empty");
+  expect(route(folder("app"), folder("other"))).toBe("nested");
+  expect(route(folder("app"), "empty")).toBe("empty");
 });
 
-test("a git worktree leads to its repository's window", async () => {
+test("a git worktree leads to its repository's window", () => {
   const git = createRepository(folder("app"), {});
   git("worktree", "add", join(scratch.path, "feature"));
-  expect(await route(folder("feature", "src"))).toBe("app");
+  expect(route(folder("feature", "src"))).toBe("app");
 });
 
 test("a dead window counts as closed and is cleaned up later, and a stray file is ignored", async () => {

@@ -2,12 +2,12 @@ import { randomUUID } from "node:crypto";
 import { json } from "node:stream/consumers";
 import * as z from "zod";
 import { isOpenStatus } from "../../decisions/lifecycle";
-import { A_DAY_SECONDS } from "../../setup/server-entry";
 import { callerOf } from "../../bridge/clients";
 import { EditorCaller } from "../../bridge/editor-caller";
 import { outcomeSchema } from "../../bridge/outcome";
 import { claudeClient } from "./client";
 import { askUserHome } from "../../base/home";
+import { A_DAY_SECONDS } from "../../base/time-limit";
 import { bridgeLog } from "../../bridge/bridge-log";
 import { questionsInput, replyTo, requestFor } from "./questions";
 

@@ -4,8 +4,9 @@ import { basename, join, resolve, sep } from "node:path";
 import { createInterface } from "node:readline";
 import * as z from "zod";
 import { listFolder } from "../../base/files";
+import { realPathOf } from "../../base/paths";
 import { Refusal } from "../../decisions/refusal";
-import { belongsTo, realPathOf } from "../../windows/routing";
+import { belongsTo } from "../../windows/routing";
 
 /** One Claude Code conversation, as far as its transcript file tells. */
 export interface Conversation {
@@ -91,7 +92,7 @@ export class Transcripts {
     const found: Conversation[] = [];
     for (const { path } of files.sort((a, b) => b.changedAt - a.changedAt)) {
       const conversation = await this.read(path).catch(() => undefined);
-      if (conversation && (await belongsTo(folders, await realPathOf(conversation.cwd)))) found.push(conversation);
+      if (conversation && belongsTo(folders, realPathOf(conversation.cwd))) found.push(conversation);
       if (found.length === MAX_LISTED) break;
     }
     return found;

@@ -1,4 +1,5 @@
 // Who may speak to the server at all, before any credential is looked at.
+import { EMPTY_STYLE_HASH } from "../../page/style-policy";
 
 // Any port: a forwarded one need not have our number.
 const LOOPBACK = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/;
@@ -29,9 +30,6 @@ export class Guesses {
     return 401;
   }
 }
-
-// The toolkit probes for adopted style sheets with an empty style element.
-const EMPTY_STYLE_HASH = "'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='";
 
 export const HEADERS = {
   "content-security-policy": `default-src 'none'; script-src 'self'; style-src 'self' ${EMPTY_STYLE_HASH}; img-src 'self' data:; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'`,

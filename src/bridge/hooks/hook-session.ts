@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { rm, writeFile } from "node:fs/promises";
 import { setTimeout as delay } from "node:timers/promises";
 import { isRunning } from "../../base/processes";
-import { unlessAborted } from "../../base/time-limit";
+import { A_DAY_SECONDS, unlessAborted } from "../../base/time-limit";
 import { commentsAsText } from "../../decisions/answers/comments";
 import type { Form, Preset } from "../../decisions/form";
 import { requestFor } from "../../decisions/identity";
@@ -35,7 +35,6 @@ export interface Terminal {
   hasSettled(): boolean;
 }
 
-const A_DAY_SECONDS = 86_400;
 const LOOK_EVERY_MS = 200;
 /** What waits for no person must not hold the agent up, however busy the window is. */
 const REPORT_LIMIT_MS = 3_000;

@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import { basename } from "node:path";
 import * as vscode from "vscode";
+import { realPathOf } from "../../base/paths";
 import type { CodexRunHandle, CodexRunOptions } from "../../api";
 import { ApiRoutes } from "../../agents/codex/runs/api-routes";
 import { CodexFailure } from "../../agents/codex/runs/failure";
@@ -9,7 +10,6 @@ import { CodexService } from "../../agents/codex/jobs/service";
 import { sidesOf } from "../../agents/codex/jobs/job-store";
 import { CodexRun, type Codex } from "../../agents/codex/runs/run";
 import { RunLog } from "../../agents/codex/runs/run-log";
-import { realPathOf } from "../../windows/routing";
 import type { WorkspaceHost } from "../../windows/workspace-host";
 import { columnBesidePanel } from "../columns";
 import type { Documents } from "../documents";
@@ -37,12 +37,12 @@ export function openCodexService(host: WorkspaceHost): Promise<CodexService> {
     userHome: homedir(),
     editors: { unsaved: unsavedFiles },
     warn: warnPerson,
-    access: async () => ({ codex: trustedCodex(), folders: await openFolders() }),
+    access: async () => ({ codex: trustedCodex(), folders: openFolders() }),
   });
 }
 
-export function openFolders(): Promise<string[]> {
-  return Promise.all((vscode.workspace.workspaceFolders ?? []).map(({ uri }) => realPathOf(uri.fsPath)));
+export function openFolders(): string[] {
+  return (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => realPathOf(uri.fsPath));
 }
 
 /** A tab that a reload restored has no document until it is shown, so the tabs count too. */
@@ -55,12 +55,10 @@ function unsavedFiles() {
   const files = [...ofTabs, ...ofDocuments]
     .filter((uri) => uri instanceof vscode.Uri)
     .filter(({ scheme }) => scheme === "file");
-  return Promise.all(
-    Array.from(new Map(files.map((uri) => [uri.fsPath, uri])), async ([path, uri]) => ({
-      path: await realPathOf(path),
-      save: async () => (await workspace.save(uri)) ?? (await workspace.openTextDocument(uri)).save(),
-    })),
-  );
+  return Array.from(new Map(files.map((uri) => [uri.fsPath, uri])), ([path, uri]) => ({
+    path: realPathOf(path),
+    save: async () => (await workspace.save(uri)) ?? (await workspace.openTextDocument(uri)).save(),
+  }));
 }
 
 export async function openDiff(documents: Documents, workspacePath: string, job: string, file: string): Promise<void> {

@@ -9,7 +9,7 @@ import { explainFailure } from "./tell";
 
 export async function moveClaudeConversation(): Promise<void> {
   const codex = trustedCodex();
-  const conversations = await new Transcripts(homedir()).list(await openFolders());
+  const conversations = await new Transcripts(homedir()).list(openFolders());
   if (conversations.length === 0) throw new Error("Claude Code has no conversation that was started in this folder.");
   const rows = conversations.map((conversation) => ({
     conversation,

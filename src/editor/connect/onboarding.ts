@@ -3,8 +3,9 @@ import { delimiter, dirname, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import * as vscode from "vscode";
 import { version } from "../../../package.json";
-import { A_DAY_SECONDS, launcherPath, SERVER_NAME } from "../../setup/server-entry";
+import { launcherPath, SERVER_NAME } from "../../setup/server-entry";
 import { askUserHome } from "../../base/home";
+import { A_DAY_SECONDS } from "../../base/time-limit";
 import { offer, reportFailure } from "../report";
 import type { Desk } from "../../decisions/desk/desk";
 

@@ -1,11 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import * as vscode from "vscode";
+import { EMPTY_STYLE_HASH } from "../../page/style-policy";
 import type { FromPage, ToPage } from "../../protocol/page-messages";
 import { fromPageSchema } from "../../protocol/page-schema";
-
-// The toolkit probes for adopted style sheets with an empty style element.
-const EMPTY_STYLE_HASH = "'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='";
 
 const ICON_AFTER_MS = 700;
 

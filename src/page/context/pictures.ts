@@ -1,5 +1,6 @@
 import { readFile, realpath, stat } from "node:fs/promises";
-import { extname, isAbsolute, relative, resolve, sep } from "node:path";
+import { extname, isAbsolute, resolve } from "node:path";
+import { contains } from "../../base/paths";
 import { LIMITS } from "../../decisions/limits";
 import { linkTarget } from "./link-target";
 
@@ -34,9 +35,8 @@ async function readPicture(href: string, folder: string, mostBytes: number) {
   const target = linkTarget(href);
   if (target?.kind !== "file" || !isAbsolute(folder)) return undefined;
   const path = await realpath(resolve(folder, target.path));
-  const inside = relative(await realpath(folder), path);
   const type = TYPES[extname(path).toLowerCase()];
-  if (!type || isAbsolute(inside) || inside.split(sep)[0] === "..") return undefined;
+  if (!type || !contains(await realpath(folder), path)) return undefined;
   const found = await stat(path);
   return found.isFile() && found.size <= mostBytes ? { type, bytes: await readFile(path) } : undefined;
 }

@@ -22,7 +22,7 @@ async function start(path, inbox, assertOwner = () => {}) {
   const hooks = { assertOwner, warn: (text) => warnings.push(text) };
   const store = new JobStore(path, hooks);
   await store.load();
-  const [editors, closing] = [{ unsaved: async () => [] }, new AbortController().signal];
+  const [editors, closing] = [{ unsaved: () => [] }, new AbortController().signal];
   await new JobRunner({ ...hooks, store, inbox, editors, closing, runs: new Runs() }).recover();
   const ended = async () => (
     await expect.poll(() => store.get(ID).status, { timeout: 20_000 }).toMatch(/completed|failed/),

@@ -1,8 +1,9 @@
 import { readFile, stat } from "node:fs/promises";
-import { isAbsolute, relative, resolve } from "node:path";
+import { relative, resolve } from "node:path";
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import * as z from "zod";
 import { unlessMissing } from "../../../base/files";
+import { contains } from "../../../base/paths";
 import { asCode, fenced, oneLine } from "../../../base/visible-text";
 
 const file_path = z.string();
@@ -33,8 +34,7 @@ export async function describeEdit(
   const after = "content" in change ? change.content : edited(before, change);
   if (after === undefined) return undefined;
 
-  const inner = relative(cwd, path);
-  const name = inner.startsWith("..") || isAbsolute(inner) ? path : inner;
+  const name = contains(cwd, path) ? relative(cwd, path) : path;
   const options = { timeout: DIFF_LIMIT_MS, headerOptions: FILE_HEADERS_ONLY };
   const patch = createTwoFilesPatch(found ? name : "/dev/null", name, before, after, undefined, undefined, options);
   if (patch === undefined) return undefined;

@@ -17,7 +17,7 @@ import { storedChangeOf, type JobStore } from "./job-store";
 
 /** The editor's files that have unsaved edits, by their real paths. */
 export interface Editors {
-  unsaved(): Promise<{ path: string; save(): PromiseLike<unknown> }[]>;
+  unsaved(): { path: string; save(): PromiseLike<unknown> }[];
 }
 
 interface ReviewParts {
@@ -56,7 +56,7 @@ export class ChangeReview {
       job = withNotes(job, outcome);
       if (chosenValue(outcome) !== "apply") return discarded();
     }
-    for (let unsaved; (unsaved = await this.#unsavedIn(job)).length > 0;) {
+    for (let unsaved; (unsaved = this.#unsavedIn(job)).length > 0;) {
       const outcome = await this.#askToSave(
         job,
         unsaved.map(({ file }) => file),
@@ -64,7 +64,7 @@ export class ChangeReview {
       );
       job = withNotes(job, outcome);
       if (chosenValue(outcome) !== "save") return discarded();
-      for (const editor of await this.#unsavedIn(job)) await editor.save();
+      for (const editor of this.#unsavedIn(job)) await editor.save();
     }
     await this.parts.store.save({ ...job, status: "applying" });
     return this.#report(job, await this.#inTurn(() => this.#apply(job)));
@@ -128,8 +128,8 @@ export class ChangeReview {
     return outcomeOf(await waitInProcess(inbox, decision, signal));
   }
 
-  async #unsavedIn({ repository, change }: Delegated) {
-    return (await this.parts.editors.unsaved()).flatMap((editor) => {
+  #unsavedIn({ repository, change }: Delegated) {
+    return this.parts.editors.unsaved().flatMap((editor) => {
       const file = change.files.find((each) => join(repository, each) === editor.path);
       return file === undefined ? [] : { ...editor, file };
     });

@@ -1,13 +1,14 @@
 import { stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { sha256 } from "../../../base/digest";
+import { realPathOf } from "../../../base/paths";
 import { invalid, Refusal } from "../../../decisions/refusal";
 import { serial } from "../../../base/serial";
 import { unlessAborted, withTimeLimit } from "../../../base/time-limit";
 import { jobOwnerOf, parseCodexCall, type CodexCall, type WorkTool } from "../../../protocol/codex-tools";
 import type { ToolCall, ToolResult } from "../../../protocol/mcp";
 import type { StorageHooks } from "../../../storage/record-folder";
-import { belongsTo, realPathOf } from "../../../windows/routing";
+import { belongsTo } from "../../../windows/routing";
 import { checkReadiness, notReady } from "../runs/readiness";
 import type { Codex } from "../runs/run";
 import { assertConfinable } from "../confinement/rehearsal";
@@ -125,10 +126,10 @@ export class CodexService {
 
   async #prepare({ caller }: ToolCall, { tool, args }: WorkCall) {
     const { codex, folders } = await this.#access();
-    const root = await realPathOf(resolve(caller.folder, args.workspace_root ?? "."));
+    const root = realPathOf(resolve(caller.folder, args.workspace_root ?? "."));
     if (!(await stat(root).catch(() => undefined))?.isDirectory())
       throw invalid("workspace_root must be a folder that exists.");
-    if (!(await belongsTo(folders, root))) {
+    if (!belongsTo(folders, root)) {
       throw new Refusal(
         "workspace_untrusted",
         `${root} is not open in a trusted editor window. Ask the user to open it, or set workspace_root.`,

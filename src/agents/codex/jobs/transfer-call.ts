@@ -1,9 +1,10 @@
 import { stat } from "node:fs/promises";
 import { resolve } from "node:path";
+import { realPathOf } from "../../../base/paths";
 import type { Caller } from "../../../decisions/lifecycle";
 import { invalid, Refusal } from "../../../decisions/refusal";
 import type { ToolResult } from "../../../protocol/mcp";
-import { belongsTo, realPathOf } from "../../../windows/routing";
+import { belongsTo } from "../../../windows/routing";
 import { claudeClient } from "../../claude/client";
 import { Transcripts, type Conversation } from "../../claude/transcripts";
 import { BadConfig, CodexFailure } from "../runs/failure";
@@ -19,7 +20,7 @@ export async function transferForAgent(
 ): Promise<ToolResult> {
   const conversation = await conversationFor(caller, named?.trim(), userHome);
   const { path, cwd } = conversation;
-  if (!(await stat(cwd).catch(() => undefined)) || !(await belongsTo(folders, await realPathOf(cwd)))) {
+  if (!(await stat(cwd).catch(() => undefined)) || !belongsTo(folders, realPathOf(cwd))) {
     throw new Refusal(
       named ? "transcript_foreign" : "workspace_untrusted",
       `That conversation belongs to ${cwd}, which is not open in this editor window. The user can open it and move the conversation from there.`,
