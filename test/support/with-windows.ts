@@ -17,7 +17,7 @@ export function withWindows() {
   });
   afterEach(async () => {
     for (const close of closers.reverse()) await close();
-    rig.scratch.remove();
+    await rig.scratch.removeOnceLeft();
   });
   rig.afterTest = (close) => closers.push(close);
   rig.window = async (options) => {

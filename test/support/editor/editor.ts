@@ -136,6 +136,6 @@ export class Editor {
     await Promise.all(this.#agents.map((agent) => agent.close()));
     await this.browser?.close();
     await this.server?.stop();
-    this.scratch.remove();
+    await this.scratch.removeOnceLeft();
   }
 }
