@@ -1,5 +1,6 @@
 import { oneLine } from "../../base/visible-text";
 import type { Item } from "../../decisions/desk/desk";
+import { askerOf } from "../../decisions/desk/wording";
 import { titleOf } from "../../decisions/form";
 import { staysAtDesk } from "../secret-questions";
 
@@ -26,7 +27,8 @@ const LONGEST = { name: 50, question: 200 };
 export function messageFor(items: Item[], includeText: boolean, page?: URL): Message {
   const decisions = items.map(({ decision, project }): Waiting => ({
     agent: oneLine(decision.caller.label, LONGEST.name),
-    project: oneLine(project.name, LONGEST.name),
+    // A question from a folder that no window has open is held by another project's.
+    project: oneLine(askerOf(decision.caller).place || project.name, LONGEST.name),
     kind: decision.form.permission ? "permission" : "question",
     question: includeText && !staysAtDesk(decision) ? oneLine(titleOf(decision.form), LONGEST.question) : undefined,
   }));

@@ -12,6 +12,12 @@ const rig = withAway();
 const choice = (question) => ({ question, options: ["Yes", "No"] });
 const bodies = async (topic) => (await ntfy.messages(topic)).map(({ message }) => message);
 
+/** A push that the server has, but has not yet confirmed, is sent again if its window closes. */
+function toldOf({ key }) {
+  const record = join(rig.home, "told", "push", `${key}.json`);
+  return expect.poll(() => readFileSync(record, "utf8")).toContain('"isDone":true');
+}
+
 async function startHook(...statuses) {
   const hook = await startWebhook(...statuses);
   rig.afterTest(hook.stop);
@@ -28,6 +34,7 @@ test("a decision gives one push across windows, editors and a change of steward,
   await expect
     .poll(() => ntfy.messages("once"))
     .toMatchObject([{ title: "3 decisions are waiting", message: "Agent in shop has a question." }]);
+  for (const decision of shop.inbox.open()) await toldOf(decision);
 
   await first.shut();
   await expect.poll(() => shop.window.neighbourhood.isSteward).toBe(true);
@@ -69,8 +76,7 @@ test("a server that keeps failing is reported once, without its path", async () 
     .poll(() => rig.warnings)
     .toEqual([expect.stringMatching(/not sent\. 127[\d.:]+ replied with status 500/)]);
   void askOn(window, choice("Two?"));
-  const record = join(rig.home, "told", "push", `${(await itemOn(window, "Two?")).decision.key}.json`);
-  await expect.poll(() => readFileSync(record, "utf8")).toContain('"isDone":true');
+  await toldOf((await itemOn(window, "Two?")).decision);
   expect(got).toHaveLength(6);
   expect(rig.warnings).toHaveLength(1);
   expect(rig.warnings[0]).not.toContain("private-path");

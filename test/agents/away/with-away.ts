@@ -68,7 +68,12 @@ export function withAway() {
 export function askOn(host, args, { secret, permission } = {}) {
   const { form } = parseRequest(args);
   const marked = { ...form, permission, questions: form.questions.map((question) => ({ ...question, secret })) };
-  const receipt = askInProcess(host.inbox, caller("agent"), marked, new AbortController().signal);
+  const receipt = askInProcess(
+    host.inbox,
+    caller("agent", { folder: host.project.name }),
+    marked,
+    new AbortController().signal,
+  );
   receipt.catch(() => {});
   return receipt;
 }

@@ -6,8 +6,8 @@ import { notificationProgram } from "../../../src/away/reminders/desktop";
 import { messageFor } from "../../../src/away/reminders/message";
 import { urlOf } from "../../../src/away/reminders/push";
 
-const item = (text, { label = "Codex", name = "shop", secret, permission } = {}) => ({
-  decision: { key: "k1", caller: { label }, form: { permission, questions: [{ text, secret }] } },
+const item = (text, { label = "Codex", name = "shop", folder = "", secret, permission } = {}) => ({
+  decision: { key: "k1", caller: { id: "c", label, folder }, form: { permission, questions: [{ text, secret }] } },
   project: { name },
 });
 
@@ -19,6 +19,10 @@ test("a message names the agent and project, and quotes only when asked to and n
     title: "3 decisions are waiting",
     body: "Codex in shop asks: Drop it?\nCodex in shop requests permission: Run rm?\nCodex in shop has a question.",
   });
+});
+
+test("a message names the agent's own folder, also when another project's window holds its question", () => {
+  expect(messageFor([item("Publish?", { folder: "/code/blog" })], false).body).toBe("Codex in blog has a question.");
 });
 
 test("whatever agents write, a message has a line for each and fits ntfy's limit", () => {
