@@ -242,3 +242,22 @@ test("a delegation is allowed, opened in the diff editor and applied over unsave
   expect([worktrees(), model.requests.length]).toEqual([1, 4]);
   await noCodexIsLeft();
 });
+
+test("a change that does not fit covers no form, and is told in full once none waits", async () => {
+  const { window, editor } = rig;
+  createRepository(window.folder, { "clash.txt": "old\n" });
+  const agent = await editor.agent(window.folder, { flags: ["--codex", "--wait", "150"] });
+  model.script(patch("*** Update File: clash.txt\n@@\n-old\n+theirs"), say("Changed it."));
+  const call = agent.call("codex_delegate", { prompt: "Change it." });
+  await window.answer("hand a task to Codex?", "Allow this call");
+  await window.formOf("Apply Codex's change?");
+  await rig.agent.ask({ question: "Next in line?", options: ["Yes", "No"], wait_seconds: 0 });
+  writeFileSync(join(window.folder, "clash.txt"), "mine\n");
+  await window.answer("Apply Codex's change?", "Apply");
+  expect((await call).result.outcome).toBe("conflict");
+  await window.page.locator(".statusbar").getByText("does not fit").waitFor();
+  expect(await window.toast("does not fit").count()).toBe(0);
+  await window.answer("Next in line?", "Yes");
+  await window.toast("the same part of clash.txt").waitFor();
+  await window.command("Notifications: Clear All Notifications");
+});

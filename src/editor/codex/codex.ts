@@ -13,9 +13,9 @@ import { RunLog } from "../../agents/codex/runs/run-log";
 import type { WorkspaceHost } from "../../windows/workspace-host";
 import { columnBesidePanel } from "../columns";
 import type { Documents } from "../documents";
-import { warnPerson } from "../report";
 import { settings } from "../settings";
 import { firstFolder } from "../window";
+import { tell } from "./tell";
 
 const API_INPUT_TIMEOUT_SECONDS = 300;
 
@@ -36,7 +36,7 @@ export function openCodexService(host: WorkspaceHost): Promise<CodexService> {
     runs: host.runs,
     userHome: homedir(),
     editors: { unsaved: unsavedFiles },
-    warn: warnPerson,
+    warn: (message) => tell(host, message, {}, true),
     access: async () => ({ codex: trustedCodex(), folders: openFolders() }),
   });
 }

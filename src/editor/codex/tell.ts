@@ -10,14 +10,20 @@ const STATUS_MESSAGE_MS = 15_000;
 
 type Buttons = Record<string, () => unknown>;
 
-/** Tells how a run ended. While a form waits, a notification could cover its buttons, so the status bar says it. */
+/**
+ * Tells how a run ended. While a form waits, a notification could cover its buttons, so the status bar says it.
+ * The person may miss that, so a failure is told again, in full, once no form waits.
+ */
 export function tell(host: WorkspaceHost, message: string, buttons: Buttons = {}, isError = false): void {
-  if (host.inbox.open().some(({ status }) => status === "pending"))
-    return void vscode.window.setStatusBarMessage(
-      `${isError ? "$(error) " : ""}${asLabel(message, 100)}`,
-      STATUS_MESSAGE_MS,
-    );
-  notify(message, buttons, isError);
+  const isFormWaiting = () => host.inbox.open().some(({ status }) => status === "pending");
+  if (!isFormWaiting()) return notify(message, buttons, isError);
+  vscode.window.setStatusBarMessage(`${isError ? "$(error) " : ""}${asLabel(message, 100)}`, STATUS_MESSAGE_MS);
+  if (!isError) return;
+  const changes = host.inbox.onChange(() => {
+    if (isFormWaiting()) return;
+    changes.dispose();
+    notify(message, buttons, isError);
+  });
 }
 
 function notify(message: string, buttons: Buttons, isError: boolean): void {
