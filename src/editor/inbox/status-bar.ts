@@ -5,8 +5,9 @@ import type { InboxParts } from "./inbox-actions";
 import { unreachableOf } from "./other-windows";
 import type { Sidebar } from "./sidebar";
 
-/** Late enough that the form is painted first. */
-const AFTER_MS = 50;
+const GATHER_MS = 50;
+/** The window has one thread. A status bar that changes while a panel opens delays its form by a tenth. */
+const BEHIND_FORM_MS = 300;
 
 /** Keeps the counts in the status bar and on the sidebar's badge. They stand out while an agent waits. */
 export function showCounts({ desk, window }: InboxParts, sidebar: Sidebar): vscode.Disposable {
@@ -43,11 +44,17 @@ export function showCounts({ desk, window }: InboxParts, sidebar: Sidebar): vsco
     }
     bar.show();
   };
-  const renderSoon = () => (update ??= setTimeout(render, AFTER_MS));
+  const renderAfter = (ms: number) => (update ??= setTimeout(render, ms));
+  const renderSoon = () => renderAfter(GATHER_MS);
 
   const dispose = () => {
     clearTimeout(update);
     bar?.dispose();
   };
-  return vscode.Disposable.from(desk.onChange(renderSoon), window.onReviewed(renderSoon), { dispose });
+  return vscode.Disposable.from(
+    desk.onSaved(({ item, isNew }) => isNew && item.project.window === "this" && renderAfter(BEHIND_FORM_MS)),
+    desk.onChange(renderSoon),
+    window.onReviewed(renderSoon),
+    { dispose },
+  );
 }
