@@ -153,6 +153,25 @@ test("an answer for a killed agent shows as not collected", async () => {
   await window.statusBar.waitFor({ state: "hidden" });
 });
 
+test("a panel whose frame never loads is replaced, and its question is not put off", async () => {
+  const { window, agent } = rig;
+  // As when another window starts the editor's service worker in that very moment.
+  await window.page.addInitScript(() => {
+    if (!top.isNextFrameStuck || !location.pathname.endsWith("/pre/index.html")) return;
+    top.isNextFrameStuck = false;
+    navigator.serviceWorker.register = () => new Promise(() => {});
+  });
+  await window.command("View: Close All Editors");
+  await window.page.locator("iframe.webview").waitFor({ state: "detached" });
+  await window.page.evaluate(() => (top.isNextFrameStuck = true));
+  const call = agent.ask(choice("Stuck at first?"));
+  await window.formOf("Stuck at first?");
+  expect(await window.page.evaluate(() => top.isNextFrameStuck)).toBe(false);
+  expect([await window.tabs.count(), await statusOf(agent, "d")]).toEqual([1, "pending"]);
+  await window.answer("Stuck at first?", "Yes");
+  expect(await call).toMatchObject({ answer: "Yes" });
+});
+
 test("with automatic opening off, a burst of questions gives one notification that leads to the form", async () => {
   const { window, agent, editor } = rig;
   editor.configure({ "askUser.autoOpen": false });

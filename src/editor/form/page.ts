@@ -1,11 +1,14 @@
-import { randomBytes } from "node:crypto";
-import { readFileSync } from "node:fs";
 import * as vscode from "vscode";
-import { EMPTY_STYLE_HASH } from "../../page/style-policy";
 import type { FromPage, ToPage } from "../../protocol/page-messages";
 import { fromPageSchema } from "../../protocol/page-schema";
+import { htmlFor } from "./page-html";
 
 const ICON_AFTER_MS = 700;
+/**
+ * The editor's frame stays blank for good if it loads just as another window starts their shared service worker.
+ * So a page that has been in sight for this long without a word gets a new panel. A slow one gets longer each time.
+ */
+const PATIENCE_MS = [6_000, 15_000, 60_000];
 
 interface PageOptions {
   viewType: `askUser.${string}`;
@@ -21,34 +24,11 @@ interface PageOptions {
 
 /** A webview panel that runs our page. */
 export class Page {
-  readonly panel: vscode.WebviewPanel;
+  panel: vscode.WebviewPanel;
   #isClosing = false;
 
-  constructor(options: PageOptions) {
-    const { viewType, title, extensionUri, storagePaths, column, takeFocus } = options;
-    const where = { viewColumn: column, preserveFocus: !takeFocus };
-    this.panel = vscode.window.createWebviewPanel(viewType, title, where, {
-      enableScripts: true,
-      enableForms: false,
-      retainContextWhenHidden: options.holdsInput,
-      // A retained page with a find widget takes the focus whenever it is hidden, such as by a maximised terminal.
-      enableFindWidget: !options.holdsInput,
-      localResourceRoots: storagePaths.map((path) => vscode.Uri.file(path)),
-    });
-    this.panel.webview.html = htmlFor(this.panel.webview, extensionUri);
-    // A tab icon makes the whole workbench work out its styles again, so it waits until the form is up.
-    const icon = setTimeout(
-      () => (this.panel.iconPath = vscode.Uri.joinPath(extensionUri, "media", "icon.png")),
-      ICON_AFTER_MS,
-    );
-    this.panel.onDidDispose(() => clearTimeout(icon));
-    let loads = 0;
-    this.panel.webview.onDidReceiveMessage((sent) => {
-      const message = fromPageSchema.parse(sent);
-      // The editor holds back what is posted until the first load, so only a page that loads again needs it anew.
-      if (message.type !== "ready" || ++loads > 1) options.onMessage(message);
-    });
-    this.panel.onDidDispose(() => this.#isClosing || options.onClosedByPerson());
+  constructor(private readonly options: PageOptions) {
+    this.panel = this.#createPanel({ viewColumn: options.column, preserveFocus: !options.takeFocus }, 0);
   }
 
   post(message: ToPage): void {
@@ -61,22 +41,55 @@ export class Page {
     this.#isClosing = true;
     this.panel.dispose();
   }
-}
 
-// The script and style are inline because each resource request costs a round trip through the editor.
-function htmlFor(webview: vscode.Webview, extensionUri: vscode.Uri): string {
-  const read = (name: string) => readFileSync(vscode.Uri.joinPath(extensionUri, "dist", name).fsPath, "utf8");
-  const nonce = randomBytes(16).toString("base64");
-  const policy = `default-src 'none'; base-uri 'none'; form-action 'none'; img-src ${webview.cspSource} data:; style-src 'nonce-${nonce}' ${EMPTY_STYLE_HASH}; script-src 'nonce-${nonce}'`;
-  return `<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="${policy}">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Ask User</title>
-<style nonce="${nonce}">${read("webview.css")}</style>
-</head>
-<body><script nonce="${nonce}">${read("webview.js")}</script></body>
-</html>`;
+  #createPanel(where: { viewColumn: vscode.ViewColumn; preserveFocus: boolean }, attempt: number): vscode.WebviewPanel {
+    const { options } = this;
+    const { viewType, title, extensionUri, storagePaths, holdsInput } = options;
+    const panel = vscode.window.createWebviewPanel(viewType, title, where, {
+      enableScripts: true,
+      enableForms: false,
+      retainContextWhenHidden: holdsInput,
+      // A retained page with a find widget takes the focus whenever it is hidden, such as by a maximised terminal.
+      enableFindWidget: !holdsInput,
+      localResourceRoots: storagePaths.map((path) => vscode.Uri.file(path)),
+    });
+    panel.webview.html = htmlFor(panel.webview, extensionUri);
+    // A tab icon makes the whole workbench work out its styles again, so it waits until the form is up.
+    const icon = setTimeout(
+      () => (panel.iconPath = vscode.Uri.joinPath(extensionUri, "media", "icon.png")),
+      ICON_AFTER_MS,
+    );
+    let isFirstLoad = attempt === 0;
+    panel.webview.onDidReceiveMessage((sent) => {
+      const message = fromPageSchema.parse(sent);
+      // The editor holds back what is posted until the first load, so only a page that loads again needs it anew.
+      if (message.type === "ready" && isFirstLoad) isFirstLoad = false;
+      else options.onMessage(message);
+    });
+    panel.onDidDispose(() => {
+      clearTimeout(icon);
+      if (!this.#isClosing && panel === this.panel) options.onClosedByPerson();
+    });
+    this.#replaceIfSilent(panel, attempt);
+    return panel;
+  }
+
+  #replaceIfSilent(panel: vscode.WebviewPanel, attempt: number): void {
+    const patience = PATIENCE_MS[attempt];
+    if (patience === undefined) return;
+    const timer = setTimeout(() => {
+      // A page loads only once it is in sight.
+      if (!panel.visible) return;
+      const where = { viewColumn: panel.viewColumn ?? this.options.column, preserveFocus: true };
+      this.panel = this.#createPanel(where, attempt + 1);
+      panel.dispose();
+    }, patience);
+    const sight = panel.onDidChangeViewState(() => timer.refresh());
+    const stop = () => {
+      clearTimeout(timer);
+      sight.dispose();
+    };
+    panel.webview.onDidReceiveMessage(stop);
+    panel.onDidDispose(stop);
+  }
 }
