@@ -108,7 +108,8 @@ async function whileServing(
   const pings = setInterval(() => void pulse.confirm(), PING_EVERY_MS);
   try {
     const result = await resultOf(() => serve({ ...call, signal: ended.signal }));
-    if (!result.ok || ended.signal.aborted) assertServing();
+    // Only the owner can say that a decision is still open: a write that a takeover left unconfirmed may have ended it.
+    if (!result.ok || ended.signal.aborted || isOpenStatus(Object(result).status)) assertServing();
     return result;
   } catch (error) {
     assertServing();
