@@ -8,7 +8,7 @@ import { RpcError } from "../protocol/rpc-lines";
 import { ConnectionClosed } from "../protocol/peer";
 import { Registry, type WindowEntry } from "../windows/registry";
 import { chooseWindow, type Origin } from "../windows/routing";
-import { CLIENT_FORM, Places } from "./places";
+import { CLIENT_FORM, Places, type CutOffCall } from "./places";
 import { ProviderLink } from "./provider-link";
 import type { Subject } from "./subject";
 import type { Log } from "../base/log";
@@ -48,18 +48,16 @@ export class Forwarder {
   /** Resolves with nothing if no editor is there to take the call. */
   async forward(call: ToolCall, subject: Subject): Promise<ToolResult | undefined> {
     const { cutOffCall, id } = this.places.cutOff(call.caller.id, subject) ?? {};
-    if (cutOffCall === undefined) return this.#forward(call, subject);
-    // It goes on as that call, so that an answer which never arrived is neither called a replay nor asked for again.
-    const resumed = { ...call, id: cutOffCall };
-    if (subject.id !== undefined || id === undefined) return this.#forward(resumed, subject);
-    const result = await this.#forward(asAwait(resumed, { ok: true, decision_id: id }), { ...subject, id });
+    if (!cutOffCall || subject.id !== undefined || id === undefined) return this.#forward(call, subject, cutOffCall);
+    const result = await this.#forward(asAwait(call, { ok: true, decision_id: id }), { ...subject, id }, cutOffCall);
     return result?.ok === false && Object(result.error).code === "unknown_decision"
       ? this.#forward(call, subject)
       : result;
   }
 
-  async #forward(call: ToolCall, subject: Subject): Promise<ToolResult | undefined> {
-    const started = performance.now();
+  /** It goes on as the call that was `cutOff`, so that an answer which never arrived is not asked for again. */
+  async #forward(call: ToolCall, subject: Subject, cutOff?: CutOffCall): Promise<ToolResult | undefined> {
+    const [started, firstSentAt] = [performance.now(), Date.now()];
     const deadline = started + Math.min(subject.waitSeconds ?? Infinity, call.waitSeconds) * 1000;
     let workspace = this.places.find(call.caller.id, subject);
     let accepted: ToolResult | undefined;
@@ -75,15 +73,20 @@ export class Forwarder {
       if (window && window.closedAt === undefined) {
         const outcome = await this.#attempt(window, {
           ...(accepted && subject.contentHash !== undefined ? asAwait(call, accepted) : call),
+          ...cutOff,
           waitSeconds: Math.max(0, (deadline - performance.now()) / 1000),
           accepted: (result) => {
-            accepted = this.note(call, subject, window.workspace, result);
+            accepted = this.note(call, subject, window.workspace, result, cutOff);
             call.accepted(result);
           },
         });
         if (typeof outcome !== "string") return this.note(call, subject, window.workspace, outcome);
         // A call that may have been stored must not be asked anywhere else.
-        if (outcome === "lost" || accepted) this.#noteCutOff(call, subject, (workspace = window.workspace), accepted);
+        if (outcome === "lost" || accepted) {
+          workspace = window.workspace;
+          if (isDecisionTool(call.name)) cutOff ??= { id: call.id, firstSentAt };
+          this.#noteCutOff(call, subject, { workspace, cutOffCall: cutOff }, accepted);
+        }
       }
 
       if (workspace && this.#closedFor(workspace, window) >= PATIENCE.closedMs) throw this.#windowClosed(window);
@@ -119,21 +122,25 @@ export class Forwarder {
     for (const link of this.#links.values()) link.close();
   }
 
-  /** Remembers where the decision or job of a result is. */
-  note(call: ToolCall, subject: Subject, workspace: string, result: ToolResult): ToolResult {
+  /** Remembers where the decision or job of a result is. A call stays cut off until a result has come for it. */
+  note(call: ToolCall, subject: Subject, workspace: string, result: ToolResult, cutOffCall?: CutOffCall): ToolResult {
     const id = "job_id" in result ? result.job_id : result.decision_id;
     const finished = !isOpenStatus(result.status);
-    if (typeof id === "string") this.places.note(call.caller, subject, { id, workspace, finished });
+    if (typeof id === "string") this.places.note(call.caller, subject, { id, workspace, finished, cutOffCall });
     this.#closedSince.delete(workspace);
     return result;
   }
 
-  #noteCutOff(call: ToolCall, subject: Subject, workspace: string, accepted: ToolResult | undefined): void {
+  #noteCutOff(
+    call: ToolCall,
+    subject: Subject,
+    where: { workspace: string; cutOffCall?: CutOffCall },
+    accepted?: ToolResult,
+  ): void {
     const id = typeof accepted?.decision_id === "string" ? accepted.decision_id : subject.id;
     const isAsking = subject.contentHash !== undefined;
     if (id === undefined && !isAsking) return;
-    const cutOffCall = isDecisionTool(call.name) ? call.id : undefined;
-    this.places.note(call.caller, subject, { id, workspace, finished: !accepted && !isAsking, cutOffCall });
+    this.places.note(call.caller, subject, { ...where, id, finished: !accepted && !isAsking });
   }
 
   /** The host of the workspace that has the call's decision, or else the window for a new one. */

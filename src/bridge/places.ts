@@ -22,10 +22,11 @@ const place = z.object({
   request: z.string().optional(),
   finished: z.boolean(),
   /** A call whose window went away under it. It may be on record as having collected an answer that it never got. */
-  cutOffCall: z.string().optional(),
+  cutOffCall: z.object({ id: z.string(), firstSentAt: z.number() }).optional(),
 });
 const placesRecord = z.object({ places: z.array(place) });
 type Place = z.infer<typeof place>;
+export type CutOffCall = NonNullable<Place["cutOffCall"]>;
 
 const KEEP_FINISHED = 200;
 const KEEP_FILE_MS = 90 * 24 * 3_600_000;
@@ -63,9 +64,15 @@ export class Places {
 
   /** The place of the very decision that a call is about, if the last call about it was cut off. */
   cutOff(callerId: string, subject: Subject): Place | undefined {
-    const cutOff = this.of(callerId).filter(({ cutOffCall }) => cutOffCall !== undefined);
-    if (subject.id !== undefined || cutOff.length === 0) return withId(cutOff, subject.id);
-    return cutOff.findLast(({ request }) => request !== undefined && request === requestOf(subject));
+    const places = this.of(callerId);
+    const cutOff = places.filter(({ cutOffCall }) => cutOffCall !== undefined);
+    if (cutOff.length === 0) return undefined;
+    const request = subject.id === undefined ? requestOf(subject) : withId(places, subject.id)?.request;
+    return cutOff.findLast((each) =>
+      each.id !== undefined && subject.id !== undefined
+        ? each.id === subject.id
+        : request !== undefined && each.request === request,
+    );
   }
 
   note(

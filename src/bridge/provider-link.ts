@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { connect } from "node:net";
 import * as z from "zod";
@@ -30,20 +31,22 @@ export class ProviderLink {
   }
 
   async call(call: ToolCall): Promise<ToolResult> {
-    const { id, name, args, caller, waitSeconds, signal } = call;
+    const { id, firstSentAt, name, args, caller, waitSeconds, signal } = call;
+    // Not the call's id, which all calls that go on as one that was cut off share.
+    const progressToken = randomUUID();
     const _meta = {
       [ENVELOPE.version]: MODERN,
       [ENVELOPE.client]: SERVER_INFO,
       [ENVELOPE.capabilities]: {},
-      [FORWARDED]: { id, caller, waitSeconds, codex: !isDecisionTool(name) },
-      progressToken: id,
+      [FORWARDED]: { id, firstSentAt, caller, waitSeconds, codex: !isDecisionTool(name) },
+      progressToken,
     };
-    this.#calls.set(id, call);
+    this.#calls.set(progressToken, call);
     try {
       const result = await this.#peer.request("tools/call", { name, arguments: args ?? {}, _meta }, signal);
       return callResult.parse(result).structuredContent;
     } finally {
-      this.#calls.delete(id);
+      this.#calls.delete(progressToken);
     }
   }
 }

@@ -133,6 +133,13 @@ export class Holdings {
     const live = [...this.live.values()].find((decision) => decision.id === id && decision.caller.id === caller.id);
     return live ?? this.parts.store.findInHistory(caller.id, id).catch(refuseUnsaved);
   }
+
+  /** What a repeated call collected before it was cut off. With no id, nothing else leads to it. */
+  async collectedBy({ id, firstSentAt }: Call): Promise<Decision | undefined> {
+    return firstSentAt === undefined
+      ? undefined
+      : this.parts.store.findCollectedBy(id, firstSentAt).catch(refuseUnsaved);
+  }
 }
 
 export function refuseUnsaved(error: unknown): never {

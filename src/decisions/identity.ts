@@ -62,7 +62,7 @@ function digestOf(request: Request): string {
   return request.scopeDigest ?? request.contentHash;
 }
 
-/** The decision that a request repeats, if any. `known` is all live decisions plus the caller's own of that id. */
+/** The decision that a request repeats, if any. `known` is the one that its id or call leads to, or else all live. */
 export function findRepeated(
   known: Decision[],
   caller: Caller,

@@ -114,10 +114,12 @@ export class Inbox {
   // What a caller can do.
 
   /** Opens a decision, or returns the one that the request repeats. */
-  ask(caller: Caller, request: Request): Promise<Decision> {
+  ask(caller: Caller, request: Request, call?: Call): Promise<Decision> {
     return this.#inTurn(async () => {
-      const sameId = request.id === undefined ? undefined : await this.#held.lookUp(caller, request.id);
-      const repeated = findRepeated(sameId ? [sameId] : this.all(), caller, request, this.parts.isGone);
+      const own = await (request.id === undefined
+        ? call && this.#held.collectedBy(call)
+        : this.#held.lookUp(caller, request.id));
+      const repeated = findRepeated(own ? [own] : this.all(), caller, request, this.parts.isGone);
       if (!repeated) return this.#create(caller, request);
       const old = request.supersedes === undefined ? undefined : await this.#held.lookUp(caller, request.supersedes);
       if (old && isOpen(old)) await this.#held.endForCaller(old, { status: "superseded", by: repeated.id });

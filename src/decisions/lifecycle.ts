@@ -101,6 +101,10 @@ export function isRoutine({ status, form }: Decision): boolean {
   return status === "notice" || form.prompt === "tool";
 }
 
+export function isCollectedBy(decision: Decision, callId: string): boolean {
+  return !isOpen(decision) && decision.collected?.calls.includes(callId) === true;
+}
+
 /** When the decision went to history, if it did. */
 export function settledAt(decision: Decision): number | undefined {
   return isOpen(decision) ? undefined : (decision.archivedAt ?? decision.collected?.at);

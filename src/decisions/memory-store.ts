@@ -11,6 +11,8 @@ export function memoryStore(): Store {
     saveDraft: async () => {},
     remove: async () => {},
     findInHistory: async (callerId, id) => history.get(nameFor(callerId, id)),
+    // No call is repeated within one process.
+    findCollectedBy: async () => undefined,
     async save(decision) {
       if (settledAt(decision) !== undefined) history.set(nameFor(decision.caller.id, decision.id), decision);
       const [oldest] = history.keys();

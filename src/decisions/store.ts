@@ -16,4 +16,6 @@ export interface Store {
   /** Takes back a decision that nobody has been told of. */
   remove(key: string): Promise<void>;
   findInHistory(callerId: string, id: string): Promise<Decision | undefined>;
+  /** What a call has collected since the given time. */
+  findCollectedBy(callId: string, since: number): Promise<Decision | undefined>;
 }

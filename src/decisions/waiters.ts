@@ -4,6 +4,8 @@ import type { Decision } from "./lifecycle";
 export interface Call {
   /** Stays the same when a bridge repeats the call after a reload. */
   id: string;
+  /** Only on such a repeat: when the call was first sent. */
+  firstSentAt?: number;
   /** Aborts when nobody is there to receive the result. */
   signal: AbortSignal;
 }

@@ -43,7 +43,7 @@ export async function serveDecisionCall(
   switch (call.name) {
     case "ask_user": {
       const request = parseRequest(call.args);
-      return waitFor(await inbox.ask(call.caller, request), request.waitSeconds);
+      return waitFor(await inbox.ask(call.caller, request, call), request.waitSeconds);
     }
     case "await_decision": {
       const args = parseArguments(awaitArguments, call.args);

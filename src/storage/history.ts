@@ -56,9 +56,17 @@ export class History {
   async find(callerId: string, id: string): Promise<Decision | undefined> {
     const { names, keys } = await this.#load();
     const name = names.get(keys.get(nameFor(callerId, id)) ?? "");
-    if (name === undefined) return undefined;
-    const record = await this.records.read(name, (await import("./records")).decisionRecord);
-    return record === "newer" ? undefined : record?.decision;
+    return name === undefined ? undefined : this.#read(name);
+  }
+
+  /** Reads each record that came at `time` or later, until one matches. */
+  async findSince(time: number, matches: (decision: Decision) => boolean): Promise<Decision | undefined> {
+    const { names } = await this.#load();
+    for (const name of [...names.values()].filter((each) => partsOf(each).time >= time)) {
+      const decision = await this.#read(name);
+      if (decision && matches(decision)) return decision;
+    }
+    return undefined;
   }
 
   /** Of all that are here, or were deleted one by one. */
@@ -83,6 +91,11 @@ export class History {
   /** Another window may have written since the folder was listed. */
   dropIndex(): void {
     this.#index = undefined;
+  }
+
+  async #read(name: string): Promise<Decision | undefined> {
+    const record = await this.records.read(name, (await import("./records")).decisionRecord);
+    return record === "newer" ? undefined : record?.decision;
   }
 
   #load(): Promise<Index> {

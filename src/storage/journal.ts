@@ -1,6 +1,14 @@
 import { join } from "node:path";
 import type { Draft } from "../decisions/form";
-import { canTakeBack, isOpen, isReplied, isRoutine, settledAt, type Decision } from "../decisions/lifecycle";
+import {
+  canTakeBack,
+  isCollectedBy,
+  isOpen,
+  isReplied,
+  isRoutine,
+  settledAt,
+  type Decision,
+} from "../decisions/lifecycle";
 import { plural } from "../base/visible-text";
 import type { Store, Stored } from "../decisions/store";
 import { History } from "./history";
@@ -72,6 +80,10 @@ export class Journal implements Store {
 
   async findInHistory(callerId: string, id: string): Promise<Decision | undefined> {
     return (await this.history.find(callerId, id)) ?? this.#routine.find(callerId, id);
+  }
+
+  findCollectedBy(callId: string, since: number): Promise<Decision | undefined> {
+    return this.history.findSince(since, (decision) => isCollectedBy(decision, callId));
   }
 
   #historyFor(decision: Decision): History {

@@ -28,6 +28,7 @@ interface ProviderParts {
 const forwardedSchema = z.object({
   caller: callerSchema,
   id: z.string(),
+  firstSentAt: z.number().optional(),
   waitSeconds: z.number(),
   codex: z.boolean().optional(),
 });
@@ -52,6 +53,7 @@ export function serveConnection(socket: Socket, parts: ProviderParts): Promise<v
         args,
         signal,
         id: forwarded?.id ?? randomUUID(),
+        firstSentAt: forwarded?.firstSentAt,
         caller: forwarded ? asSeenHere(forwarded.caller) : direct,
         waitSeconds: forwarded?.waitSeconds ?? DIRECT_WAIT_SECONDS,
         accepted: (result) => report({ [FORWARDED]: result }),

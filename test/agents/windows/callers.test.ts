@@ -160,28 +160,3 @@ test("Answer in chat is told at once after a reload, and only once", async () =>
   await inbox.submit((await arrival(inbox, ({ key }) => inbox.isWaitedFor(key))).key, picks(0));
   expect(await call).toMatchObject({ answer: "Yes" });
 });
-
-test.each(["d", undefined])(
-  "with id %s, an answer that a crash kept from its call is neither a replay nor asked again",
-  async (decision_id) => {
-    const first = await rig.window();
-    const agent = await rig.agent();
-    const call = agent.ask({ ...choice, decision_id, wait_seconds: 3 });
-    const { decision } = await itemOn(first, "Go?", isWaitedFor);
-    await agent.call("decision_status");
-    // The answer is stored as collected, and the window goes before the receipt does.
-    const { save } = first.journal;
-    first.journal.save = async (...args) => {
-      await save.apply(first.journal, args);
-      void first.stop();
-      await expect.poll(() => first.isOwner).toBe(false);
-    };
-    await first.inbox.submit(decision.key, picks(1));
-    expect(await call).toMatchObject({ status: "pending" });
-    await rig.window();
-    const otherScope = { ...choice, decision_id: undefined, allow_custom: true, scope_digest: DIGEST, wait_seconds: 0 };
-    expect(await agent.ask(otherScope)).toMatchObject({ status: "pending", scope_digest: DIGEST });
-    const receipt = await agent.ask({ ...choice, decision_id, wait_seconds: 0 });
-    expect([receipt.answer, receipt.replayed]).toEqual(["No", undefined]);
-  },
-);

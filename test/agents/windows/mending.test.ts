@@ -196,24 +196,3 @@ test("a question that is stored as its window loses the workspace is not asked i
   expect([window.inbox.all(), elsewhere.logged.filter((line) => line.includes("decision"))]).toEqual([[], []]);
   expect(fs.readdirSync(elsewhere.path)).toEqual(["owner"]);
 });
-
-test("a call whose time ends as its answer is stored and its window is taken over does not lose that answer", async () => {
-  const first = await rig.window();
-  const agent = await rig.agent();
-  const asked = { question: "Just then?", options: ["Yes", "No"] };
-  const call = agent.ask({ ...asked, wait_seconds: 2 });
-  const { key } = await arrival(first.inbox, (each) => first.inbox.isWaitedFor(each.key));
-  const { rename } = fs.promises;
-  vi.spyOn(fs.promises, "rename").mockImplementation(async (from, to) => {
-    await rename(from, to);
-    if (!to.endsWith(`-${key}.json`)) return;
-    await expect.poll(() => first.inbox.isWaitedFor(key)).toBe(false);
-    fs.writeFileSync(join(first.path, "owner"), "another window");
-  });
-  syncBuiltinESMExports();
-  await expect(first.inbox.submit(key, picks(1))).rejects.toThrow("closed just then");
-  expect(await call).toMatchObject({ status: "pending" });
-  await rig.window();
-  const receipt = await agent.ask({ ...asked, wait_seconds: 5 });
-  expect([receipt.answer, receipt.replayed]).toEqual(["No", undefined]);
-});

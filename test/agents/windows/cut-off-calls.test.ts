@@ -1,0 +1,128 @@
+// An answer is on record as collected, and its window goes before the receipt does.
+import fs from "node:fs";
+import { syncBuiltinESMExports } from "node:module";
+import { join } from "node:path";
+import { afterEach, expect, test, vi } from "vitest";
+import { isWaitedFor, itemOn } from "../../support/desks";
+import { DIGEST } from "../../support/inbox";
+import { arrival, picks } from "../../support/window";
+import { withWindows } from "../../support/with-windows";
+
+const rig = withWindows();
+const choice = { question: "Go?", options: ["Yes", "No"] };
+const NEVER = new Promise(() => {});
+
+afterEach(() => {
+  vi.restoreAllMocks();
+  syncBuiltinESMExports();
+});
+
+function crashAfterNextSave(window) {
+  const { save } = window.journal;
+  window.journal.save = async (...args) => {
+    await save.apply(window.journal, args);
+    void window.stop();
+    await expect.poll(() => window.isOwner).toBe(false);
+  };
+}
+
+/** `untilHeard` resolves once the bridge knows that its call is taken, which the window says after its first ping. */
+async function windowFor(agent) {
+  const ping = vi.fn(async () => {});
+  const untilHeard = async () => {
+    await expect.poll(() => ping).toHaveBeenCalled();
+    await agent.call("decision_status");
+  };
+  return { window: await rig.window({ ping }), untilHeard };
+}
+
+/** Leaves the agent with a `pending` receipt, no window, and the answer "No" in history. */
+async function loseReceipt(agent, request) {
+  const { window, untilHeard } = await windowFor(agent);
+  const call = agent.ask({ ...request, wait_seconds: 3 });
+  const { decision } = await itemOn(window, "Go?", isWaitedFor);
+  await untilHeard();
+  crashAfterNextSave(window);
+  await window.inbox.submit(decision.key, picks(1));
+  expect(await call).toMatchObject({ status: "pending" });
+}
+
+const readBridgeLog = () => fs.readFileSync(join(rig.home, "logs", "bridge.log"), "utf8");
+const expectFirstTelling = (receipt) => expect([receipt.answer, receipt.replayed]).toEqual(["No", undefined]);
+
+test.each(["d", undefined])("with id %s, the next call gets it, and not as a replay", async (decision_id) => {
+  const agent = await rig.agent();
+  await loseReceipt(agent, { ...choice, decision_id });
+  await rig.window();
+  const otherScope = { ...choice, allow_custom: true, scope_digest: DIGEST, wait_seconds: 0 };
+  expect(await agent.ask(otherScope)).toMatchObject({ status: "pending", scope_digest: DIGEST });
+  expectFirstTelling(await agent.ask({ ...choice, decision_id, wait_seconds: 0 }));
+});
+
+test.each(["d", undefined])("with id %s, a call that fails in between changes nothing", async (decision_id) => {
+  const agent = await rig.agent();
+  await loseReceipt(agent, { ...choice, decision_id });
+  const { window, untilHeard } = await windowFor(agent);
+  const { inbox, journal } = window;
+  // The decision is found and the bridge is told so. Only the second read of its record fails.
+  const { wait } = inbox;
+  vi.spyOn(inbox, "wait").mockImplementationOnce(async (...args) => {
+    await untilHeard();
+    vi.spyOn(journal, "findInHistory").mockRejectedValueOnce(new Error("EIO"));
+    return wait.apply(inbox, args);
+  });
+  expect(await agent.ask({ ...choice, decision_id })).toMatchObject({ error: { code: "storage_failed" } });
+  expectFirstTelling(await agent.ask({ ...choice, decision_id, wait_seconds: 0 }));
+});
+
+test("a question with no id is not asked again if its bridge never heard that it was taken", async () => {
+  const first = await rig.window({ ping: () => NEVER });
+  const call = (await rig.agent()).ask({ ...choice, wait_seconds: 5 });
+  const { key } = await arrival(first.inbox, (each) => first.inbox.isWaitedFor(each.key));
+  crashAfterNextSave(first);
+  await first.inbox.submit(key, picks(1));
+  const second = await rig.window();
+  expectFirstTelling(await call);
+  expect(second.inbox.all()).toEqual([]);
+});
+
+test.each(["ask_user", "await_decision"])(
+  "an answer that a repeated question was about to fetch reaches the next %s",
+  async (tool) => {
+    let ping = async () => {};
+    const first = await rig.window({ ping: () => ping() });
+    const agent = await rig.agent();
+    const { decision_id } = await agent.ask({ ...choice, wait_seconds: 0 });
+    await first.inbox.submit(first.inbox.open()[0].key, picks(1));
+    ping = () => NEVER;
+    crashAfterNextSave(first);
+    const givenUp = new AbortController();
+    void agent.ask(choice, { signal: givenUp.signal });
+    await expect.poll(readBridgeLog).toContain("A window hung up on a call.");
+    givenUp.abort();
+    await agent.call("decision_status");
+    await rig.window();
+    expectFirstTelling(
+      await agent.call(tool, { ...(tool === "ask_user" ? choice : { decision_id }), wait_seconds: 0 }),
+    );
+  },
+);
+
+test("a call whose time ends as its answer is stored and its window is taken over does not lose that answer", async () => {
+  const first = await rig.window();
+  const agent = await rig.agent();
+  const call = agent.ask({ ...choice, wait_seconds: 2 });
+  const { key } = await arrival(first.inbox, (each) => first.inbox.isWaitedFor(each.key));
+  const { rename } = fs.promises;
+  vi.spyOn(fs.promises, "rename").mockImplementation(async (from, to) => {
+    await rename(from, to);
+    if (!to.endsWith(`-${key}.json`)) return;
+    await expect.poll(() => first.inbox.isWaitedFor(key)).toBe(false);
+    fs.writeFileSync(join(first.path, "owner"), "another window");
+  });
+  syncBuiltinESMExports();
+  await expect(first.inbox.submit(key, picks(1))).rejects.toThrow("closed just then");
+  expect(await call).toMatchObject({ status: "pending" });
+  await rig.window();
+  expectFirstTelling(await agent.ask({ ...choice, wait_seconds: 5 }));
+});
