@@ -52,6 +52,8 @@ model_provider = "${provider}"
 chatgpt_base_url = "${model.url}/backend-api/"
 openai_base_url = "${model.url}/v1"
 check_for_update_on_startup = false
+# Otherwise a server that takes over a second to start, as on a busy machine, misses the first request.
+mcp_optional_startup_grace_ms = 0
 cli_auth_credentials_store = "file"
 mcp_oauth_credentials_store = "file"
 analytics.enabled = false
