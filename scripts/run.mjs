@@ -1,12 +1,32 @@
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { root } from "./paths.mjs";
 
+const optionsFor = (command) => ({
+  cwd: root,
+  stdio: "inherit",
+  shell: process.platform === "win32" && command === "npm",
+});
+
 /** Runs a command with its output shown, and ends this process if it fails. */
 export function run(command, args, options = {}) {
-  const shell = process.platform === "win32" && command === "npm";
-  const { status, error } = spawnSync(command, args, { cwd: root, stdio: "inherit", shell, ...options });
+  exitIfFailed(command, args, spawnSync(command, args, { ...optionsFor(command), ...options }));
+}
+
+/** The same for several commands at once. All of them finish first, so that a failure leaves no install half done. */
+export async function runTogether(commands) {
+  const start = ([command, ...args]) =>
+    new Promise((resolve) => {
+      spawn(command, args, optionsFor(command))
+        .on("error", (error) => resolve({ error }))
+        .on("exit", (status) => resolve({ status }));
+    });
+  const results = await Promise.all(commands.map(start));
+  for (const [index, [command, ...args]] of commands.entries()) exitIfFailed(command, args, results[index]);
+}
+
+function exitIfFailed(command, args, { status, error }) {
   if (status === 0) return;
   console.error(`\n${command} ${args.join(" ")} failed${error ? `: ${error.message}` : "."}`);
   process.exit(status ?? 1);

@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { closeSync, existsSync, mkdirSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { installWithApt } from "./browser.mjs";
+import { installWithApt } from "./apt.mjs";
 import { bundled } from "./bundle.mjs";
 import { cache, root } from "./paths.mjs";
 import { findOnPath, run } from "./run.mjs";
@@ -30,8 +30,7 @@ function ensureWindowsNode() {
 }
 
 function runUnderWine(node) {
-  if (!findOnPath("wine") && !installWithApt("--no-install-recommends", "wine", "wine64"))
-    throw new Error("Install Wine 8 or later.");
+  if (!findOnPath("wine") && !installWithApt("wine", "wine64")) throw new Error("Install Wine 8 or later.");
   mkdirSync(join(cache, "scratch"), { recursive: true });
   const scratch = mkdtempSync(join(cache, "scratch", "wine"));
   const env = {

@@ -1,29 +1,29 @@
 // Runs every test tier, or those named: check, unit, agents, extension, e2e. Further arguments go to vitest.
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
-import { ensureBrowser, installWithApt } from "./browser.mjs";
-import { ensureCodeServer } from "./code-server.mjs";
-import { ensureNtfy } from "./ntfy.mjs";
+import { installWithApt } from "./apt.mjs";
 import { root } from "./paths.mjs";
-import { findOnPath, run } from "./run.mjs";
+import { findOnPath, run, runTogether } from "./run.mjs";
 
 const TIERS = ["check", "unit", "agents", "extension", "e2e"];
 const args = process.argv.slice(2);
 const named = TIERS.filter((tier) => args.includes(tier));
 const wants = (...tiers) => named.length === 0 || tiers.some((tier) => named.includes(tier));
-const script = (name, ...rest) => run(process.execPath, [join(root, "scripts", name), ...rest]);
+const script = (name, ...rest) => [process.execPath, join(root, "scripts", name), ...rest];
 
-if (wants("check")) run("npm", ["run", "--silent", "check"]);
-if (wants("agents", "extension", "e2e")) {
-  script("package.mjs");
-  script("install.mjs", "test/agents/binaries");
-  ensureBrowser();
-}
-if (wants("agents", "e2e")) {
-  await ensureNtfy();
-  if (!findOnPath("tmux") && !installWithApt("tmux")) throw new Error("The tests drive agents in tmux. Install it.");
-}
-if (wants("extension", "e2e")) await ensureCodeServer();
+const programs = [
+  ...(wants("agents", "e2e") ? ["tmux", "ntfy"] : []),
+  ...(wants("extension", "e2e") ? ["code-server"] : []),
+];
+const preparations = [
+  script("package.mjs"),
+  script("install.mjs", "test/agents/binaries"),
+  script("programs.mjs", "browser", ...programs),
+];
+await runTogether([
+  ...(wants("check") ? [["npm", "run", "--silent", "check"]] : []),
+  ...(wants("agents", "extension", "e2e") ? preparations : []),
+]);
 
 const vitest = [process.execPath, join(root, "node_modules", "vitest", "vitest.mjs"), "run"];
 const rest = args.filter((arg) => !TIERS.includes(arg));
