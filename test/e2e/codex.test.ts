@@ -182,9 +182,7 @@ test("a Claude conversation is moved to Codex from a list", async () => {
   await window.command("Ask User: Move a Claude Conversation to Codex");
   await window.row("Remember the heron").click();
   await window.row("Copy the Command").click();
-  await expect
-    .poll(() => window.page.evaluate(() => navigator.clipboard.readText()))
-    .toMatch(/^codex resume [\w-]{36}$/);
+  await expect.poll(() => window.clipboard()).toMatch(/^codex resume [\w-]{36}$/);
   expect(model.requests).toHaveLength(1);
 });
 

@@ -56,8 +56,7 @@ test("an unconfigured Codex gets pending, and then collects", async () => {
   const { window, editor } = rig;
   await window.command("Ask User: Copy MCP Configuration");
   await window.toast("Copied").waitFor();
-  const { command, args } = JSON.parse(await window.page.evaluate(() => navigator.clipboard.readText())).mcpServers
-    .ask_user;
+  const { command, args } = JSON.parse(await window.clipboard()).mcpServers.ask_user;
   const codex = prepareCodex(editor.userHome, model);
   await runProgram(codex, ["mcp", "add", "ask_user", "--", command, ...args], {});
 

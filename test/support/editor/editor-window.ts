@@ -114,6 +114,14 @@ export class EditorWindow {
     await (await this.frame()).evaluate(send, { type: gesture, bytes: [...content], more: padding });
   }
 
+  /** Only a focused page may read it, and a form that closes with the focus leaves it nowhere. */
+  clipboard() {
+    return this.page.evaluate(() => {
+      globalThis.focus();
+      return navigator.clipboard.readText();
+    });
+  }
+
   /** Playwright tells every page that it has the focus. This makes one believe otherwise. */
   setFocused(isFocused) {
     return this.page.evaluate((focused) => {
