@@ -41,6 +41,8 @@ export function withAway() {
     running.push(away);
     away.review();
     rig.afterTest(() => away.stop());
+    // Windows that join in the same instant each take the port for a moment, until they see each other.
+    await until(() => host.window.neighbourhood?.members.length > 0, "the window to join the others");
     return Object.assign(host, { away, shut: () => away.stop().then(() => host.stop()) });
   };
 
