@@ -46,7 +46,9 @@ export function judge({ events, asks, killedAt, storage }) {
       .filter(({ outcome }) => outcome !== "refused"),
     ({ key }) => key,
   );
-  const states = groupBy(of("stored"), ({ key }) => key);
+  // A window that is overtaken while it loads notes old states after its successor's new ones.
+  const byRevision = of("stored").sort((a, b) => a.revision - b.revision);
+  const states = groupBy(byRevision, ({ key }) => key);
   const submitsFor = groupBy(submits, ({ key }) => key);
   const submitsOf = groupBy(submits, ({ answer }) => answer);
   const storedAnswer = (key) => store.get(key)?.answers?.[0].answer;
