@@ -14,7 +14,11 @@ interface Row {
   after?: [number, number];
 }
 
+// Comparing can take quadratic time. Only a huge text is timed, so that a busy machine shows a plan like any other.
+const ALWAYS_COMPARED_LINES = 1_000;
 const ALLOWED_MS = 40;
+const MOST_CHARACTERS_BY_WORD = 40_000;
+const MOST_WORD_EDITS = 200;
 const MOST_ROWS = 5_000;
 const LINES_AROUND = 2;
 
@@ -45,15 +49,15 @@ export function renderChanges(earlier: { context: string; comments: Comment[] },
 }
 
 function rowsOf(oldLines: string[], newLines: string[]): Row[] {
-  const deadline = performance.now() + 2 * ALLOWED_MS;
+  const timeout = oldLines.length + newLines.length > ALWAYS_COMPARED_LINES ? ALLOWED_MS : Infinity;
   // Texts that take too long to compare have little in common, and are shown one after the other.
-  const parts = diffArrays(oldLines, newLines, { timeout: ALLOWED_MS }) ?? [
+  const parts = diffArrays(oldLines, newLines, { timeout }) ?? [
     { value: oldLines, removed: true, added: false },
     { value: newLines, removed: false, added: true },
   ];
   const linesInRow = Math.ceil(parts.reduce((sum, { value }) => sum + value.length, 0) / MOST_ROWS);
   const rows: Row[] = [];
-  let [before, after] = [0, 0];
+  let [before, after, comparedByWord] = [0, 0, 0];
   let replaced: { row: Row; text: string }[] = [];
   for (const { value, added, removed } of parts) {
     if (!added) replaced = [];
@@ -64,8 +68,9 @@ function rowsOf(oldLines: string[], newLines: string[]): Row[] {
       if (!added) row.before = [before, (before += lines.length)];
       if (!removed) row.after = [after, (after += lines.length)];
       if (removed) replaced.push({ row, text });
-      const old = added && performance.now() < deadline ? replaced[0] : undefined;
-      const marked = old && markWords(old.text, text);
+      const old = added ? replaced[0] : undefined;
+      if (old) comparedByWord += old.text.length + text.length;
+      const marked = old && comparedByWord <= MOST_CHARACTERS_BY_WORD && markWords(old.text, text);
       if (old && marked) {
         [old.row.html, row.html] = marked;
         replaced.shift();
@@ -78,7 +83,7 @@ function rowsOf(oldLines: string[], newLines: string[]): Row[] {
 
 /** Both lines with their differing words marked, if they are alike enough for that to help. */
 function markWords(old: string, current: string): [string, string] | undefined {
-  const parts = diffWordsWithSpace(old, current, { timeout: ALLOWED_MS / 6 }) ?? [];
+  const parts = diffWordsWithSpace(old, current, { maxEditLength: MOST_WORD_EDITS }) ?? [];
   const shared = parts.reduce((sum, { added, removed, value }) => sum + (added || removed ? 0 : value.length), 0);
   if (shared <= Math.min(old.length, current.length) / 2) return undefined;
   const side = (own: "added" | "removed", other: "added" | "removed", tag: string) =>

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { renderChanges } from "../../../src/page/context/changes";
 
 const linesIn = (html, kinds) =>
@@ -28,4 +28,17 @@ test("an earlier comment says whether its lines changed, and is never folded awa
     /<del>the<\/del>.*<ins>a<\/ins>.*line 5 · changed.*about 5.*step 20.*line 20 · not changed.*about 20/s,
   );
   expect(html.match(/\d+ unchanged lines/g)).toEqual(["10 unchanged lines", "8 unchanged lines"]);
+});
+
+test("a machine that stalls shows a long plan's changes as a quick one does", () => {
+  const lines = Array.from({ length: 400 }, (_, at) => `step ${at} of the plan`);
+  const revised = lines.toReversed().slice(0, 20).concat(lines.slice(20)).join("\n").replace("99 of the", "99 of a");
+  const earlier = { context: lines.join("\n"), comments: [{ from: 200, to: 200, text: "why" }] };
+  const quick = renderChanges(earlier, revised);
+  expect(quick.html).toMatch(/<ins>a<\/ins>.*line 200 · not changed/s);
+
+  let now = 0;
+  const clocks = [Date, performance].map((clock) => vi.spyOn(clock, "now").mockImplementation(() => (now += 1_000)));
+  onTestFinished(() => clocks.forEach((clock) => clock.mockRestore()));
+  expect(renderChanges(earlier, revised)).toEqual(quick);
 });
