@@ -49,7 +49,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<AskUse
     sidebar,
     showCounts(inbox, sidebar),
     createAlerts(inbox),
-    scheduleOnboarding(context, desk),
+    scheduleOnboarding(context, desk, channel.log),
     own.onOwnership(resume),
     ...registerCommands(
       { ...inbox, documents, showLog: channel.show },

@@ -34,6 +34,8 @@ export interface AgentSetup {
   inspect(): Promise<{ isConnected: boolean; chosen: Chosen }>;
   /** The edits that connect it with these choices, or without any that disconnect it. */
   edits(chosen: Chosen | undefined): Promise<Edit[]>;
+  /** Edits that make safe what an earlier release wrote. Each window makes them unasked, so they add nothing. */
+  repairs?: Edit[];
   /** What keeps the agent from calling the tool when it works in `folder`. Each gives the cause and the cure. */
   obstacles(folder: string, chosen: Chosen): Promise<string[]>;
   /** A step of the set-up that only the person can take, as long as they have not. */

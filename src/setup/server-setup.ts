@@ -13,7 +13,7 @@ export interface OwnChoice extends Choice {
   isOn(): Promise<boolean>;
 }
 
-interface Description extends Pick<AgentSetup, "next" | "stepLeft" | "caveat" | "selfChecks"> {
+interface Description extends Pick<AgentSetup, "next" | "stepLeft" | "caveat" | "selfChecks" | "repairs"> {
   /** The file that lists the agent's servers, and the keys that lead to ours. */
   config: Config;
   at: string[];
@@ -66,6 +66,7 @@ export function serverSetup({ home, toolSets }: Surroundings, agent: Description
     stepLeft: agent.stepLeft,
     caveat: agent.caveat,
     selfChecks: agent.selfChecks,
+    repairs: agent.repairs,
     choices: [SKILL, ...choices, ...toolSets],
 
     inspect: async () => {

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { afterAll, expect, onTestFinished, test } from "vitest";
@@ -25,6 +25,17 @@ test("ask-user runs in the editor's terminal with no set-up", async () => {
   await expect.poll(() => terminal.textContent()).toContain(manifest.version);
   await window.page.keyboard.type("exit\n");
   await terminal.waitFor({ state: "detached" });
+});
+
+test("a window's start repairs the Windows hook that release 2 wrote", async () => {
+  const file = join(rig.editor.scratch.folder("user", ".claude"), "settings.json");
+  const args = ["/d", "/c", "call", "C:\\ask-user.cmd", "hook", "claude"];
+  writeFileSync(file, JSON.stringify({ hooks: { PreToolUse: [{ hooks: [{ command: "cmd", args }] }] } }));
+  await rig.window.reload();
+  await expect
+    .poll(() => JSON.parse(readFileSync(file, "utf8")).hooks.PreToolUse[0].hooks)
+    .toEqual([{ command: "C:/ask-user.cmd hook claude" }]);
+  rmSync(file);
 });
 
 test("Codex, connected from the palette, holds one call across a 40 s wait and a reload", async () => {

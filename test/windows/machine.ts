@@ -23,9 +23,9 @@ export function machineFor(test) {
     rmSync(root, { recursive: true, force: true, maxRetries: 20 });
   });
 
-  const run = (command, args, input = "") =>
+  const run = (command, args, input = "", options = {}) =>
     new Promise((done) => {
-      const child = execFile(command, args, { cwd: project, env }, (error, stdout, stderr) =>
+      const child = execFile(command, args, { cwd: project, env, ...options }, (error, stdout, stderr) =>
         done({ code: error?.code ?? 0, stdout, stderr }),
       );
       child.stdin.end(input);

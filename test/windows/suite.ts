@@ -1,12 +1,13 @@
 // Runs inside Node for Windows, with Node's own test runner: `npm run test:windows`.
 import assert from "node:assert/strict";
-import { closeSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { closeSync, openSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { withoutBareCmd } from "../../src/agents/claude/hook-entries";
 import { replaceFile } from "../../src/base/files";
 import { valueAt } from "../../src/setup/formats/config";
 import { tomlConfig } from "../../src/setup/formats/toml-edit";
-import { launcherPath } from "../../src/setup/server-entry";
+import { launcherCommand, launcherPath } from "../../src/setup/server-entry";
 import { arrival, picks } from "../support/window";
 import { machineFor } from "./machine";
 
@@ -69,16 +70,35 @@ it("a file that a reader has open is replaced once the reader lets go", async ({
   assert.deepEqual([readFileSync(path, "utf8"), attempts], ["new", 3]);
 });
 
-it("the hook starts with no shell of the agent's, and is removed again", async (machine) => {
-  await setUp(machine, ["claude", "--hook"]);
+const CHAT = {
+  questions: [{ question: 'Quel café ?" & echo x > ran.txt & "', options: [{ label: "Crème" }, { label: "Noir" }] }],
+};
+
+/** Runs a hook's `command` alone, as the programs do that know no `args`, and answers its question. */
+async function answerThrough(machine, { command }) {
   const { inbox } = await machine.window();
-  const { command, args } = machine.readJson(".claude", "settings.json").hooks.PreToolUse[0].hooks[0];
-  const tool_input = { questions: [{ question: "Quel café ?", options: [{ label: "Crème" }, { label: "Noir" }] }] };
-  const input = JSON.stringify({ session_id: "s", cwd: machine.project, tool_name: "AskUserQuestion", tool_input });
-  const [{ stdout }] = await Promise.all([machine.run(command, args, input), answer(inbox, 0)]);
-  assert.deepEqual(JSON.parse(stdout).hookSpecificOutput.updatedInput.answers, { "Quel café ?": "Crème" });
+  const event = { hook_event_name: "PreToolUse", session_id: "s", cwd: machine.project, tool_name: "AskUserQuestion" };
+  const input = `${JSON.stringify({ ...event, tool_input: CHAT })}\n`;
+  const [{ stdout }] = await Promise.all([machine.run(command, [], input, { shell: true }), answer(inbox, 0)]);
+  assert.deepEqual(Object.values(JSON.parse(stdout).hookSpecificOutput.updatedInput.answers), ["Crème"]);
+  assert.deepEqual(readdirSync(machine.project), []);
+}
+
+const questionHook = ({ readJson }) => readJson(".claude", "settings.json").hooks.PreToolUse[0].hooks[0];
+
+it("the hook works with no args, runs none of its input, and is removed again", async (machine) => {
+  await setUp(machine, ["claude", "--hook"]);
+  await answerThrough(machine, questionHook(machine));
   await setUp(machine, ["claude", "--remove"]);
   assert.deepEqual(machine.readJson(".claude", "settings.json"), {});
+});
+
+it("a hook that release 2 wrote as a bare cmd works once it is repaired", async (machine) => {
+  await setUp(machine, ["claude"]);
+  const hook = { type: "command", ...launcherCommand(machine.home, ["hook", "claude"]) };
+  const settings = JSON.stringify({ hooks: { PreToolUse: [{ matcher: "AskUserQuestion", hooks: [hook] }] } });
+  writeFileSync(join(machine.profile, ".claude", "settings.json"), withoutBareCmd(settings));
+  await answerThrough(machine, questionHook(machine));
 });
 
 it("ask-user on the PATH gives its exit code and no stray output, though the editor is updated meanwhile", async (machine) => {

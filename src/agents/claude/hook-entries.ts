@@ -1,5 +1,7 @@
+import { listAt, valueAt } from "../../setup/formats/config";
+import { parseJson, removeJson, setJson } from "../../setup/formats/json-edit";
 import { permissionsChoice, type HookChoice } from "../../setup/hook-entries";
-import { CLIENT_LIMIT_SECONDS, launcherCommand, shellQuoted } from "../../setup/server-entry";
+import { CLIENT_LIMIT_SECONDS, launcherPath, shellQuoted } from "../../setup/server-entry";
 
 const WAITS = { timeout: CLIENT_LIMIT_SECONDS };
 
@@ -22,8 +24,40 @@ export const HOOK_CHOICES: HookChoice[] = [
   ),
 ];
 
-/** On Windows a line would go to Git Bash or to PowerShell, which quote differently. With `args` there is no shell. */
-export function hookCommand(home: string, args: string[]): { command: string; args?: string[] } {
-  const launch = launcherCommand(home, args);
-  return process.platform === "win32" ? launch : { command: [shellQuoted(launch.command), ...args].join(" ") };
+/**
+ * One line, with no `args`. Cursor, VS Code and older versions of Claude Code also run these hooks, and drop `args`.
+ * What is left must never be a shell, which would run its input: the event, with the text of the chat in it.
+ */
+export function hookCommand(home: string, args: string[]): { command: string } {
+  const quoted = process.platform === "win32" ? quotedForWindows : shellQuoted;
+  return { command: [quoted(launcherPath(home)), ...args].join(" ") };
+}
+
+/**
+ * A program's path that Git Bash, PowerShell and cmd all read alike. PowerShell takes a line that starts with a quote
+ * for a string, so only the characters that need it are quoted.
+ */
+export function quotedForWindows(path: string): string {
+  return path
+    .replaceAll("\\", "/")
+    .replace(/([$`]+)|[^\p{L}\p{N}_.:/$`-]+/gu, (run, expands?: string) => (expands ? `'${run}'` : `"${run}"`));
+}
+
+/** Release 2 wrote its Windows hooks as `cmd` with `args`. This makes each one line, in place. */
+export function withoutBareCmd(settings: string): string {
+  let result = settings;
+  const content = parseJson(settings);
+  for (const event of new Set(HOOK_CHOICES.flatMap(({ hooks }) => hooks.map((hook) => hook.event)))) {
+    for (const [groupAt, group] of listAt(content, ["hooks", event]).entries()) {
+      for (const [hookAt, hook] of listAt(group, ["hooks"]).entries()) {
+        const line = [valueAt(hook, ["command"]), ...listAt(hook, ["args"])].join(" ");
+        const [, launcher, args] = /^cmd \/d \/c call ([^"]*ask-user\.cmd) (hook claude.*)$/.exec(line) ?? [];
+        if (launcher === undefined) continue;
+        const at = ["hooks", event, groupAt, "hooks", hookAt];
+        result = setJson(result, [...at, "command"], `${quotedForWindows(launcher)} ${args}`);
+        result = removeJson(result, [...at, "args"]);
+      }
+    }
+  }
+  return result;
 }

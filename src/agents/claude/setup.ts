@@ -8,7 +8,7 @@ import { CLIENT_LIMIT_SECONDS, SERVER_NAME } from "../../setup/server-entry";
 import { serverSetup } from "../../setup/server-setup";
 import { claudeFolder } from "./client";
 import { isHookOn, withHooks } from "../../setup/hook-entries";
-import { HOOK_CHOICES, hookCommand } from "./hook-entries";
+import { HOOK_CHOICES, hookCommand, withoutBareCmd } from "./hook-entries";
 import { claudeObstacles, PERMISSION, plainJson } from "./obstacles";
 
 const BACKGROUND = ["env", "CLAUDE_CODE_MCP_AUTO_BACKGROUND_MS"];
@@ -46,6 +46,7 @@ export function claudeSetup(surroundings: Surroundings): AgentSetup {
         ? undefined
         : `A call waits 110 s; "ask-user setup claude --${NO_BACKGROUND.flag}" makes that a day.`,
     obstacles: (workFolder, chosen) => claudeObstacles({ servers, settings }, workFolder, chosen),
+    repairs: [{ ...settings.file, change: withoutBareCmd }],
     edits: async (chosen) => {
       const background = await backgroundEdits(home, settings, chosen);
       const permit = (text: string) =>
@@ -54,7 +55,9 @@ export function claudeSetup(surroundings: Surroundings): AgentSetup {
           isOurs: (rule) => rule === PERMISSION,
         });
       const change = (text: string) =>
-        background.change(withHooks(permit(text), HOOK_CHOICES, chosen, (args) => hookCommand(home, args)));
+        background.change(
+          withHooks(permit(withoutBareCmd(text)), HOOK_CHOICES, chosen, (args) => hookCommand(home, args)),
+        );
       return [{ ...settings.file, change }, background.note];
     },
   });

@@ -5,6 +5,7 @@ import * as vscode from "vscode";
 import { version } from "../../../package.json";
 import { launcherPath, SERVER_NAME } from "../../setup/server-entry";
 import { askUserHome } from "../../base/home";
+import type { Log } from "../../base/log";
 import { A_DAY_SECONDS } from "../../base/time-limit";
 import { offer, reportFailure } from "../report";
 import type { Desk } from "../../decisions/desk/desk";
@@ -27,7 +28,7 @@ export function registerMcpServer(workspace: string): vscode.Disposable | undefi
 }
 
 /** Once the window has settled: makes `ask-user` a command of its terminals, and leads a newcomer to the walkthrough. */
-export function scheduleOnboarding(context: vscode.ExtensionContext, desk: Desk): vscode.Disposable {
+export function scheduleOnboarding(context: vscode.ExtensionContext, desk: Desk, log: Log): vscode.Disposable {
   const { globalState, extension } = context;
   const onboard = async () => {
     const isNewcomer = !existsSync(launcherPath(askUserHome())) && !globalState.get(WELCOMED);
@@ -42,8 +43,18 @@ export function scheduleOnboarding(context: vscode.ExtensionContext, desk: Desk)
   const timers = [
     setTimeout(() => addLauncherToPath(context.environmentVariableCollection), AFTER_ACTIVATION_MS),
     setTimeout(() => reportFailure(onboard()), AFTER_START_MS),
+    setTimeout(() => void repairConfigs(log), AFTER_START_MS),
   ];
   return new vscode.Disposable(() => timers.forEach(clearTimeout));
+}
+
+/** The person may be halfway through editing a config, so a failure is only logged. The next start tries again. */
+async function repairConfigs(log: Log): Promise<void> {
+  try {
+    await (await import("../../agents/repair")).repairConfigs();
+  } catch (error) {
+    log("An agent's config could not be checked for unsafe entries.", { error });
+  }
 }
 
 function addLauncherToPath(terminals: vscode.EnvironmentVariableCollection): void {

@@ -38,16 +38,23 @@ function rootOf(text: string): Node | undefined {
   return root;
 }
 
-function nodeAt(text: string, path: string[]): Node | undefined {
+/** A number is the place of an existing item in a list. */
+type Path = (string | number)[];
+
+function nodeAt(text: string, path: Path): Node | undefined {
   let node = rootOf(text);
   for (const key of path) {
     if (!node || node.type === "null") return undefined;
-    if (node.type !== "object") throw errorAt(text, node.offset, `expected an object that can hold "${key}"`);
-    const [first, second] = node.children?.filter((property) => property.children?.[0]?.value === key) ?? [];
-    if (second) throw errorAt(text, second.offset, `"${key}" appears twice`);
-    node = first?.children?.[1];
+    node = typeof key === "number" ? node.children?.[key] : memberOf(text, node, key);
   }
   return node;
+}
+
+function memberOf(text: string, node: Node, key: string): Node | undefined {
+  if (node.type !== "object") throw errorAt(text, node.offset, `expected an object that can hold "${key}"`);
+  const [first, second] = node.children?.filter((property) => property.children?.[0]?.value === key) ?? [];
+  if (second) throw errorAt(text, second.offset, `"${key}" appears twice`);
+  return first?.children?.[1];
 }
 
 function valueOf(node: Node): unknown {
@@ -59,7 +66,7 @@ export function getJson(text: string, path: string[]): unknown {
   return node && valueOf(node);
 }
 
-export function setJson(text: string, path: string[], value: unknown): string {
+export function setJson(text: string, path: Path, value: unknown): string {
   const node = nodeAt(text, path);
   if (node && isDeepStrictEqual(valueOf(node), value)) return text;
   if (node) return splice(text, node.offset, endOf(node), render(text, value, indentAt(text, node.offset)));
@@ -72,7 +79,7 @@ export function setJson(text: string, path: string[], value: unknown): string {
 }
 
 /** Also removes each container that this empties, short of the first `keepDepth` keys of the path. */
-export function removeJson(text: string, path: string[], keepDepth = 0): string {
+export function removeJson(text: string, path: Path, keepDepth = 0): string {
   const property = nodeAt(text, path)?.parent;
   return property ? pruned(remove(text, property), path.slice(0, -1), keepDepth) : text;
 }
@@ -93,7 +100,7 @@ export function setJsonItem(
   return pruned(setJsonItem(without, path, { item, isOurs, keepDepth }), path, keepDepth);
 }
 
-function pruned(text: string, path: string[], keepDepth: number): string {
+function pruned(text: string, path: Path, keepDepth: number): string {
   const node = nodeAt(text, path);
   const isEmpty = node?.length === 2 && node.children?.length === 0;
   return isEmpty && path.length > keepDepth ? removeJson(text, path, keepDepth) : text;
