@@ -122,3 +122,9 @@ test.each([
     { file, line: 7 },
   ]);
 });
+
+test.each(["drop staging", " Drop staging\n"])("the confirmation %j is no note of a decline", (text) => {
+  const form = formOf({ confirm_text: "drop staging" });
+  expect(typedText(form, [{ picked: [], text }])).toBeUndefined();
+  expect(typedText(form, [{ picked: [], text: "not today" }])).toBe("not today");
+});

@@ -26,7 +26,8 @@ export function readAnswers(form: Form, entries: Entry[]): { answers: Answer[]; 
 export function typedText({ questions }: Form, entries: Entry[]): string | undefined {
   const texts = questions.flatMap((question, index) => {
     const entry = entries[index] ?? BLANK_ENTRY;
-    if (!hasText(entry) || question.secret) return [];
+    // The confirmation text is a consent, and would read as one in the note of a decline.
+    if (!hasText(entry) || question.secret || isConfirmation(question, entry)) return [];
     return questions.length > 1 ? noteHeading(question) + entry.text : entry.text;
   });
   return texts.join("\n\n") || undefined;
@@ -68,6 +69,10 @@ export function hasChoice(question: Question, entry: Entry): boolean {
 
 function hasText(entry: Entry): boolean {
   return entry.text.trim() !== "";
+}
+
+function isConfirmation({ confirmText }: Question, { text }: Entry): boolean {
+  return text.trim().toLowerCase() === confirmText?.toLowerCase();
 }
 
 function problemWith(question: Question, entry: Entry): string | undefined {
