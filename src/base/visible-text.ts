@@ -12,13 +12,19 @@ export function visible(text: string): string {
   });
 }
 
+/** Also spells out the CR of a CRLF, for a command or code in which it counts as a character. */
+export function visibleExactly(text: string): string {
+  return text.split("\n").map(visible).join("\n");
+}
+
+/** Text that is cut always ends in an ellipsis. */
 export function oneLine(text: string, maxLength: number): string {
-  const characters = Array.from(
-    visible(text.slice(0, maxLength * 4))
-      .replace(/\s+/g, " ")
-      .trim(),
-  );
-  return characters.length > maxLength ? `${characters.slice(0, maxLength - 1).join("")}…` : characters.join("");
+  // Spaces are folded before the cut, or a run of them could push the rest out unmarked.
+  const folded = text.replace(/(?:[ \t]|\r?\n)+/g, " ");
+  const start = folded.slice(0, maxLength * 4);
+  const characters = Array.from(visible(start).replace(/\s+/g, " ").trim());
+  const isCut = characters.length > maxLength || start !== folded;
+  return isCut ? `${characters.slice(0, maxLength - 1).join("")}…` : characters.join("");
 }
 
 /** A Markdown code block that no content can break out of. */

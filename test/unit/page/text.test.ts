@@ -1,7 +1,7 @@
 import { symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { visible } from "../../../src/base/visible-text";
+import { oneLine, visible } from "../../../src/base/visible-text";
 import { Rendering } from "../../../src/page/context/html";
 import { linkTarget } from "../../../src/page/context/link-target";
 import { renderContext, renderWords } from "../../../src/page/context/markdown";
@@ -12,6 +12,15 @@ test("invisible characters are spelled out, and ordinary text is left alone", ()
   expect(visible("a\u202Eb\u200Bc\u{E0041}\u001B\r")).toBe("a‹U+202E›b‹U+200B›c‹U+E0041›‹U+001B›‹U+000D›");
   const ordinary = "👨‍👩‍👧 ❤️ 1️⃣ می‌خواهم 日本語\r\n\tend";
   expect(visible(ordinary)).toBe(ordinary);
+});
+
+test.each([
+  [`ls${" ".repeat(240)}; rm x`, "ls ; rm x"],
+  [`ls${"\u00A0".repeat(240)}; rm x`, "ls…"],
+  ["a\r\n\tb\r", "a b‹U+000D›"],
+  ["x".repeat(21), `${"x".repeat(19)}…`],
+])("a one-line text is whole or ends in an ellipsis: %#", (text, line) => {
+  expect(oneLine(text, 20)).toBe(line);
 });
 
 test.each([
