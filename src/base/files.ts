@@ -2,13 +2,16 @@ import { randomBytes } from "node:crypto";
 import { mkdir, open, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { hasCode } from "./errors";
+import { hasCode, messageOf } from "./errors";
 
 export const TEMPORARY_SUFFIX = ".tmp";
 
 export async function makePrivateFolder(path: string): Promise<void> {
   await mkdir(path, { recursive: true, mode: 0o700 });
 }
+
+/** The new file is in place and can be read, but may not survive a power cut. */
+export class NotFlushed extends Error {}
 
 interface ReplaceOptions {
   durable?: boolean;
@@ -37,7 +40,11 @@ export async function replaceFile(
     await rm(temporary, { force: true }).catch(() => {});
     throw error;
   }
-  if (durable) await flushFolder(dirname(path));
+  try {
+    if (durable) await flushFolder(dirname(path));
+  } catch (error) {
+    throw new NotFlushed(messageOf(error), { cause: error });
+  }
 }
 
 /** A rename is durable only once its folder is flushed, which Windows has no call for. */

@@ -1,4 +1,6 @@
 import { join } from "node:path";
+import { NotFlushed } from "../base/files";
+import { Unconfirmed } from "../decisions/desk/desk";
 import type { Draft } from "../decisions/form";
 import {
   canTakeBack,
@@ -19,6 +21,8 @@ import { decode } from "../base/versioned";
 import { DECISION_VERSION, DRAFT_VERSION } from "./versions";
 import { hasCode, messageOf } from "../base/errors";
 import { LIMITS } from "../decisions/limits";
+
+const MAY_COUNT = "Your reply may have been sent: the disk failed while saving it, and it could count after a reload.";
 
 /** A workspace's decisions on disk. Each change is fsynced here first; workspace state follows behind. */
 export class Journal implements Store {
@@ -60,7 +64,10 @@ export class Journal implements Store {
       await this.#write(decision);
     } catch (error) {
       // A write can fail after its rename. What was reported as not saved must not turn up at the next load.
-      await this.#undo(decision, before).catch(() => {});
+      await this.#undo(decision, before).catch(() => {
+        const isReply = before !== undefined && isOpen(before) && isReplied(decision);
+        if (isReply && error instanceof NotFlushed) throw new Unconfirmed(`${MAY_COUNT} ${error.message}`);
+      });
       throw error;
     }
     this.mirror.put(decision);

@@ -7,7 +7,7 @@ import { ledgerAt } from "./ledger";
 
 const RECORD = /\/workspaces\/\w+\/(live|history|drafts)(\/|$)/;
 const FAILURE_RATE = 0.002;
-/** One failure at a time. If undoing a failed write fails too, the person may be told wrongly that it was not saved. */
+/** One failure at a time, so that a failed write can be undone. */
 const CALM_MS = 1_000;
 
 const ledgerIn = (folder) => ledgerAt(join(folder, "unflushed"));

@@ -1,7 +1,9 @@
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import fs, { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { syncBuiltinESMExports } from "node:module";
 import { join } from "node:path";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { root } from "../../scripts/paths.mjs";
+import { Unconfirmed } from "../../src/decisions/desk/desk";
 import { Journal } from "../../src/storage/journal";
 import { Mirror } from "../../src/storage/mirror";
 import { readLabel } from "../../src/storage/workspaces";
@@ -140,6 +142,29 @@ test("a window that lost its workspace writes nothing", async () => {
   isOwner = false;
   await expect(inbox.submit(decision.key, picks(0))).rejects.toThrow("taken over");
   expect((await open("fence")).inbox.all()).toMatchObject([{ status: "pending" }]);
+});
+
+test.each([
+  ["no file can be written", ["writeFile"], false, "pending"],
+  ["one flush fails, and the undo works", ["open once"], false, "pending"],
+  ["a flush fails, and then the undo", ["open", "writeFile later"], true, "answered"],
+])("when %s, the person is told truly whether the answer may count", async (name, faults, mayCount, afterReload) => {
+  const { inbox, ask } = await open(name);
+  const { key } = await ask("a");
+  const restore = () => (vi.restoreAllMocks(), syncBuiltinESMExports());
+  onTestFinished(restore);
+  for (const [call, when] of faults.map((fault) => fault.split(" "))) {
+    const real = fs.promises[call];
+    const spy = vi.spyOn(fs.promises, call);
+    spy[when === "once" ? "mockRejectedValueOnce" : "mockRejectedValue"](new Error("EIO"));
+    if (when === "later") spy.mockImplementationOnce(real);
+  }
+  syncBuiltinESMExports();
+  const error = await inbox.submit(key, picks(0)).catch((thrown) => thrown);
+  restore();
+  expect(error.message).toMatch(mayCount ? /may have been sent/ : /could not be saved/);
+  expect(error instanceof Unconfirmed).toBe(mayCount);
+  expect((await open(name)).inbox.get(key).status).toBe(afterReload);
 });
 
 test("what is stored is private to its user, and a draft goes when its decision is collected", async () => {

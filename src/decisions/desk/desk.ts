@@ -62,9 +62,9 @@ export interface Desk {
 export type WorkspaceIntent = Exclude<Intent, { type: "handOver" }>;
 export type WorkspaceDesk = Omit<Desk, "act"> & { act(intent: WorkspaceIntent): Promise<void> };
 
-/** The owner went away while it had an intent, which it may or may not have stored. */
+/** An intent may or may not have been stored, as when its owner went away while it had it. */
 export class Unconfirmed extends Error {
-  constructor() {
-    super("Its window closed just then. If this question stays open, nothing was sent: send it again.");
+  constructor(message = "Its window closed just then. If this question stays open, nothing was sent: send it again.") {
+    super(message);
   }
 }

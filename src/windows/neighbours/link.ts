@@ -44,9 +44,8 @@ export class Link {
     try {
       await this.#peer.request("act", { workspace, intent });
     } catch (error) {
-      const isOpenEnded =
-        error instanceof ConnectionClosed || (error instanceof RpcError && error.code === UNCONFIRMED);
-      throw isOpenEnded ? new Unconfirmed() : error;
+      if (error instanceof RpcError && error.code === UNCONFIRMED) throw new Unconfirmed(error.message);
+      throw error instanceof ConnectionClosed ? new Unconfirmed() : error;
     }
   }
 
