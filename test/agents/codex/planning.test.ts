@@ -6,7 +6,7 @@ import { RunLog } from "../../../src/agents/codex/runs/run-log";
 import { escalated, patch, say, shell, SILENCE } from "../../support/model";
 import { runProgram } from "../../support/real-agents";
 import { put } from "../../support/repository";
-import { picks } from "../../support/window";
+import { picks, types } from "../../support/window";
 import { withCodex } from "../../support/with-codex";
 
 const rig = withCodex();
@@ -67,6 +67,18 @@ test("comments reach Codex with their quotes, and each plan supersedes the one b
   expect(readFileSync(new RunLog(window).transcriptOf(record), "utf8")).toMatch(
     /Plan it.*Not before Friday.*Once more/s,
   );
+});
+
+test("a plan that is declined with a note and comments goes back to Codex, and one with neither stops", async () => {
+  rig.model.script(plan("1. Drop the index"), plan("1. Keep it"));
+  const window = await rig.openWindow();
+  const ending = start(window, "Plan it");
+  const comments = [{ from: 1, to: 1, text: "Not before Friday" }];
+  await window.inbox.decline((await window.formOf("this plan?")).key, types("Too risky"), { comments });
+  const second = await window.formOf("this plan?");
+  expect(rig.model.heard()).toMatch(/I decline this plan.*Too risky.*> 1. Drop the indexnNot before Friday/);
+  await window.inbox.decline(second.key, []);
+  expect([await ending, rig.model.requests.length]).toEqual(["stopped", 2]);
 });
 
 test("every plan's thread is remembered, and one that was stopped opens in Codex's own command line", async () => {

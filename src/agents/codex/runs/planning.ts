@@ -62,6 +62,8 @@ export class Planning {
       const notes = notesOf(outcome);
       if (given?.custom) message = [String(given.answer), notes].filter(Boolean).join("\n\n");
       else if (given?.answer === "revise") message = notes ?? (await this.#askWhatToChange(run.signal));
+      // What the person wrote on a plan that they turn down tells Codex how to plan again.
+      else if (outcome.status === "declined" && notes) message = `I decline this plan.\n\n${notes}`;
       else if (given?.answer === "implement") return `Implement the plan.${notes ? `\n\nMy note: ${notes}` : ""}`;
       else break;
     }
@@ -96,7 +98,7 @@ export class Planning {
     const form = { questions: [question("change", "What should change in the plan?")], listed: true };
     this.parts.live.hooks.onWaiting(true);
     const outcome = this.#heard(form, await this.#respond(form, signal));
-    return outcome.status === "answered" ? String(outcome.answers[0]?.answer) : undefined;
+    return outcome.status === "answered" ? String(outcome.answers[0]?.answer) : notesOf(outcome);
   }
 
   #heard(form: Form, outcome: Outcome): Outcome {
