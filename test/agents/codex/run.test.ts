@@ -1,7 +1,7 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { bundled } from "../../../scripts/bundle.mjs";
 import { inboxResponder } from "../../../src/agents/codex/runs/inbox-route";
 import { CodexRun } from "../../../src/agents/codex/runs/run";
@@ -40,6 +40,16 @@ test("a dismissal keeps a question open, and a decline reaches Codex as no answe
   expect(rig.model.heard(1)).toContain('{"answers":{"choice":{"answers":["B","user_note: carefully"]}}}');
   expect(rig.model.heard(2)).toContain('{"answers":{}}');
   expect(runningCodexes(rig.userHome)).toEqual([]);
+});
+
+test("Codex is not told to run Electron programs as Node", async () => {
+  const [path, seen] = ["wrapper", "seen"].map((name) => join(rig.userHome, name));
+  const script = `#!/bin/sh\necho "[$ELECTRON_RUN_AS_NODE]" > '${seen}'\nexec '${rig.codex}' "$@"\n`;
+  writeFileSync(path, script, { mode: 0o755 });
+  vi.stubEnv("ELECTRON_RUN_AS_NODE", "1");
+  rig.afterTest(vi.unstubAllEnvs);
+  await start({ path }).result;
+  expect(readFileSync(seen, "utf8")).toBe("[]\n");
 });
 
 test("a secret reaches Codex, and is in no decision, transcript or result", async () => {

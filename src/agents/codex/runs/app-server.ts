@@ -43,7 +43,8 @@ export class AppServer {
     const child = spawn(path, ["app-server"], {
       // Windows looks for a program in the working directory first, and a project could hold a codex.cmd.
       cwd: process.platform === "win32" && basename(path) === path ? dirname(process.execPath) : cwd,
-      env: { ...process.env, ...env },
+      // The editor sets this for its extension host. It would make each Electron program start as plain Node.
+      env: { ...process.env, ELECTRON_RUN_AS_NODE: undefined, ...env },
       // A process group of its own, so that whatever it started can be ended with it.
       detached: process.platform !== "win32",
       windowsHide: true,
