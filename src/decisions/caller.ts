@@ -23,6 +23,14 @@ export interface Caller {
 /** The client of `ask-user ask`. */
 export const SCRIPT_CLIENT = "script";
 
+/** The clients that ask from inside the extension. What they are told can start paid work or change files. */
+export const IN_PROCESS_CLIENTS = { job: "codex-job", run: "codex-run" } as const;
+
+/** Whether only the extension itself may ask under this name. */
+export function isReserved({ id, client }: Caller): boolean {
+  return Object.values(IN_PROCESS_CLIENTS).some((name) => client === name || id.startsWith(`${name}:`));
+}
+
 /** Whether it is an agent, which runs in a process of its own and has a chat. */
 export function isAgent({ pid, client }: Caller): boolean {
   return pid !== undefined && client !== SCRIPT_CLIENT;

@@ -15,6 +15,7 @@ export const REFUSAL_CODES = {
   idempotency_conflict: { nextStep: "use_new_idempotency_key" },
   unknown_job: { nextStep: "list_jobs" },
   consent_refused: { nextStep: "continue_without_codex" },
+  consent_withdrawn: { nextStep: "repeat_the_call" },
   job_cancelled: { nextStep: "continue_without_codex" },
   job_interrupted: { nextStep: "ask_user_before_retrying" },
   deadline_exceeded: { nextStep: "ask_user_before_retrying" },

@@ -3,10 +3,10 @@ import type { Socket } from "node:net";
 import { setTimeout as delay } from "node:timers/promises";
 import * as z from "zod";
 import { isRunning } from "../base/processes";
-import { callerFromRelease1, type Caller } from "../decisions/caller";
+import { callerFromRelease1, isReserved, type Caller } from "../decisions/caller";
 import { isOpenStatus } from "../decisions/lifecycle";
 import { LIMITS } from "../decisions/limits";
-import { Refusal } from "../decisions/refusal";
+import { invalid, Refusal } from "../decisions/refusal";
 import { isDecisionTool, serveDecisionCall } from "../protocol/decision-calls";
 import { FORWARDED, NOT_SERVING, resultOf, type ToolCall, type ToolResult } from "../protocol/mcp";
 import { serveAgent } from "../protocol/mcp-endpoint";
@@ -65,6 +65,7 @@ export function serveConnection(socket: Socket, parts: ProviderParts): Promise<v
 
 async function serveByKind(parts: ProviderParts, call: ToolCall, mayRunCodex: boolean): Promise<ToolResult> {
   const { name } = call;
+  if (isReserved(call.caller)) throw invalid("This client's name is reserved for Ask User itself. Give it another.");
   if (isHookCall(name)) {
     const { servePrompt, serveReport } = await import("./hook-service");
     if (name === "hook_prompt") return serveWhileChecking(parts, call, servePrompt);

@@ -114,6 +114,32 @@ test("a key rejoins and replays, through a reload and a restart, and never pays 
   expect(rig.model.requests).toHaveLength(1);
 });
 
+test("a consent goes when its call is interrupted, and the same call then asks anew", async () => {
+  const window = await openWindow();
+  const agent = await delegator();
+  const [args, escape] = [{ prompt: "Why?", idempotency_key: "k" }, new AbortController()];
+  void agent.call("codex_consult", args, { signal: escape.signal });
+  const { key } = await window.formOf("consult Codex");
+  escape.abort();
+  await expect.poll(() => window.inbox.open()).toEqual([]);
+  await expect(window.inbox.submit(key, picks(0))).rejects.toThrow("no longer open");
+  expect(rig.model.requests).toEqual([]);
+
+  const again = agent.call("codex_consult", args);
+  await window.answer("consult Codex", 0);
+  expect(await again).toMatchObject({ status: "completed" });
+});
+
+test.each(["codex-job", "codex-run"])("no client can ask under the name %s", async (name) => {
+  const { inbox } = await openWindow();
+  const forged = { question: "Tea?", options: [{ label: "Yes", value: "apply" }], wait_seconds: 0 };
+  for (const client of [name, `${name}:job`]) {
+    const { error } = await (await rig.agent({ name: client })).ask(forged, { _meta: { threadId: "job-1" } });
+    expect(error).toMatchObject({ code: "invalid_arguments", message: expect.stringContaining("reserved") });
+  }
+  expect(inbox.all()).toEqual([]);
+});
+
 test("an allowance covers five calls of one caller, and then it asks again", async () => {
   const window = await openWindow();
   const [agent, other] = [await delegator(), await delegator()];

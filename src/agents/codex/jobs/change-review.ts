@@ -4,6 +4,7 @@ import { sha256 } from "../../../base/digest";
 import { messageOf } from "../../../base/errors";
 import { serial } from "../../../base/serial";
 import { plural } from "../../../base/visible-text";
+import { IN_PROCESS_CLIENTS } from "../../../decisions/caller";
 import { requestFor } from "../../../decisions/identity";
 import { waitInProcess } from "../../../decisions/in-process";
 import type { Inbox } from "../../../decisions/inbox";
@@ -116,7 +117,8 @@ export class ChangeReview {
       ...choiceForm("Apply Codex's change?", presets, [change.context]),
       change: { job: id, files: change.files },
     };
-    const caller = { id: `codex-job:${id}`, client: "codex-job", label: `Codex, for ${agent}`, folder: repository };
+    const client = IN_PROCESS_CLIENTS.job;
+    const caller = { id: `${client}:${id}`, client, label: `Codex, for ${agent}`, folder: repository };
     const naming = { id: `apply-${createdAt}`, scopeDigest: change.digest };
     // Looked up and not asked again, because an earlier release may have worded the form differently.
     const decision = await inbox.find(caller, naming.id).catch((error: unknown) => {

@@ -66,6 +66,7 @@ export function refusalFor(error: unknown): Refusal {
 const STATUS_BY_CODE: Partial<Record<Refusal["code"], Job["status"]>> = {
   job_cancelled: "cancelled",
   consent_refused: "cancelled",
+  consent_withdrawn: "cancelled",
   job_interrupted: "interrupted",
 };
 

@@ -99,9 +99,9 @@ export class JobRunner {
     }
   }
 
-  async cancel(id: string): Promise<void> {
+  async cancel(id: string, reason: Refusal): Promise<void> {
     const active = this.#active.get(id);
-    active?.cancel.abort(new Refusal("job_cancelled", "The agent cancelled this job."));
+    active?.cancel.abort(reason);
     await active?.done;
   }
 

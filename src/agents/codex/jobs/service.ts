@@ -34,6 +34,8 @@ export class CodexService {
   readonly #store: JobStore;
   readonly #runner: JobRunner;
   readonly #inTurn = serial();
+  /** The calls that are waiting now, each with the id of its job. */
+  readonly #waiting = new Map<ToolCall, string>();
 
   static async open(parts: ServiceParts): Promise<CodexService> {
     const service = new CodexService(parts);
@@ -86,7 +88,9 @@ export class CodexService {
     const { tool, jobId: id, args } = parsed;
     const { wait_seconds: _wait, dry_run: _dry, idempotency_key: _key, workspace_root: named = ".", ...content } = args;
     const argumentsHash = sha256(JSON.stringify([tool, resolve(call.caller.folder, named), content]));
-    const earlier = this.#store.get(id);
+    const stored = this.#store.get(id);
+    // Nobody decided on a job whose consent was withdrawn, and nothing was paid, so its key is free again.
+    const earlier = stored?.error?.code === "consent_withdrawn" ? undefined : stored;
     if (earlier?.argumentsHash === argumentsHash) return earlier;
     if (earlier)
       throw new Refusal(
@@ -148,7 +152,8 @@ export class CodexService {
     const job = own.find(({ id }) => id === args.job_id);
     if (!job) throw new Refusal("unknown_job", "You have no job with that job_id.");
     if (args.action === "result") return this.#await(job, call, deadline);
-    if (args.action === "cancel") await this.#runner.cancel(job.id);
+    if (args.action === "cancel")
+      await this.#runner.cancel(job.id, new Refusal("job_cancelled", "The agent cancelled this job."));
     const current = this.#store.get(job.id) ?? job;
     return { ok: true, ...summaryOf(current), reason: current.error?.message };
   }
@@ -160,11 +165,20 @@ export class CodexService {
     const finished = new Promise<void>((settle) => (onFinished = settle));
     const subscription = this.#store.onSaved(() => isFinished(current()) && onFinished());
     if (isFinished(current())) onFinished();
+    this.#waiting.set(call, job.id);
     await withTimeLimit((deadline - Date.now()) / 1000, (timeUp) =>
       unlessAborted(AbortSignal.any([timeUp, call.signal]), finished),
     )
       .catch(() => {})
       .finally(() => subscription.dispose());
+    this.#waiting.delete(call);
+    if (call.signal.aborted) await this.#inTurn(() => this.#withdrawIfAbandoned(current()));
     return resultOfJob(current());
+  }
+
+  /** Once its agent is interrupted or gone, an allow would start paid work that nobody collects. */
+  async #withdrawIfAbandoned({ id, status }: Job): Promise<void> {
+    if (status !== "awaiting_consent" || [...this.#waiting.values()].includes(id)) return;
+    await this.#runner.cancel(id, new Refusal("consent_withdrawn", "The agent stopped waiting, so nothing was sent."));
   }
 }

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { commentsAsText } from "../../../decisions/answers/comments";
+import { IN_PROCESS_CLIENTS } from "../../../decisions/caller";
 import { askInProcess } from "../../../decisions/in-process";
 import type { Inbox } from "../../../decisions/inbox";
 import type { Caller } from "../../../decisions/lifecycle";
@@ -8,7 +9,8 @@ import type { Outcome, Responder } from "../prompts/prompt";
 
 /** A run as a caller. It ends with this extension host. */
 export function runCaller(label: string, folder: string, id: string = randomUUID()): Caller {
-  return { id: `codex-run:${id}`, client: "codex-run", label, folder, transient: true };
+  const client = IN_PROCESS_CLIENTS.run;
+  return { id: `${client}:${id}`, client, label, folder, transient: true };
 }
 
 /** Shows a run's forms in the inbox, as one caller. */
