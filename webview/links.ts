@@ -9,7 +9,7 @@ export function followLink(event: MouseEvent, screen: Screen): void {
   event.stopPropagation();
   const { href, file = "", line } = link.dataset;
   if (href !== undefined) send({ type: "link", href });
-  else if (screen.kind === "form" && screen.form.change?.files.includes(file))
+  else if (screen.kind === "form" && screen.form.kind === "change" && screen.form.files.includes(file))
     send({ type: "diff", key: screen.key, file });
   else send({ type: "link", href: `${file.replaceAll("%", "%25")}:${line}` });
 }

@@ -1,6 +1,8 @@
 import { options, render } from "preact";
 import { visible } from "../src/base/visible-text";
+import { titleOf } from "../src/decisions/form";
 import type { Notice, Screen, Status, ToPage } from "../src/protocol/page-messages";
+import { CardView } from "./card/card-view";
 import { claimDrags } from "./form/attachments";
 import { FormView } from "./form/form-view";
 import { takeSpareForm } from "./form/spare-form";
@@ -14,6 +16,7 @@ import "./styles/page.css";
 import "./styles/form.css";
 import "./styles/context.css";
 import "./styles/review.css";
+import "./styles/card.css";
 
 interface State {
   screen: Screen;
@@ -46,14 +49,18 @@ const actions = {
 
 function update(change: Partial<State>): void {
   state = { ...state, ...change };
-  const { screen, status, ...told } = state;
-  render(
-    screen.kind === "form" && status ? (
-      <FormView {...{ screen, status }} {...told} {...actions} />
-    ) : (
-      screen.kind === "record" && <RecordView screen={screen} {...told} {...actions} />
-    ),
-    root,
+  render(view(state), root);
+}
+
+function view({ screen, status, ...told }: State) {
+  if (screen.kind === "record") return <RecordView screen={screen} {...told} {...actions} />;
+  if (screen.kind === "empty" || !status) return null;
+  const { form } = screen;
+  const props = { screen, status, ...told, ...actions };
+  return form.kind === "approval" ? (
+    <CardView approval={form.approval} {...props} />
+  ) : (
+    <FormView form={form} {...props} />
   );
 }
 
@@ -66,7 +73,8 @@ function show({ screen, status, notice, unsent }: ToPage & { type: "show" }): vo
   const isSame = nameOf(screen) === nameOf(before);
   if (!isSame) {
     render(null, root);
-    root = (screen.kind === "form" && takeSpareForm()) || document.createElement("div");
+    root =
+      (screen.kind === "form" && screen.form.kind !== "approval" && takeSpareForm()) || document.createElement("div");
     main.replaceChildren(root);
   }
   // Keys that were pressed while this message was on its way are not in its draft.
@@ -81,7 +89,7 @@ function focusForm(): void {
 }
 
 function announce(screen: Screen, notice: Notice | undefined): void {
-  const question = screen.kind === "form" ? `${screen.agent} asks: ${screen.form.questions[0]?.text}` : "";
+  const question = screen.kind === "form" ? `${screen.agent} asks: ${titleOf(screen.form)}` : "";
   // A live region speaks only when it changes after it has been drawn.
   setTimeout(() => (announcer.textContent = visible(`${notice?.text ?? ""} ${question}`.trim())), 100);
 }

@@ -27,10 +27,12 @@ export function Icon({ name }: { name: keyof typeof ICONS }) {
 
 interface HeaderProps {
   heading: Heading;
+  /** Only a permission request has the shield, and no text of an agent's can stand in its place. */
+  isCard?: boolean;
   children?: ComponentChildren;
 }
 
-export function Header({ heading, children }: HeaderProps) {
+export function Header({ heading, isCard, children }: HeaderProps) {
   const [, setNow] = useState(0);
   useEffect(() => {
     const timer = setInterval(() => setNow(Date.now()), 60_000);
@@ -39,6 +41,11 @@ export function Header({ heading, children }: HeaderProps) {
   return (
     <header>
       <h1>
+        {isCard && (
+          <span class="shield" role="img" aria-label="Permission request from" title="Permission request">
+            <Icon name="shield" />
+          </span>
+        )}
         <strong>{visible(heading.agent)}</strong>
         {heading.place && ` in ${visible(heading.place)}`}
         {[heading.checkout, heading.tag].map((part) => part && ` · ${visible(part)}`)}

@@ -1,6 +1,7 @@
-import { describeEnding, isReplied, wasTakenAway, type FinalDecision } from "../src/decisions/lifecycle";
+import { describeEnding, isAllowed, isReplied, wasTakenAway, type FinalDecision } from "../src/decisions/lifecycle";
 import { visible } from "../src/base/visible-text";
 import type { RecordScreen } from "../src/protocol/page-messages";
+import { ApprovalView } from "./card/approval-view";
 import { send } from "./host";
 import { Header, Icon, Problem, ShowTerminal, Unsent } from "./parts";
 import { Reply } from "./reply-view";
@@ -30,6 +31,9 @@ export function RecordView({ screen, unsent, problem, forgetUnsent }: Props) {
       <Unsent text={unsent} onForget={forgetUnsent} />
       <Problem text={problem} />
       {!isTurn && <Reply {...screen} />}
+      {detailed && decision.form.kind === "approval" && (
+        <ApprovalView approval={decision.form.approval} home={screen.home} />
+      )}
       {screen.canTakeBack && (
         <div class="actions">
           <vscode-button
@@ -53,11 +57,16 @@ function outcomeOf(decision: FinalDecision): string {
   if (decision.status === "cancelled")
     return wasTakenAway(decision) ? `Cancelled. ${describeEnding(decision)}` : "Discarded.";
   const where = isReplied(decision) && decision.device !== undefined ? ` on ${decision.device}` : "";
-  const verb = `${decision.status === "answered" ? "Answered" : "Declined"}${where}`;
+  const verb = verbOf(decision) + where;
   const { label } = decision.caller;
   return decision.collected
     ? `${verb}, and sent to ${label}.`
     : `${verb}, not collected. It is kept until ${label} asks for it.`;
+}
+
+function verbOf(decision: FinalDecision): string {
+  if (decision.form.kind === "approval") return isAllowed(decision) ? "Allowed" : "Denied";
+  return decision.status === "answered" ? "Answered" : "Declined";
 }
 
 function Facts({ decision }: { decision: FinalDecision }) {

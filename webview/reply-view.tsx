@@ -1,6 +1,6 @@
 import { visible } from "../src/base/visible-text";
 import { describePlace } from "../src/decisions/answers/comments";
-import { labelsOf, markedLabel, type Answer, type Question } from "../src/decisions/form";
+import { labelsOf, markedLabel, questionsOf, type Answer, type Question } from "../src/decisions/form";
 import type { EarlierReply, RecordScreen } from "../src/protocol/page-messages";
 import { useSettling } from "./guards";
 import { Age, Thumbnails } from "./parts";
@@ -15,7 +15,7 @@ export function Reply({ decision, images, comments, detailed }: ReplyProps) {
   const answers = decision.status === "answered" ? decision.answers : [];
   return (
     <>
-      {decision.form.questions.map((question) => (
+      {questionsOf(decision.form).map((question) => (
         <Answered key={question.id} {...{ question, detailed }} answer={answers.find(({ id }) => id === question.id)} />
       ))}
       {decision.status === "declined" && <Note text={decision.note} />}

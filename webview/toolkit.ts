@@ -11,7 +11,7 @@ type TextAttributes = HTMLAttributes<TextControl> & { value: string; placeholder
 declare module "preact" {
   namespace JSX {
     interface IntrinsicElements {
-      "vscode-button": HTMLAttributes<HTMLElement> & { appearance?: "secondary" };
+      "vscode-button": HTMLAttributes<HTMLElement> & { appearance?: "secondary"; disabled?: boolean };
       "vscode-text-area": TextAttributes & { rows: number };
       "vscode-text-field": TextAttributes & { type?: "password" | "text" };
     }

@@ -1,4 +1,5 @@
 import type { ClientTraits } from "../bridge/clients";
+import type { HookAdapter } from "../bridge/hooks/adapter";
 import type { AgentSetup, Surroundings, ToolSet } from "../setup/agent-setup";
 
 /** All that is known of one agent. Every bridge loads this, so what else an agent needs is imported on first use. */
@@ -8,6 +9,6 @@ export interface Agent extends ClientTraits {
   setup(surroundings: Surroundings): Promise<AgentSetup>;
   /** The tools with which other agents can use this one. */
   toolSet?(): Promise<ToolSet>;
-  /** Serves `ask-user hook NAME`. */
-  hook?(this: void, args: string[]): Promise<void>;
+  /** The adapter for `ask-user hook NAME`. */
+  hook?(this: void, args: string[]): Promise<HookAdapter>;
 }

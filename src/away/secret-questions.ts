@@ -1,6 +1,7 @@
+import { hasSecret } from "../decisions/form";
 import type { Decision } from "../decisions/lifecycle";
 
 /** A question that asks for a secret is neither quoted nor answered away from the editor. */
 export function staysAtDesk({ form }: Decision): boolean {
-  return form.questions.some(({ secret }) => secret);
+  return hasSecret(form);
 }

@@ -39,6 +39,7 @@ export class ClientForms {
     const isModern = client.protocol === MODERN;
     // A modern form ends the call that shows it and blocks the client, so a call that may not wait cannot show one.
     if (!isOpen(decision) || (isModern ? call.waitSeconds <= 0 : this.#showing.has(decision.key))) return;
+    if (decision.form.kind !== "question") return;
     const takeDown = new AbortController();
     this.#showing.set(decision.key, { since: Date.now(), takeDown });
     const form = toElicitation(decision.form, client.protocol);
@@ -51,7 +52,7 @@ export class ClientForms {
 
   async #record({ key, form, caller }: Decision, sent: unknown): Promise<void> {
     const shown = this.#showing.get(key);
-    if (!shown) return;
+    if (!shown || form.kind !== "question") return;
     const reply = replySchema.safeParse(sent).data;
     const cancel = (reason: string) => this.#inbox.cancel(key, reason);
     if (!reply) return cancel("The client's reply was malformed.");

@@ -1,17 +1,24 @@
 import * as z from "zod";
-import { markedLabel, shownPresets, type Entry, type Form, type Preset, type Question } from "../decisions/form";
+import {
+  markedLabel,
+  shownPresets,
+  type Entry,
+  type Preset,
+  type Question,
+  type Questionnaire,
+} from "../decisions/form";
 import { readSelector } from "../decisions/answers/selector";
 import { visible } from "../base/visible-text";
 
 /** Before this protocol a client's form has no multiple choice, so the person types a selector. */
 const FIRST_WITH_LISTS = "2025-11-25";
 
-function fieldName(form: Form, index: number, part: "choice" | "text"): string {
+function fieldName(form: Questionnaire, index: number, part: "choice" | "text"): string {
   return form.listed ? `q${index + 1}_${part}` : part;
 }
 
 /** Our form, as the client's own form can show it. No field has a default: nothing is preselected. */
-export function toElicitation(form: Form, protocol: string) {
+export function toElicitation(form: Questionnaire, protocol: string) {
   const properties: Record<string, object> = {};
   const required: string[] = [];
   const hasLists = protocol >= FIRST_WITH_LISTS;
@@ -61,7 +68,7 @@ export const replySchema = z.object({
 });
 
 /** What the person entered. A choice that is not on the list becomes -1, which the answer rules refuse. */
-export function toEntries(form: Form, content: z.infer<typeof replySchema>["content"]): Entry[] {
+export function toEntries(form: Questionnaire, content: z.infer<typeof replySchema>["content"]): Entry[] {
   return form.questions.map((question, index) => {
     const choice = content?.[fieldName(form, index, "choice")] || [];
     const text = content?.[fieldName(form, index, "text")] ?? "";

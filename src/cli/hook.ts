@@ -1,4 +1,5 @@
 import { AGENTS } from "../agents/agents";
+import { runHook } from "../bridge/hooks/run-hook";
 import { EXIT } from "./usage";
 
 export async function run([name, ...args]: string[]): Promise<number> {
@@ -6,6 +7,6 @@ export async function run([name, ...args]: string[]): Promise<number> {
   const agent = hooked.find((each) => each.name === name);
   // Not a usage error: agents take exit code 2 as a refusal of the tool.
   if (!agent?.hook) throw new Error(`There is a hook only for: ${hooked.map((each) => each.name).join(", ")}.`);
-  await agent.hook(args);
+  await runHook(await agent.hook(args));
   return EXIT.ok;
 }

@@ -7,7 +7,7 @@ const GRACE_MS = 3_000;
 export function endAbandonedPrompts(inbox: Inbox): void {
   const timers = new Map<string, NodeJS.Timeout>();
   const review = () => {
-    const abandoned = inbox.open().filter(({ key, form }) => form.prompt && !inbox.isWaitedFor(key));
+    const abandoned = inbox.open().filter(({ key, fromHook }) => fromHook && !inbox.isWaitedFor(key));
     for (const [key, timer] of timers) {
       if (abandoned.some((decision) => decision.key === key)) continue;
       clearTimeout(timer);

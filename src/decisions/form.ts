@@ -1,3 +1,6 @@
+import type { Approval } from "./approvals/approval";
+import { diffOf } from "./approvals/approval-text";
+import { approvalTitle } from "./approvals/titles";
 import type { Answer } from "./receipt-schema";
 
 export type { Answer };
@@ -26,18 +29,35 @@ export interface Question {
   number?: { integer: boolean; min?: number; max?: number };
 }
 
-/** What the person is shown. It is frozen once asked. */
-export interface Form {
+/** What the person is shown. It is frozen once asked. A tool call can make only a question, and so imitates no other. */
+export type Form = QuestionForm | PlanForm | ChangeForm | ApprovalForm;
+
+export interface Questionnaire {
   questions: Question[];
   /** Asked through `questions`, so the receipt has `answers`, even for a single question. */
   listed: boolean;
   context?: string;
-  /** Marks a permission request. No tool argument leads here, so an agent cannot imitate one. */
-  permission?: boolean;
-  /** A request from a hook, which the agent would otherwise ask in its terminal. It ends with that hook. */
-  prompt?: "tool" | "plan" | "question";
-  /** A proposed change whose files open in the diff editor. */
-  change?: { job: string; files: string[] };
+}
+
+export interface QuestionForm extends Questionnaire {
+  kind: "question";
+}
+
+/** The context is an agent's plan, and the presets let it start. */
+export interface PlanForm extends Questionnaire {
+  kind: "plan";
+}
+
+/** A Codex job's change, whose files open in the diff editor. */
+export interface ChangeForm extends Questionnaire {
+  kind: "change";
+  job: string;
+  files: string[];
+}
+
+export interface ApprovalForm {
+  kind: "approval";
+  approval: Approval;
 }
 
 /** What the person has entered for one question. */
@@ -75,8 +95,31 @@ export const BLANK_ENTRY: Entry = { picked: [], text: "" };
 
 export const BLANK_DRAFT: Draft = { entries: [], comments: [], images: [] };
 
+export const APPROVAL_QUESTION_ID = "decision";
+
 export function titleOf(form: Form): string {
-  return form.questions[0]?.text ?? "";
+  return form.kind === "approval" ? approvalTitle(form.approval) : (form.questions[0]?.text ?? "");
+}
+
+/** Every kind is answered by the same rules. An approval is one question, whose presets are its offers. */
+export function questionsOf(form: Form): Question[] {
+  if (form.kind !== "approval") return form.questions;
+  const presets = form.approval.offers.map(({ label, value, description }) => ({ label, value, description }));
+  return [{ id: APPROVAL_QUESTION_ID, text: titleOf(form), presets, multiSelect: false, allowCustom: false }];
+}
+
+/** The text on whose lines the person can comment. */
+export function contextOf(form: Form): string | undefined {
+  return form.kind === "approval" ? diffOf(form.approval) : form.context;
+}
+
+/** Whether an answer lets an agent do something, as opposed to telling it something. */
+export function isPermission({ kind }: Form): boolean {
+  return kind === "approval" || kind === "plan";
+}
+
+export function hasSecret(form: Form): boolean {
+  return form.kind !== "approval" && form.questions.some(({ secret }) => secret);
 }
 
 /** An answer as the person saw it: the presets' labels in place of their values. */

@@ -5,6 +5,7 @@ import { Unconfirmed } from "./desk/desk";
 import type { Draft } from "./form";
 import { advance, isOpen, settledAt, type Caller, type Decision, type DecisionEvent, type Ending } from "./lifecycle";
 import { receiptOf, type Receipt } from "./receipt";
+import { redacted } from "./redaction";
 import { Refusal } from "./refusal";
 import type { Store } from "./store";
 import { Waiters, type Call } from "./waiters";
@@ -93,21 +94,22 @@ export class Holdings {
     );
   }
 
-  async apply(decision: Decision, event: DecisionEvent, unredacted?: Ending): Promise<Decision> {
+  async apply(decision: Decision, event: DecisionEvent): Promise<Decision> {
     const now = this.parts.now();
     let next = advance(decision, event, now);
     if (next === decision) return decision;
     // A waiting call collects in the same write, so the receipt costs one fsync.
     const calls = this.waiters.callsOf(decision.key);
     if (calls.length > 0) next = advance(next, { type: "collect", calls }, now);
-    await this.#commit(decision, next, unredacted);
-    return next;
+    return this.#commit(decision, next);
   }
 
-  async #commit(before: Decision, decision: Decision, unredacted?: Ending): Promise<void> {
-    await this.parts.store.save(decision, before).catch(refuseUnsaved);
-    if (!isOpen(decision)) this.waiters.wake(decision.key, { ...decision, ...unredacted });
-    this.publish(decision, false);
+  async #commit(before: Decision, decision: Decision): Promise<Decision> {
+    const stored = redacted(decision);
+    await this.parts.store.save(stored, before).catch(refuseUnsaved);
+    if (!isOpen(decision)) this.waiters.wake(decision.key, decision);
+    this.publish(stored, false);
+    return stored;
   }
 
   publish(decision: Decision, isNew: boolean): void {

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { sha256 } from "../base/digest";
-import type { Draft, Form } from "./form";
+import { isPermission, type Draft, type Form } from "./form";
 import { isOpen, isReplied, type Caller, type Decision } from "./lifecycle";
 import { formatCount, LIMITS } from "./limits";
 import { Refusal } from "./refusal";
@@ -16,15 +16,18 @@ export interface Naming {
 export interface Request extends Naming {
   form: Form;
   contentHash: string;
+  fromHook?: boolean;
 }
 
 export function requestFor(form: Form, naming: Naming = {}): Request {
-  return { ...naming, form, contentHash: sha256(JSON.stringify({ form, workflow: naming.workflow })) };
+  // A question's hash is in receipts and stored records, which are older than kinds.
+  const hashed = { ...form, kind: form.kind === "question" ? undefined : form.kind };
+  return { ...naming, form, contentHash: sha256(JSON.stringify({ form: hashed, workflow: naming.workflow })) };
 }
 
 export function newDecision(caller: Caller, request: Request, replaced: Replaced | undefined, now: number): Decision {
   const key = randomBytes(12).toString("hex");
-  const { id = `d-${key.slice(0, 12)}`, form, contentHash, workflow } = request;
+  const { id = `d-${key.slice(0, 12)}`, form, contentHash, workflow, fromHook } = request;
   const scopeDigest = digestOf(request);
   return {
     key,
@@ -36,8 +39,9 @@ export function newDecision(caller: Caller, request: Request, replaced: Replaced
     contentHash,
     scopeDigest,
     workflow,
+    fromHook,
     replaces: replaced?.decision.key,
-    revises: replaced && form.context !== undefined ? revisionOf(replaced) : undefined,
+    revises: replaced && revisableText(form) !== undefined ? revisionOf(replaced) : undefined,
     createdAt: now,
     dismissals: [],
   };
@@ -48,8 +52,13 @@ interface Replaced {
   draft: Draft;
 }
 
+/** An approval's diff holds the text of files, which must not be stored with the next decision. */
+function revisableText(form: Form): string | undefined {
+  return form.kind === "approval" ? undefined : form.context;
+}
+
 function revisionOf({ decision, draft }: Replaced): Decision["revises"] {
-  const { context } = decision.form;
+  const context = revisableText(decision.form);
   return context === undefined ? undefined : { context, comments: (isReplied(decision) ? decision : draft).comments };
 }
 
@@ -95,7 +104,7 @@ export function findRepeated(
 /** Whether `caller` may be the restarted agent that asked this decision. */
 export function wasLeftTo(caller: Caller, decision: Decision, isGone: (caller: Caller) => boolean): boolean {
   const first = decision.caller;
-  if (first.named || caller.named || decision.form.permission || decision.form.prompt) return false;
+  if (first.named || caller.named || isPermission(decision.form) || decision.fromHook) return false;
   return first.id !== caller.id && first.client === caller.client && first.folder === caller.folder && isGone(first);
 }
 

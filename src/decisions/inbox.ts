@@ -1,7 +1,6 @@
 import { serial } from "../base/serial";
 import { draftFrom, replyFrom } from "./answers/replies";
-import { answersWithoutSecrets } from "./answers/secrets";
-import { BLANK_DRAFT, type Comment, type Draft, type Entry, type Image } from "./form";
+import { BLANK_DRAFT, hasSecret, type Comment, type Draft, type Entry, type Image } from "./form";
 import { Holdings, refuseUnsaved, unknownDecision } from "./holdings";
 import { checkRoom, findRepeated, newDecision, wasLeftTo, type Request } from "./identity";
 import { advance, awaitsChat, canTakeBack, describeEnding, isOpen } from "./lifecycle";
@@ -270,12 +269,11 @@ export class Inbox {
       const { form } = decision;
       const draft = this.draftOf(decision);
       const reply = replyFrom(form, status, { ...draft, entries, comments: comments ?? draft.comments }, device);
-      if (form.prompt && !this.#held.waiters.has(key)) throw new Error("The agent is no longer waiting for this.");
-      if (reply.status === "declined") return this.#held.apply(decision, { type: "end", ending: reply });
-      if (form.questions.some(({ secret }) => secret) && !this.#held.waiters.has(key))
+      const isWaitedFor = this.#held.waiters.has(key);
+      if (decision.fromHook && !isWaitedFor) throw new Error("The agent is no longer waiting for this.");
+      if (reply.status === "answered" && hasSecret(form) && !isWaitedFor)
         throw new Error("A secret is never stored, and nobody is waiting for it.");
-      const stored = { ...reply, answers: answersWithoutSecrets(form, reply.answers) };
-      return this.#held.apply(decision, { type: "end", ending: stored }, reply);
+      return this.#held.apply(decision, { type: "end", ending: reply });
     });
   }
 

@@ -1,3 +1,4 @@
+import { allows } from "./approvals/approval";
 import type { Caller } from "./caller";
 import type { Answer, Comment, Form, Image } from "./form";
 
@@ -20,6 +21,8 @@ interface Asked {
   contentHash: string;
   scopeDigest: string;
   workflow?: string;
+  /** An agent's hook asked what its terminal would otherwise ask. The decision ends with that hook. */
+  fromHook?: boolean;
   /** The key of the decision that this one superseded. */
   replaces?: string;
   /** The context of that decision and the comments on it, for showing what changed. */
@@ -80,6 +83,12 @@ export function isReplied(decision: Decision): decision is RepliedDecision {
   return decision.status === "answered" || decision.status === "declined";
 }
 
+/** Whether it is an approval that the person granted. Some of an agent's offers refuse. */
+export function isAllowed(decision: Decision): boolean {
+  const { form } = decision;
+  return form.kind === "approval" && decision.status === "answered" && allows(form.approval, decision.answers);
+}
+
 /** The person chose to answer in chat, and no call has been told yet. */
 export function awaitsChat({ status, dismissals }: Decision): boolean {
   const last = dismissals.at(-1);
@@ -88,7 +97,7 @@ export function awaitsChat({ status, dismissals }: Decision): boolean {
 
 /** An agent's own prompt would only move to its terminal, and wait there unlisted. */
 export function canDiscard(decision: Decision): boolean {
-  return isOpen(decision) && !decision.form.prompt;
+  return isOpen(decision) && !decision.fromHook;
 }
 
 /** Until it is collected, a reply has had no effect. */
@@ -97,8 +106,8 @@ export function canTakeBack(decision: Decision): decision is RepliedDecision {
 }
 
 /** There are hundreds of these a day, so history keeps them apart. */
-export function isRoutine({ status, form }: Decision): boolean {
-  return status === "notice" || form.prompt === "tool";
+export function isRoutine({ status, form, fromHook }: Decision): boolean {
+  return status === "notice" || (form.kind === "approval" && fromHook === true);
 }
 
 export function isCollectedBy(decision: Decision, callId: string): boolean {
@@ -158,7 +167,7 @@ function advanceFinal(decision: FinalDecision, event: DecisionEvent, now: number
 
 function askedPartOf(decision: Decision): Asked {
   const { key, revision, id, caller, form, contentHash, scopeDigest } = decision;
-  const { workflow, replaces, revises, createdAt, dismissals } = decision;
+  const { workflow, fromHook, replaces, revises, createdAt, dismissals } = decision;
   return {
     key,
     revision,
@@ -168,6 +177,7 @@ function askedPartOf(decision: Decision): Asked {
     contentHash,
     scopeDigest,
     workflow,
+    fromHook,
     replaces,
     revises,
     createdAt,

@@ -1,4 +1,5 @@
 import { sentComments } from "./answers/comments";
+import { contextOf, type Form } from "./form";
 import type { Decision, RepliedDecision } from "./lifecycle";
 import type { Answer, Receipt } from "./receipt-schema";
 
@@ -45,19 +46,19 @@ function outcomeOf(decision: Decision): Partial<Receipt> {
     case "cancelled":
       return { reason: decision.reason, hint: HINTS.cancelled };
     case "answered":
-      return { ...answerFields(decision.form.listed, decision.answers), ...enclosedIn(decision) };
+      return { ...answerFields(decision.form, decision.answers), ...enclosedIn(decision) };
   }
 }
 
 function enclosedIn({ form, images, comments }: RepliedDecision): Partial<Receipt> {
   return {
-    ...(comments.length > 0 && { comments: sentComments(form.context, comments) }),
+    ...(comments.length > 0 && { comments: sentComments(contextOf(form), comments) }),
     ...(images.length > 0 && { images: images.map(({ path, mimeType }) => ({ path, mime_type: mimeType })) }),
   };
 }
 
-function answerFields(listed: boolean, answers: Answer[]): Partial<Receipt> {
-  if (listed || !answers[0]) return { answers };
+function answerFields(form: Form, answers: Answer[]): Partial<Receipt> {
+  if (form.kind === "approval" || form.listed || !answers[0]) return { answers };
   const { id: _, ...fields } = answers[0];
   return fields;
 }

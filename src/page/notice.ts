@@ -2,7 +2,8 @@ import { oneLine } from "../base/visible-text";
 import { typedText } from "../decisions/answers/answer-rules";
 import type { Item } from "../decisions/desk/desk";
 import { outcomeOf } from "../decisions/desk/wording";
-import { describeEnding, isOpen, isReplied, wasTakenAway, type FinalDecision } from "../decisions/lifecycle";
+import { titleOf } from "../decisions/form";
+import { describeEnding, isAllowed, isOpen, isReplied, wasTakenAway, type FinalDecision } from "../decisions/lifecycle";
 import type { Notice } from "../protocol/page-messages";
 
 /** All that the person had written on a form, for when it cannot be sent. */
@@ -16,6 +17,12 @@ export function noticeOf({ decision }: Item, isOwnAct: boolean): Notice | undefi
   if (isOpen(decision)) return undefined;
   const { label } = decision.caller;
   if (!isOwnAct) return { tone: "warning", text: `The question that was here is closed. ${whatHappened(decision)}` };
+  // It is shown above the next card, so it names what it is about.
+  if (decision.form.kind === "approval" && isReplied(decision))
+    return {
+      tone: "info",
+      text: `${isAllowed(decision) ? "Allowed" : "Denied"} the previous one: ${titleOf(decision.form)}`,
+    };
   if (decision.status === "declined") return { tone: "info", text: `Declined the last question from ${label}.` };
   if (decision.status !== "answered") return { tone: "info", text: `Discarded the last question from ${label}.` };
   const text = decision.collected ? `Sent to ${label}` : `Saved for ${label}, which is not waiting`;

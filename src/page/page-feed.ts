@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { messageOf } from "../base/errors";
 import { serial } from "../base/serial";
 import type { Desk, Item } from "../decisions/desk/desk";
-import { BLANK_DRAFT, BLANK_ENTRY, type Typed } from "../decisions/form";
+import { BLANK_DRAFT, BLANK_ENTRY, hasSecret, type Typed } from "../decisions/form";
 import { isOpen, isReplied, type RepliedDecision } from "../decisions/lifecycle";
 import type { ToPage } from "../protocol/page-messages";
 import { Drafts } from "./drafts";
@@ -91,8 +91,7 @@ export class PageFeed {
     // Not the focus: a form keeps that while its person walks off and types on their phone.
     const isBeingTyped = this.drafts.unsaved(key) !== undefined;
     // A secret is never in the stored draft, so that draft says nothing of what was typed.
-    const hasSecret = item.decision.form.questions.some(({ secret }) => secret);
-    if (isBeingTyped || hasSecret || fingerprint(item.draft) === this.#onPage.typed) return;
+    if (isBeingTyped || hasSecret(item.decision.form) || fingerprint(item.draft) === this.#onPage.typed) return;
     const { entries, comments } = item.draft;
     this.#onPage = { ...this.#onPage, typed: fingerprint(item.draft), typedHere: undefined };
     this.page.post({ type: "typed", key, typed: { entries, comments } });

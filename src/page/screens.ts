@@ -1,9 +1,10 @@
+import { homedir } from "node:os";
 import { sentComments } from "../decisions/answers/comments";
 import { isAgent } from "../decisions/caller";
 import type { Item } from "../decisions/desk/desk";
 import { earlierReply, fitsForm } from "../decisions/desk/hand-over";
 import { askerOf, whoExactly } from "../decisions/desk/wording";
-import type { Image, Question } from "../decisions/form";
+import { contextOf, type Image, type Question } from "../decisions/form";
 import { canDiscard, canTakeBack, isReplied, type Decision, type FinalDecision } from "../decisions/lifecycle";
 import type { SentComment } from "../decisions/receipt-schema";
 import type {
@@ -12,6 +13,7 @@ import type {
   RecordScreen,
   RichQuestion,
   ShownContext,
+  ShownDiffs,
   ShownImage,
   Status,
 } from "../protocol/page-messages";
@@ -27,19 +29,21 @@ export interface Display {
 }
 
 export async function formScreen({ decision, draft }: Item, display: Display): Promise<FormScreen> {
-  const { context: _, ...form } = decision.form;
-  const { caller } = decision;
+  const { form } = withoutContext(decision);
+  const { caller, fromHook = false } = decision;
   const { hasEditor = false } = display;
   return {
     kind: "form",
     ...headingOf(decision, display),
     form,
+    fromHook,
     typed: { entries: draft.entries, comments: draft.comments },
-    context: await contextOf(decision, hasEditor),
+    context: await renderedContext(decision, hasEditor),
+    diffs: await renderedDiffs(decision),
     rich: await richOf(decision, hasEditor),
     hasEditor,
     hasChat: isAgent(caller),
-    takesImages: !caller.transient && !form.change && !form.prompt,
+    takesImages: !caller.transient && (form.kind === "question" || form.kind === "plan"),
     canDiscard: canDiscard(decision),
   };
 }
@@ -73,7 +77,7 @@ export async function recordScreen(
     kind: "record",
     ...headingOf(decision, display),
     decision: withoutContext(decision),
-    context: detailed ? await contextOf(decision, hasEditor) : undefined,
+    context: detailed ? await renderedContext(decision, hasEditor) : undefined,
     hasEditor,
     comments: commentsOf(decision),
     images: shown(isReplied(decision) ? decision.images : [], display),
@@ -83,29 +87,36 @@ export async function recordScreen(
 }
 
 function withoutContext<Each extends Decision>(decision: Each): Each {
-  return { ...decision, revises: undefined, form: { ...decision.form, context: undefined } };
+  const { form } = decision;
+  return { ...decision, revises: undefined, form: form.kind === "approval" ? form : { ...form, context: undefined } };
 }
 
 function shown(images: Image[], { imageSource }: Display): ShownImage[] {
   return images.map(({ path }) => ({ path, src: imageSource(path) }));
 }
 
-function headingOf({ key, caller, createdAt }: Decision, { hasTerminals }: Display): Heading {
-  return { key, ...askerOf(caller), askedAt: createdAt, hasTerminal: hasTerminals && caller.pid !== undefined };
+function headingOf(decision: Decision, { hasTerminals }: Display): Heading {
+  const { key, caller, createdAt: askedAt } = decision;
+  return { key, ...askerOf(decision), askedAt, home: homedir(), hasTerminal: hasTerminals && caller.pid !== undefined };
 }
 
 function commentsOf(decision: FinalDecision): SentComment[] {
   return isReplied(decision) && decision.comments.length > 0
-    ? sentComments(decision.form.context, decision.comments)
+    ? sentComments(contextOf(decision.form), decision.comments)
     : [];
 }
 
 // The renderer loads on first use, and never for a plain question.
 
-async function contextOf(decision: Decision, hasEditor: boolean): Promise<ShownContext | undefined> {
-  const { context } = decision.form;
-  if (context === undefined) return undefined;
-  return (await import("./context/rich-text")).shownContext(decision, context, hasEditor);
+async function renderedContext(decision: Decision, hasEditor: boolean): Promise<ShownContext | undefined> {
+  const { form } = decision;
+  if (form.kind === "approval" || form.context === undefined) return undefined;
+  return (await import("./context/rich-text")).shownContext(decision, form.context, hasEditor);
+}
+
+async function renderedDiffs({ form }: Decision): Promise<ShownDiffs | undefined> {
+  if (form.kind !== "approval" || form.approval.action.type !== "edits") return undefined;
+  return (await import("./context/edits")).shownDiffs(form.approval.action.files);
 }
 
 const MARK_OR_PATH = /[`*]|~~|\b_|\]\(|\/\S{0,300}\.\w|:\\|[a-z](:|#L)\d|:\/\//i;
@@ -114,6 +125,7 @@ async function richOf(decision: Decision, hasEditor: boolean): Promise<RichQuest
   const isRich = ({ text, presets }: Question) =>
     MARK_OR_PATH.test(text) ||
     presets.some(({ description = "", preview }) => preview ?? MARK_OR_PATH.test(description));
-  if (!decision.form.questions.some(isRich)) return undefined;
-  return (await import("./context/rich-text")).richQuestions(decision, hasEditor);
+  const { form, caller } = decision;
+  if (form.kind === "approval" || !form.questions.some(isRich)) return undefined;
+  return (await import("./context/rich-text")).richQuestions(form.questions, caller.folder, hasEditor);
 }

@@ -32,7 +32,7 @@ export async function serveDecisionCall(
     inbox
       .all()
       .filter(
-        (decision) => decision.caller.id === call.caller.id && !decision.form.prompt && decision.status !== "notice",
+        (decision) => decision.caller.id === call.caller.id && !decision.fromHook && decision.status !== "notice",
       );
   // An agent that has forgotten a decision is reminded of it by its next receipt.
   const withReady = (receipt: Receipt): Receipt => {

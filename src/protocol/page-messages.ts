@@ -8,6 +8,8 @@ import type { SentComment } from "../decisions/receipt-schema";
 export interface Heading extends Asker {
   key: string;
   askedAt: number;
+  /** The person's home folder, which paths shorten to `~`. */
+  home: string;
   hasTerminal: boolean;
 }
 
@@ -29,6 +31,14 @@ export interface ShownChanges {
   changed: number[];
 }
 
+/** The diffs of an approval's files. */
+export interface ShownDiffs {
+  /** By file. It is empty for one that has no diff. */
+  html: string[];
+  /** The lines that comments go by. */
+  source: string;
+}
+
 /** The HTML of a question's texts. Where there is none, the text is shown as it is. */
 export interface RichQuestion {
   text?: string;
@@ -37,8 +47,11 @@ export interface RichQuestion {
 
 export interface FormScreen extends Heading {
   kind: "form";
-  form: Omit<Form, "context">;
+  /** Without its context, which comes rendered. */
+  form: Form;
   context?: ShownContext;
+  diffs?: ShownDiffs;
+  fromHook: boolean;
   rich?: RichQuestion[];
   typed: Typed;
   hasChat: boolean;

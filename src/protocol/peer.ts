@@ -6,6 +6,8 @@ export interface Incoming {
   id: Id;
   method: string;
   params: Params;
+  /** The request as it was sent. Parsing rounds long numbers. */
+  line: string;
   /** Aborts when the request is abandoned or the connection closes. No reply is sent after that. */
   signal: AbortSignal;
 }
@@ -39,7 +41,7 @@ export class Peer {
   ) {
     readMessages(input, {
       maxBytes: handlers.maxBytes ?? Infinity,
-      onMessage: (message) => this.#receive(message),
+      onMessage: (message, line) => this.#receive(message, line),
       onRefused: (id, error) => this.#send(errorReply(id, error)),
     });
     this.closed = new Promise<void>((resolve) => {
@@ -82,11 +84,11 @@ export class Peer {
     if (typeof id === "string" || typeof id === "number") this.#serving.get(id)?.abort(reason);
   }
 
-  #receive(message: Message): void {
+  #receive(message: Message, line: string): void {
     if ("method" in message) {
       const params = message.params ?? {};
       if (message.id === undefined) this.handlers.onNotification?.(message.method, params);
-      else void this.#serve(message.id, message.method, params);
+      else void this.#serve({ id: message.id, method: message.method, params, line });
     } else if ("error" in message) {
       this.#sent.get(message.id ?? "")?.reject(new RpcError(message.error.code, message.error.message));
     } else {
@@ -94,13 +96,14 @@ export class Peer {
     }
   }
 
-  async #serve(id: Id, method: string, params: Params): Promise<void> {
+  async #serve(request: Omit<Incoming, "signal">): Promise<void> {
+    const { id, method } = request;
     const controller = new AbortController();
     this.#serving.set(id, controller);
     let reply: Message;
     try {
       if (!this.handlers.onRequest) throw unknownMethod(method);
-      reply = { id, result: await this.handlers.onRequest({ id, method, params, signal: controller.signal }) };
+      reply = { id, result: await this.handlers.onRequest({ ...request, signal: controller.signal }) };
     } catch (error) {
       reply = errorReply(id, error instanceof RpcError ? error : new RpcError(RPC.internal, messageOf(error)));
     }

@@ -32,7 +32,7 @@ export class RpcError extends Error {
 
 interface MessageSink {
   maxBytes: number;
-  onMessage(message: Message): void;
+  onMessage(message: Message, line: string): void;
   /** A line was not served. Its sender should get this error, under the id if one could be made out. */
   onRefused(id: Id | null, error: RpcError): void;
 }
@@ -70,7 +70,7 @@ function serve(line: string, sink: MessageSink): void {
   if (isRecord(json) && json.method === "tools/call" && isRecord(json.params) && "arguments" in json.params)
     json.params.arguments = Object(parseKeepingDigits(line, json)).params.arguments;
   const parsed = message.safeParse(json);
-  if (parsed.success) return sink.onMessage(parsed.data);
+  if (parsed.success) return sink.onMessage(parsed.data, line);
   sink.onRefused(idIn(line), new RpcError(RPC.invalidRequest, "That is not a JSON-RPC message."));
 }
 

@@ -5,7 +5,7 @@ import { decisionSchema, draftSchema, typedSchema } from "../storage/records";
 // What windows say to each other. One links to another, proves itself, and then hears of all that the other hosts.
 
 /** Windows link only if this is equal. Otherwise each offers Go to Window for the other. */
-export const LINK_VERSION = 1;
+export const LINK_VERSION = 2;
 
 export const greeting = z.object({ version: z.int(), challenge: z.string() });
 export const proof = z.object({ member: z.string(), signature: z.string() });

@@ -1,4 +1,4 @@
-import type { Draft } from "../decisions/form";
+import { contextOf, type Draft } from "../decisions/form";
 import { isOpen, type Decision } from "../decisions/lifecycle";
 import type { Stored } from "../decisions/store";
 import { encode } from "../base/versioned";
@@ -12,7 +12,7 @@ export interface Memento {
 
 // A newer format has a key of its own, so this version never overwrites it.
 const KEY = `askUser.open.v${DECISION_VERSION}`;
-const EARLIER_KEYS = ["askUser.open.v1"];
+const EARLIER_KEYS = ["askUser.open.v1", "askUser.open.v2"];
 const MAX_BYTES = 400_000;
 // The editor rewrites the whole state on each update, and never flushes it under a steady stream of them.
 // So it is written in a pause, where it delays no question or answer, or else after a while.
@@ -34,16 +34,14 @@ export class Mirror {
 
   reset(stored: Stored[]): void {
     this.#open = new Map(
-      stored
-        .filter(({ decision }) => isOpen(decision) && !decision.form.prompt)
-        .map((each) => [each.decision.key, each]),
+      stored.filter(({ decision }) => isOpen(decision) && !decision.fromHook).map((each) => [each.decision.key, each]),
     );
     if (this.#open.size > 0 || this.records().length > 0) this.#schedule();
   }
 
   put(decision: Decision): void {
     // A prompt ends with its hook, so there is nothing to bring back.
-    if (decision.form.prompt) return;
+    if (decision.fromHook) return;
     if (isOpen(decision)) this.#open.set(decision.key, { ...this.#open.get(decision.key), decision });
     else this.#open.delete(decision.key);
     this.#schedule();
@@ -86,7 +84,7 @@ export class Mirror {
   #whatFits(): string[] {
     let room = MAX_BYTES - "[]".length;
     return [...this.#open.values()].flatMap((stored) => {
-      if ((stored.decision.form.context?.length ?? 0) > room) return [];
+      if ((contextOf(stored.decision.form)?.length ?? 0) > room) return [];
       const record = encode(DECISION_VERSION, stored);
       const bytes = Buffer.byteLength(JSON.stringify(record)) + ",".length;
       if (bytes > room) return [];

@@ -1,33 +1,13 @@
 import * as z from "zod";
 import type { Draft } from "../decisions/form";
 import type { Decision } from "../decisions/lifecycle";
-import { callerFromRelease1 } from "../decisions/caller";
 import { answerSchema } from "../decisions/receipt-schema";
+import { formSchema } from "./form-schema";
+import { fromEarlierFormat } from "./migrations";
+import { DECISION_VERSION } from "./versions";
 
 const text = z.string().optional();
 const flag = z.boolean().optional();
-
-const question = z.object({
-  id: z.string(),
-  header: text,
-  text: z.string(),
-  presets: z.array(
-    z.object({
-      label: z.string(),
-      value: z.string(),
-      description: text,
-      group: text,
-      recommended: flag,
-      preview: text,
-    }),
-  ),
-  multiSelect: z.boolean(),
-  allowCustom: z.boolean(),
-  confirmText: text,
-  secret: flag,
-  optional: flag,
-  number: z.object({ integer: z.boolean(), min: z.number().optional(), max: z.number().optional() }).optional(),
-});
 
 export const callerSchema = z.object({
   id: z.string(),
@@ -47,15 +27,6 @@ const comments = z.array(z.object({ from: z.int(), to: z.int(), text: z.string()
 const entries = z.array(z.object({ picked: z.array(z.int()), text: z.string(), none: flag }));
 export const typedSchema = z.object({ entries, comments });
 
-export const formSchema = z.object({
-  questions: z.array(question).min(1),
-  listed: z.boolean(),
-  context: text,
-  permission: flag,
-  prompt: z.enum(["tool", "plan", "question"]).optional(),
-  change: z.object({ job: z.string(), files: z.array(z.string()) }).optional(),
-});
-
 const asked = z.object({
   key: z.string().regex(/^[0-9a-f]{24}$/),
   revision: z.int(),
@@ -65,6 +36,7 @@ const asked = z.object({
   contentHash: z.string(),
   scopeDigest: z.string(),
   workflow: text,
+  fromHook: flag,
   replaces: text,
   revises: z.object({ context: z.string(), comments }).optional(),
   createdAt: z.number(),
@@ -96,11 +68,11 @@ export const draftRecord = z.object({ draft: draftSchema });
 
 /** In workspace state, a decision's record also holds its draft. */
 export const decisionRecord = z
-  .object({ format: z.int(), decision: decisionSchema, draft: draftSchema.optional() })
-  .transform(({ format, decision, draft }) => ({ decision: format === 1 ? fromFormat1(decision) : decision, draft }));
-
-/** Format 1 told a discard only by the wording of its reason. What else it lacks, the schema fills with defaults. */
-function fromFormat1(decision: Decision): Decision {
-  const isDiscarded = decision.status === "cancelled" && decision.reason === "The user discarded it.";
-  return { ...decision, caller: callerFromRelease1(decision.caller), ...(isDiscarded && { isDiscarded }) };
-}
+  .object({ format: z.int(), decision: z.unknown(), draft: draftSchema.optional() })
+  .transform(({ format, decision, draft }) => ({
+    decision:
+      format === DECISION_VERSION
+        ? decisionSchema.parse(decision)
+        : fromEarlierFormat(format, decision, decisionSchema),
+    draft,
+  }));

@@ -7,10 +7,10 @@ import { LIMITS } from "../decisions/limits";
 import { receiptOf } from "../decisions/receipt";
 import { NOTICE_ID, SETTLED, type HookCall } from "../protocol/hook-calls";
 import type { ToolCall, ToolResult } from "../protocol/mcp";
-import { formSchema } from "../storage/records";
+import { formSchema } from "../storage/form-schema";
 
 const id = z.string();
-const prompt = z.object({ id, revises: id.optional(), form: formSchema.required({ prompt: true }) });
+const prompt = z.object({ id, revises: id.optional(), form: formSchema });
 const settled = z.object({ id, why: z.enum(["terminal", "interrupted", "died", "moved"]) });
 const notice = z.object({ message: z.string() });
 
@@ -20,10 +20,7 @@ export async function servePrompt(inbox: Inbox, call: ToolCall): Promise<ToolRes
   const before = revises === undefined ? undefined : await inbox.find(call.caller, revises).catch(() => undefined);
   // A plan that follows an approved one is a new plan.
   const supersedes = before?.status === "answered" ? undefined : before?.id;
-  const decision = await inbox.ask(
-    call.caller,
-    requestFor({ ...form, permission: form.prompt !== "question" }, { id: promptId, supersedes }),
-  );
+  const decision = await inbox.ask(call.caller, { ...requestFor(form, { id: promptId, supersedes }), fromHook: true });
   call.accepted({ ...receiptOf(decision), status: "pending" });
   return withTimeLimit(call.waitSeconds, (timeUp) => inbox.wait(decision, call, timeUp));
 }
@@ -38,8 +35,8 @@ export async function serveReport(
   switch (name) {
     case "hook_settled": {
       const { id: promptId, why } = settled.parse(args);
-      const { key, form } = await inbox.find(caller, promptId);
-      if (form.prompt) await inbox.cancel(key, SETTLED[why]);
+      const { key, fromHook } = await inbox.find(caller, promptId);
+      if (fromHook) await inbox.cancel(key, SETTLED[why]);
       return { ok: true, decision_id: promptId };
     }
     case "hook_notice": {
@@ -48,7 +45,7 @@ export async function serveReport(
       const text =
         context === undefined ? "Finished" : `Finished: ${oneLine(context.replace(/\*\*|`|^#+ /gm, ""), 200)}`;
       const questions = [{ id: "q1", text, presets: [], multiSelect: false, allowCustom: false }];
-      await inbox.notify(caller, requestFor({ questions, listed: false, context }));
+      await inbox.notify(caller, requestFor({ kind: "question", questions, listed: false, context }));
       return { ok: true, decision_id: NOTICE_ID };
     }
     case "hook_went_on":

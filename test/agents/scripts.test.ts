@@ -98,6 +98,11 @@ test("the hook passes on answers and refusals, and otherwise steps aside", async
     permissionDecision: "deny",
     permissionDecisionReason: expect.stringContaining("neither"),
   });
+  const withImage = async (key) => {
+    await inbox.attach(key, async () => ({ path: "/shots/a.png", mimeType: "image/png" }));
+    await inbox.decline(key, []);
+  };
+  expect(outputOf(await ends("image", withImage)).permissionDecisionReason).toContain("Attached image: /shots/a.png");
   expect(await ends("3", (key) => inbox.dismiss(key, "chat"))).toMatchObject(aside);
   expect(await ends("4", (_, child) => child.kill())).toMatchObject(aside);
   expect(inbox.all()).toEqual([]);

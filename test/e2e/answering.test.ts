@@ -342,7 +342,7 @@ test("history finds a past decision by its note, shows it whole, exports it and 
     .trimEnd()
     .split("\n")
     .map(JSON.parse);
-  expect(lines.at(-1)).toMatchObject({ format: 2, decision: { id: "d", answers: [{ answer: "b-2" }] } });
+  expect(lines.at(-1)).toMatchObject({ format: 3, decision: { id: "d", answers: [{ answer: "b-2" }] } });
 
   await window.command("Ask User: Clear History");
   await window.page.getByRole("button", { name: "Delete", exact: true }).click();

@@ -66,16 +66,16 @@ test("a question, a plan revised by a comment and an approval lead to the file",
   await window.form.getByText("name the file").waitFor();
   await window.answer("this plan?", "Implement it");
 
-  await window.formOf("make these changes?");
-  expect(await window.form.locator(".permission").textContent()).toContain("Permission request");
+  await window.cardOf("Create hello.txt");
   expect(await window.form.locator(".line.added").textContent()).toContain("+bonjour");
-  expect(await window.form.locator(".preset .label").allTextContents()).toEqual([
-    "Allow once",
+  await window.press("Allow more…");
+  expect(await window.form.locator(".rule .label, .quiet .link").allTextContents()).toEqual([
     "Allow for this session",
-    "Refuse, and stop the turn",
+    "Deny and stop",
+    "Later",
   ]);
   expect(existsSync(join(window.folder, "hello.txt"))).toBe(false);
-  await window.answer("make these changes?", "Allow once");
+  await window.press("Allow once");
   await window.toast("Codex has finished").waitFor();
   expect(readFileSync(join(window.folder, "hello.txt"), "utf8")).toBe("bonjour\n");
   expect(model.heard()).toMatch(/Add a greeting.*French.*> Write a file.*name the file.*Implement the plan/);
@@ -216,7 +216,7 @@ test("a delegation is allowed, opened in the diff editor and applied over unsave
   const halfDone = shell("echo half > b.txt; echo x > debug.log");
   model.script(patch("*** Update File: a.txt\n@@\n-old\n+new"), say("Renewed it."), halfDone, SILENCE);
   const call = agent.call("codex_delegate", { prompt: "Renew it." });
-  await window.answer("hand a task to Codex?", "Allow up to 5 calls");
+  await window.takeRule("hand a task to Codex?", "Allow up to 5 calls");
   await window.formOf("Apply Codex's change?");
   await window.press("a.txt");
   await window.page.locator(".monaco-diff-editor .view-line", { hasText: "new" }).waitFor();
@@ -247,7 +247,7 @@ test("a change that does not fit covers no form, and is told in full once none w
   const agent = await editor.agent(window.folder, { flags: ["--codex", "--wait", "150"] });
   model.script(patch("*** Update File: clash.txt\n@@\n-old\n+theirs"), say("Changed it."));
   const call = agent.call("codex_delegate", { prompt: "Change it." });
-  await window.answer("hand a task to Codex?", "Allow this call");
+  await window.allow("hand a task to Codex?");
   await window.formOf("Apply Codex's change?");
   await rig.agent.ask({ question: "Next in line?", options: ["Yes", "No"], wait_seconds: 0 });
   writeFileSync(join(window.folder, "clash.txt"), "mine\n");

@@ -1,6 +1,5 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import axe from "axe-core";
 import { afterAll, expect, test } from "vitest";
 import { root } from "../../scripts/paths.mjs";
 import { FORMS } from "../support/forms";
@@ -255,15 +254,7 @@ test.each([
 ])("axe finds no violation on any kind of form in %s", async (theme, themeClass) => {
   const { window, agent } = rig;
   await window.setTheme(theme);
-  const check = async (what) => {
-    await window.form.locator(`body[data-vscode-theme-kind="${themeClass}"]`).waitFor();
-    const frame = await window.frame();
-    if (!(await frame.evaluate(() => "axe" in globalThis))) await frame.evaluate(axe.source);
-    const { violations } = await frame.evaluate(() => globalThis.axe.run({ preload: false }));
-    expect(
-      violations.flatMap(({ id, nodes }) => nodes.map((node) => `${what}: ${id} ${node.html} ${node.failureSummary}`)),
-    ).toEqual([]);
-  };
+  const check = async (what) => expect(await window.violations(themeClass), what).toEqual([]);
   for (const [kind, request] of Object.entries(FORMS)) {
     await show({ ...request, decision_id: kind });
     if (kind === "diff") {

@@ -153,9 +153,7 @@ test("the interactive Claude Code's prompt, plan and finished turn are all dealt
   model.script(migrate, use("EnterPlanMode", {}), plans[0], exit, plans[1], exit, say("The table is **added**."));
   await terminal.say("go on", () => model.requests.length > 0);
 
-  await window.formOf("touch migrated");
-  await editor.keepPicture(window, "permission");
-  await window.answer("touch migrated", "Allow once");
+  await window.allow("touch migrated");
   await window.formOf("Start on this plan?");
   expect(existsSync(join(window.folder, "migrated"))).toBe(true);
   await window.comment("line 4", "Not before Friday");

@@ -1,4 +1,5 @@
 import { Editor } from "../support/editor/editor";
+import { askAsClaude, FIVE_STEPS, ruleFor } from "../support/cards";
 import { FORMS } from "../support/forms";
 import { runCli } from "../support/real-agents";
 import { createRepository } from "../support/repository";
@@ -27,17 +28,14 @@ export async function shootInbox(media) {
     await page.locator(".quick-input-widget").screenshot({ path: media("connect.png") });
     await page.keyboard.press("Escape");
 
-    const rules = [{ toolName: "Bash", ruleContent: "npm run migrate *" }];
-    const prompt = {
-      hook_event_name: "PermissionRequest",
-      tool_name: "Bash",
-      tool_input: { command: "npm run migrate -- --env test", description: "Migrate the test database" },
-      permission_suggestions: [{ type: "addRules", rules, behavior: "allow", destination: "localSettings" }],
-    };
-    const refused = hook("/home/me/storefront", prompt);
-    await window.formOf("npm run migrate");
-    await shoot("permission.png", { ...(await page.locator("iframe.webview").boundingBox()), width: 760, height: 480 });
-    await window.press("Decline");
+    const tidy = { command: FIVE_STEPS, description: "History is messy, so I'll drop the last three commits." };
+    const suggested = { permission_suggestions: [ruleFor("git fetch *")] };
+    const refused = askAsClaude(editor.userHome, "/home/me/storefront", "Bash", tidy, suggested);
+    await window.cardOf("git reset");
+    await page.setViewportSize({ width: 1_000, height: 400 });
+    await shoot("permission.png", { x: 349, y: 70, width: 651, height: 308 });
+    await page.setViewportSize({ width: 1_180, height: 700 });
+    await window.press("Deny");
     await refused;
     await window.tabs.waitFor({ state: "detached" });
 

@@ -5,6 +5,8 @@ import { json } from "node:stream/consumers";
 export const say = (text) => ({ text });
 export const use = (tool, input, server) => ({ tool, input, server });
 export const patch = (body) => ({ patch: `*** Begin Patch\n${body}\n*** End Patch\n` });
+/** What Codex's newer models send: a script that calls its tools. */
+export const cell = (source) => ({ patch: source, custom: "exec" });
 export const shell = (cmd, more) => use("exec_command", { cmd, login: false, ...more });
 export const escalated = (cmd) =>
   shell(cmd, { sandbox_permissions: "require_escalated", justification: "It needs to write." });
@@ -64,7 +66,7 @@ function accountsAt(host) {
 }
 
 function responsesEvents(items, id) {
-  const toItem = ({ text, patch: input, tool, input: args, server }, index) => {
+  const toItem = ({ text, patch: input, custom = "apply_patch", tool, input: args, server }, index) => {
     const call_id = `call_${id}_${index}`;
     if (tool)
       return {
@@ -74,7 +76,7 @@ function responsesEvents(items, id) {
         arguments: JSON.stringify(args),
         ...(server && { namespace: `mcp__${server}` }),
       };
-    if (input) return { type: "custom_tool_call", call_id, name: "apply_patch", input };
+    if (input) return { type: "custom_tool_call", call_id, name: custom, input };
     return { type: "message", id: `msg_${id}_${index}`, role: "assistant", content: [{ type: "output_text", text }] };
   };
   const usage = { input_tokens: 1, output_tokens: 1, total_tokens: 2 };
@@ -85,27 +87,32 @@ function responsesEvents(items, id) {
   ];
 }
 
-function messagesEvents([{ text, tool, input, server }], id) {
+function messagesEvents(items, id) {
   const usage = { input_tokens: 1, output_tokens: 1 };
-  const name = server ? `mcp__${server}__${tool}` : tool;
-  const [content_block, delta] = tool
-    ? [
-        { type: "tool_use", id: `toolu_${id}`, name, input: {} },
-        { type: "input_json_delta", partial_json: JSON.stringify(input) },
-      ]
-    : [
-        { type: "text", text: "" },
-        { type: "text_delta", text },
-      ];
+  const blocks = items.flatMap(({ text, tool, input, server }, index) => {
+    const name = server ? `mcp__${server}__${tool}` : tool;
+    const [content_block, delta] = tool
+      ? [
+          { type: "tool_use", id: `toolu_${id}_${index}`, name, input: {} },
+          { type: "input_json_delta", partial_json: JSON.stringify(input) },
+        ]
+      : [
+          { type: "text", text: "" },
+          { type: "text_delta", text },
+        ];
+    return [
+      { type: "content_block_start", index, content_block },
+      { type: "content_block_delta", index, delta },
+      { type: "content_block_stop", index },
+    ];
+  });
   return [
     {
       type: "message_start",
       message: { id: `msg_${id}`, type: "message", role: "assistant", model: "scripted", content: [], usage },
     },
-    { type: "content_block_start", index: 0, content_block },
-    { type: "content_block_delta", index: 0, delta },
-    { type: "content_block_stop", index: 0 },
-    { type: "message_delta", delta: { stop_reason: tool ? "tool_use" : "end_turn" }, usage },
+    ...blocks,
+    { type: "message_delta", delta: { stop_reason: items.some(({ tool }) => tool) ? "tool_use" : "end_turn" }, usage },
     { type: "message_stop" },
   ];
 }

@@ -3,12 +3,13 @@ import { join } from "node:path";
 import { beforeEach } from "vitest";
 import { CodexService } from "../../src/agents/codex/jobs/service";
 import { isRunning } from "../../src/base/processes";
+import { titleOf } from "../../src/decisions/form";
 import { startModel } from "./model";
 import { prepareCodex } from "./real-agents";
 import { arrival } from "./window";
 import { withWindows } from "./with-windows";
 
-export const titled = (text) => (decision) => decision.form.questions[0].text.includes(text);
+export const titled = (text) => (decision) => titleOf(decision.form).includes(text);
 
 /** Adds the scripted model, and the real Codex pointed at it. */
 export function withCodex() {

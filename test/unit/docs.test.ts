@@ -7,7 +7,7 @@ import { REFUSAL_CODES } from "../../src/decisions/refusal";
 import { codexTools } from "../../src/protocol/codex-tools";
 import { decisionTools } from "../../src/protocol/tools";
 
-const pages = ["README.md", ...readdirSync(join(root, "docs")).map((name) => `docs/${name}`)];
+const pages = ["README.md", "CHANGELOG.md", ...readdirSync(join(root, "docs")).map((name) => `docs/${name}`)];
 const read = (page) => readFileSync(join(root, page), "utf8");
 const reference = read("docs/tools.md") + read("docs/codex-tools.md");
 

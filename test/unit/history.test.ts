@@ -71,7 +71,7 @@ test("one deleted record goes with its images, and old workspace state does not 
   const { inbox, ask, collect, settle, past, ids, state, journal, path } = await open("one", "p");
   const decision = await ask("a", { decision_id: "doomed" });
   await journal.images.add(decision.key, readFileSync(join(root, "media", "icon.png")));
-  const stale = await vi.waitUntil(() => state.get("askUser.open.v2"), 10_000);
+  const stale = await vi.waitUntil(() => state.get("askUser.open.v3"), 10_000);
   await collect(await inbox.submit(decision.key, picks(0)));
   await settle("kept");
   await (await past())[1].delete();

@@ -146,7 +146,7 @@ test("a secret reaches the waiting caller and never the store", async () => {
   const spies = [vi.spyOn(store, "save"), vi.spyOn(store, "saveDraft")];
   const { inbox } = createInbox(store);
   const questions = [{ id: "token", text: "Token?", presets: [], multiSelect: false, allowCustom: true, secret: true }];
-  const ask = (id) => inbox.ask(caller("a"), requestFor({ questions, listed: true }, { id }));
+  const ask = (id) => inbox.ask(caller("a"), requestFor({ kind: "question", questions, listed: true }, { id }));
   const [answered, declined] = [await ask("one"), await ask("two")];
   const wait = inbox.wait(answered, newCall());
   await inbox.saveDraft(answered.key, (draft) => ({ ...draft, entries: types("hunter2") }));

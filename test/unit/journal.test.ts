@@ -4,9 +4,14 @@ import { join } from "node:path";
 import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { root } from "../../scripts/paths.mjs";
 import { Unconfirmed } from "../../src/decisions/desk/desk";
+import { outcomeOf } from "../../src/decisions/desk/wording";
+import { titleOf } from "../../src/decisions/form";
+import { requestFor } from "../../src/decisions/identity";
+import { isAllowed, isRoutine } from "../../src/decisions/lifecycle";
 import { Journal } from "../../src/storage/journal";
 import { Mirror } from "../../src/storage/mirror";
 import { readLabel } from "../../src/storage/workspaces";
+import { commandForm } from "../support/cards";
 import { caller, createInbox, DIGEST } from "../support/inbox";
 import { createScratch } from "../support/scratch";
 import { memento, picks, types } from "../support/window";
@@ -14,7 +19,7 @@ import { StoredArchive } from "../../src/storage/stored-archive";
 
 const scratch = createScratch();
 afterAll(scratch.remove);
-const [KEY, KEY_1] = ["askUser.open.v2", "askUser.open.v1"];
+const KEY = "askUser.open.v3";
 
 async function open(name, { state = memento(), historyLimit, assertOwner = () => {} } = {}) {
   const path = scratch.folder(name);
@@ -30,6 +35,15 @@ async function open(name, { state = memento(), historyLimit, assertOwner = () =>
   return { ...rig, journal, path, state, warnings };
 }
 
+async function openFixture(name) {
+  const fixture = join(root, "test", "fixtures", name);
+  cpSync(join(fixture, "journal"), scratch.folder(name), { recursive: true });
+  const state = memento();
+  for (const [key, value] of Object.entries(JSON.parse(readFileSync(join(fixture, "workspace-state.json"), "utf8"))))
+    await state.update(key, value);
+  return open(name, { state });
+}
+
 /** A copy of workspace state, once it holds this text, that later writes do not reach. */
 async function frozenState(state, text) {
   await expect.poll(() => JSON.stringify(state.get(KEY)), { timeout: 10_000 }).toContain(text);
@@ -38,13 +52,7 @@ async function frozenState(state, text) {
 }
 
 test("a store of format 1 opens whole, and its callers rejoin their decisions", async () => {
-  cpSync(join(root, "test", "fixtures", "format-1", "journal"), scratch.folder("v1"), { recursive: true });
-  const state = memento();
-  await state.update(
-    KEY_1,
-    JSON.parse(readFileSync(join(root, "test", "fixtures", "format-1", "workspace-state.json"), "utf8"))[KEY_1],
-  );
-  const { inbox, ask, collect, warnings } = await open("v1", { state });
+  const { inbox, ask, collect, warnings } = await openFixture("format-1");
   expect(warnings).toEqual([]);
   expect(inbox.all().map(({ id, status }) => `${id} ${status}`)).toEqual([
     "open dismissed",
@@ -190,11 +198,7 @@ test("a supersede cut off between its two writes is finished on load", async () 
 });
 
 test("a store of format 2 opens whole", async () => {
-  const fixture = join(root, "test", "fixtures", "format-2");
-  cpSync(join(fixture, "journal"), scratch.folder("v2"), { recursive: true });
-  const state = memento();
-  await state.update(KEY, JSON.parse(readFileSync(join(fixture, "workspace-state.json"), "utf8"))[KEY]);
-  const { inbox, collect, warnings, path } = await open("v2", { state });
+  const { inbox, collect, warnings, path } = await openFixture("format-2");
   const comments = [{ from: 2, to: 2, text: "why?" }];
   expect(warnings).toEqual([]);
   expect(await readLabel(path)).toMatchObject({ name: "shop", uri: "file:///project" });
@@ -216,5 +220,43 @@ test("a store of format 2 opens whole", async () => {
   });
   const declined = await inbox.find(caller("a"), "declined");
   expect([declined.device, await collect(declined)]).toMatchObject(["Phone", { comments: [{ quote: "old" }] }]);
-  expect(await inbox.find(caller("agent:s"), "prompt")).toMatchObject({ status: "answered", form: { prompt: "tool" } });
+  expect(await inbox.find(caller("agent:s"), "prompt")).toMatchObject({
+    status: "answered",
+    fromHook: true,
+    form: { kind: "approval" },
+  });
+});
+
+test("each kind of form in format 2 gets its kind, and keeps all that was asked and replied", async () => {
+  const { inbox, collect, warnings } = await openFixture("format-2-kinds");
+  const find = (id) => inbox.find(caller("claude-code:s"), id);
+  expect(warnings).toEqual([]);
+  expect(inbox.all()).toMatchObject([{ form: { kind: "change", job: "job-0123456789abcdef", files: ["a.txt"] } }]);
+
+  const allowed = await find("allowed");
+  expect([titleOf(allowed.form), outcomeOf(allowed), isAllowed(allowed), isRoutine(allowed)]).toEqual([
+    "Run `npm test`?",
+    "Always allow Bash(npm test *)",
+    true,
+    true,
+  ]);
+  expect(allowed.form.approval.arguments).toMatchObject([{ value: "```sh\nnpm test\n```\n\nIn `/project`" }]);
+  expect((await find("denied")).note).toBe("Not there\n\nComment on line 1 of a.txt:\n> +one\nwhy?");
+  expect(await find("plan")).toMatchObject({ fromHook: true, form: { kind: "plan" } });
+  expect((await collect(await find("plan"))).comments).toMatchObject([{ quote: "1. Add it", text: "later" }]);
+  expect(await find("question")).toMatchObject({
+    fromHook: true,
+    form: { kind: "question" },
+    answers: [{ answer: "B" }],
+  });
+
+  const { form, fromHook } = await inbox.find(caller("codex-run:r"), "run");
+  expect([fromHook, form.approval.offers.map(({ effect }) => effect)]).toEqual([undefined, ["once", "always", "deny"]]);
+});
+
+test("an approval comes back from the journal as it was asked", async () => {
+  const form = commandForm("ls; rm -rf /etc");
+  const { inbox } = await open("approval");
+  await inbox.ask(caller("a"), { ...requestFor(form), fromHook: true });
+  expect((await open("approval")).inbox.all()).toMatchObject([{ fromHook: true, form }]);
 });

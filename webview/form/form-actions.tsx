@@ -1,6 +1,7 @@
 import type { FormScreen } from "../../src/protocol/page-messages";
 import { IconButton } from "../parts";
 import { chooseImages } from "./attachments";
+import { KEY_NAMES } from "./keys";
 import { wordingOf } from "./wording";
 
 export type Finish = "submit" | "decline" | "discard" | "later" | "chat";
@@ -11,13 +12,11 @@ interface Props {
   takeFiles(this: void, files: File[]): void;
 }
 
-const SUBMIT_KEYS = navigator.userAgent.includes("Mac") ? "⌘Enter" : "Ctrl+Enter";
-
 export function FormActions({ screen, finish, takeFiles }: Props) {
-  const { decline, elsewhere } = wordingOf(screen.form);
+  const { decline, elsewhere } = wordingOf(screen);
   return (
     <div class="actions">
-      <vscode-button title={SUBMIT_KEYS} onClick={() => finish("submit")}>
+      <vscode-button title={KEY_NAMES.submit} onClick={() => finish("submit")}>
         Submit
       </vscode-button>
       <vscode-button appearance="secondary" onClick={() => finish("decline")}>

@@ -6,12 +6,16 @@ const NOT_WAITING = "You can still answer. The answer is kept until the agent as
 
 export function FormHeader({ screen, status }: { screen: FormScreen; status: Status }) {
   const { isWaitedFor, position, total } = status;
+  const isCard = screen.form.kind === "approval";
   const move = (by: 1 | -1) => () => send({ type: "move", by });
   return (
-    <Header heading={screen}>
-      <span class={`waiting ${isWaitedFor ? "yes" : "no"}`} title={isWaitedFor ? undefined : NOT_WAITING}>
-        {isWaitedFor ? "Agent is waiting" : "Not waiting"}
-      </span>
+    <Header heading={screen} isCard={isCard}>
+      {/* A card goes when its agent stops waiting, so it need not spend a line on saying that one does. */}
+      {!(isCard && isWaitedFor) && (
+        <span class={`waiting ${isWaitedFor ? "yes" : "no"}`} title={isWaitedFor ? undefined : NOT_WAITING}>
+          {isWaitedFor ? "Agent is waiting" : "Not waiting"}
+        </span>
+      )}
       {screen.hasTerminal && <ShowTerminal />}
       {total > 1 && (
         <nav aria-label="Pending decisions">

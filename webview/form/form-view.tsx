@@ -1,55 +1,53 @@
 import { useRef, useState } from "preact/hooks";
 import { visible } from "../../src/base/visible-text";
 import { readAnswers } from "../../src/decisions/answers/answer-rules";
-import { BLANK_ENTRY, type Typed } from "../../src/decisions/form";
+import { BLANK_ENTRY, type ApprovalForm, type Form } from "../../src/decisions/form";
 import type { FormScreen, Notice, ShownContext, Status } from "../../src/protocol/page-messages";
 import { useSettling } from "../guards";
 import { send } from "../host";
 import { Icon, NoticeBar, Problem, Thumbnails, Unsent } from "../parts";
 import { HandOver } from "../reply-view";
-import { Review } from "../review/review";
+import { goToComments, Review } from "../review/review";
 import { isInView, useScrollMemory } from "../scroll-memory";
 import { attach } from "./attachments";
+import { useDraft } from "./draft";
 import { FormActions, type Finish } from "./form-actions";
 import { FormHeader } from "./form-header";
 import { useGestures } from "./gestures";
+import { formKeyOf, type FormKey } from "./keys";
 import { selectorProblem, typeDigit, type EditedEntry, type TypedNumber } from "./picking";
 import { QuestionView } from "./question-view";
 import { wordingOf } from "./wording";
 
-interface Props {
+/** What the page gives to a form or a card. */
+export interface OpenProps {
   screen: FormScreen;
   status: Status;
   notice?: Notice;
   unsent?: string;
   problem?: string;
-  /** Built ahead, and not on the page yet. */
-  isSpare?: boolean;
   showProblem(this: void, text?: string): void;
   dropNotice(this: void): void;
   forgetUnsent(this: void): void;
 }
 
-type Edited = Typed & { entries: EditedEntry[] };
+interface Props extends OpenProps {
+  form: Exclude<Form, ApprovalForm>;
+  /** Built ahead, and not on the page yet. */
+  isSpare?: boolean;
+}
 
 export function FormView(props: Props) {
-  const { screen, status, notice, problem, showProblem } = props;
-  const { key, form, context, hasEditor } = screen;
+  const { screen, form, status, notice, problem, showProblem } = props;
+  const { key, context, hasEditor } = screen;
   const { earlier } = status;
-  // Edits count only over the draft on which they were made. One that comes from elsewhere takes their place.
-  const [edits, setEdits] = useState<{ over: Typed; typed: Edited }>();
-  const typed: Edited = edits?.over === screen.typed ? edits.typed : screen.typed;
+  const [typed, edit] = useDraft(screen);
   const [problems, setProblems] = useState<(string | undefined)[]>([]);
   const isSettled = useSettling(key);
   const attaching = useRef(Promise.resolve());
   const typedNumber = useRef<TypedNumber | undefined>(undefined);
   const questionsBox = useScrollMemory(`${key} questions`);
   const entryAt = (index: number): EditedEntry => typed.entries[index] ?? BLANK_ENTRY;
-
-  const edit = (change: Partial<Edited>) => {
-    setEdits({ over: screen.typed, typed: { ...typed, ...change } });
-    send({ type: "draft", key, typed: { ...typed, ...change } });
-  };
 
   const changeEntry = (index: number, entry: EditedEntry) => {
     edit({ entries: form.questions.map((_, at) => (at === index ? entry : entryAt(at))) });
@@ -92,16 +90,18 @@ export function FormView(props: Props) {
     attaching.current = attaching.current.then(() => attach(key, files, showProblem));
   };
 
-  useGestures(props.isSpare ? undefined : { problem, showProblem, finish, pickByDigit, takeFiles });
-  const leavesComments =
-    form.prompt === "tool" && entryAt(0).picked.length > 0 && typed.comments.some(({ text }) => text.trim() !== "");
+  const onKey = (intent: FormKey) => {
+    if (intent.type === "digit") pickByDigit(intent.digit);
+    else if (intent.type === "comment") goToComments();
+    else finish(intent.type);
+  };
+  useGestures(props.isSpare ? undefined : { problem, showProblem, takeFiles, keyOf: formKeyOf, onKey });
 
   return (
     <div class={`screen form ${isLong(context) ? "long-context" : ""}`} data-key={key}>
       <FormHeader {...{ screen, status }} />
       <NoticeBar notice={notice} onDismiss={props.dropNotice} />
       <Unsent text={props.unsent} onForget={props.forgetUnsent} />
-      {form.permission && form.prompt !== "plan" && <PermissionNotice />}
       <div class="columns">
         {context && (
           <Review
@@ -117,18 +117,17 @@ export function FormView(props: Props) {
             {form.questions.map((question, index) => (
               <QuestionView
                 {...{ index, question, rich: screen.rich?.[index], entry: entryAt(index), problem: problems[index] }}
-                fieldLabel={wordingOf(form).field}
+                fieldLabel={wordingOf(screen).field}
                 isCompact={form.questions.length > 1}
                 onChange={(entry) => changeEntry(index, entry)}
               />
             ))}
-            {form.prompt === "plan" && <PermissionNotice />}
-            {form.change && hasEditor && <ChangedFiles decisionKey={key} files={form.change.files} />}
+            {form.kind === "plan" && <PermissionNotice />}
+            {form.kind === "change" && hasEditor && <ChangedFiles decisionKey={key} files={form.files} />}
             <Thumbnails images={status.images} onRemove={(path) => send({ type: "detach", key, path })} />
           </div>
           <footer>
             <Problem text={problem} />
-            {leavesComments && <p class="hint left-behind">Your comments are sent only if you decline.</p>}
             <FormActions {...{ screen, finish, takeFiles }} />
           </footer>
         </div>

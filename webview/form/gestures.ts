@@ -1,15 +1,15 @@
 import { useLayoutEffect } from "preact/hooks";
-import { goToComments, pageContext } from "../review/review";
+import { pageContext } from "../review/review";
 import { send } from "../host";
 import { holdsFiles } from "./attachments";
-import { intentOf } from "./keys";
+import { movingKeyOf } from "./keys";
 import { strayKeys } from "./stray-keys";
 
-interface Handlers {
+interface Handlers<Key = unknown> {
   problem: string | undefined;
   showProblem(this: void, text?: string): void;
-  finish(type: "submit" | "later"): void;
-  pickByDigit(digit: number): void;
+  keyOf(event: KeyboardEvent): Key | undefined;
+  onKey(key: Key): void;
   takeFiles(files: File[]): void;
 }
 
@@ -18,7 +18,7 @@ const KEYS_IGNORED =
 const NO_FILE = "Only its address arrived, so nothing was attached. Paste the image, or use Attach an image.";
 
 /** Keys, pastes and drops anywhere on the page, for as long as there are handlers. */
-export function useGestures(handlers: Handlers | undefined): void {
+export function useGestures<Key>(handlers: Handlers<Key> | undefined): void {
   useLayoutEffect(() => {
     if (!handlers) return undefined;
     const { problem, showProblem } = handlers;
@@ -33,20 +33,19 @@ export function useGestures(handlers: Handlers | undefined): void {
   });
 }
 
-function onKeyDown(event: KeyboardEvent, handlers: Handlers): void {
-  const intent = intentOf(event);
-  if (!intent || (intent.type === "page" && !pageContext(intent.by))) return;
+function onKeyDown<Key>(event: KeyboardEvent, handlers: Handlers<Key>): void {
+  const [moving, key] = [movingKeyOf(event), handlers.keyOf(event)];
+  if (moving?.type === "page" ? !pageContext(moving.by) : !moving && !key) return;
   event.preventDefault();
   event.stopPropagation();
-  if (intent.type === "page" || event.repeat) return;
-  if (intent.type === "move") return send(intent);
+  if (event.repeat) return;
+  if (moving?.type === "move") return send({ type: "move", by: moving.by });
+  if (!key) return;
   if (strayKeys.areExpected) return handlers.showProblem(KEYS_IGNORED);
-  if (intent.type === "digit") return handlers.pickByDigit(intent.digit);
-  if (intent.type === "comment") return goToComments();
-  // In a comment, these keys end the comment and not the decision.
+  // In a comment, Enter and Esc end the comment and not the decision.
   const done = document.activeElement?.closest(".comment")?.querySelector<HTMLElement>(".done");
-  if (done) done.click();
-  else handlers.finish(intent.type);
+  if (done && (event.key === "Enter" || event.key === "Escape")) done.click();
+  else handlers.onKey(key);
 }
 
 function onPaste(event: ClipboardEvent, handlers: Handlers): void {

@@ -1,27 +1,52 @@
-type KeyIntent =
-  | { type: "submit" | "later" | "comment" }
-  | { type: "move"; by: 1 | -1 }
-  | { type: "page"; by: 1 | -1 }
-  | { type: "digit"; digit: number };
+type Finishing = { type: "submit" | "later" };
+export type FormKey = Finishing | { type: "comment" } | { type: "digit"; digit: number };
+/** `character` is one that was typed outside any field. */
+export type CardKey = Finishing | { type: "deny" } | { type: "character"; character: string };
+export type MovingKey = { type: "move" | "page"; by: 1 | -1 };
 
-/** What a key asks of the form. Plain Enter asks nothing, and keys that belong to an input method are left to it. */
-export function intentOf(event: KeyboardEvent): KeyIntent | undefined {
-  const { key, ctrlKey, metaKey, altKey, shiftKey, target } = event;
-  const isTyping = target instanceof Element && target.matches("vscode-text-area, vscode-text-field");
-  // Safari ends the composition before it reports the key that ended it, and marks that key only by this code.
-  const isInputMethod = event.isComposing || event.keyCode === 229;
-  if (isInputMethod && isTyping) return undefined;
-  const digit = isTyping || ctrlKey || metaKey || altKey ? undefined : digitOf(event);
+export const KEY_NAMES = navigator.userAgent.includes("Mac")
+  ? { submit: "⌘Enter", deny: "⌥⌘Enter" }
+  : { submit: "Ctrl+Enter", deny: "Ctrl+Alt+Enter" };
+
+/** What a key asks of a form. Plain Enter asks nothing, and keys that belong to an input method are left to it. */
+export function formKeyOf(event: KeyboardEvent): FormKey | undefined {
+  const digit = isBare(event) ? digitOf(event) : undefined;
   if (digit !== undefined) return { type: "digit", digit };
-  if (isInputMethod) return undefined;
-  if (ctrlKey || metaKey) return key === "Enter" && !altKey && !shiftKey ? { type: "submit" } : undefined;
-  const isPageKey = key === "PageUp" || key === "PageDown";
+  if (isInputMethod(event)) return undefined;
+  return isBare(event) && event.key.toLowerCase() === "c" ? { type: "comment" } : finishingKeyOf(event);
+}
+
+export function cardKeyOf(event: KeyboardEvent): CardKey | undefined {
+  const { key, ctrlKey, metaKey, altKey, shiftKey } = event;
+  if (isInputMethod(event)) return undefined;
+  if (key === "Enter" && (ctrlKey || metaKey) && altKey && !shiftKey) return { type: "deny" };
+  return isBare(event) && /^\S$/u.test(key) ? { type: "character", character: key } : finishingKeyOf(event);
+}
+
+/** The keys that only change what is in view. */
+export function movingKeyOf(event: KeyboardEvent): MovingKey | undefined {
+  const { key, ctrlKey, metaKey, altKey } = event;
+  if ((key !== "PageUp" && key !== "PageDown") || ctrlKey || metaKey || isInputMethod(event)) return undefined;
   const by = key === "PageUp" ? -1 : 1;
-  if (altKey) return isPageKey ? { type: "move", by } : undefined;
-  if (key === "Escape") return { type: "later" };
-  if (isTyping) return undefined;
-  if (isPageKey) return { type: "page", by };
-  return key.toLowerCase() === "c" ? { type: "comment" } : undefined;
+  if (altKey) return { type: "move", by };
+  return isBare(event) ? { type: "page", by } : undefined;
+}
+
+function finishingKeyOf({ key, ctrlKey, metaKey, altKey, shiftKey }: KeyboardEvent): Finishing | undefined {
+  if (altKey) return undefined;
+  if (ctrlKey || metaKey) return key === "Enter" && !shiftKey ? { type: "submit" } : undefined;
+  return key === "Escape" ? { type: "later" } : undefined;
+}
+
+/** Pressed outside the text fields, with no modifier but Shift. */
+function isBare({ ctrlKey, metaKey, altKey, target }: KeyboardEvent): boolean {
+  const isTyping = target instanceof Element && target.matches("vscode-text-area, vscode-text-field");
+  return !isTyping && !ctrlKey && !metaKey && !altKey;
+}
+
+/** Safari ends the composition before it reports the key that ended it, and marks that key only by this code. */
+function isInputMethod({ isComposing, keyCode }: KeyboardEvent): boolean {
+  return isComposing || keyCode === 229;
 }
 
 /** With an input method or an AZERTY layout, only the key's place tells that it is a digit. */

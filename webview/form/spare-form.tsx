@@ -1,4 +1,5 @@
 import { render } from "preact";
+import type { QuestionForm } from "../../src/decisions/form";
 import type { FormScreen, Status } from "../../src/protocol/page-messages";
 import { FormView } from "./form-view";
 
@@ -8,13 +9,20 @@ import { FormView } from "./form-view";
 const IDLE_AFTER_MS = 250;
 
 const presets = ["1", "2"].map((value) => ({ label: "", value }));
+const form: QuestionForm = {
+  kind: "question",
+  listed: false,
+  questions: [{ id: "", text: "", presets, multiSelect: false, allowCustom: true }],
+};
 const screen: FormScreen = {
   kind: "form",
   key: "",
   agent: "",
   place: "",
   askedAt: 0,
-  form: { listed: false, questions: [{ id: "", text: "", presets, multiSelect: false, allowCustom: true }] },
+  home: "",
+  form,
+  fromHook: false,
   typed: { entries: [], comments: [] },
   hasChat: true,
   takesImages: true,
@@ -41,7 +49,13 @@ function build(): void {
   // A control builds its insides only in the document.
   spare = document.body.appendChild(document.createElement("div"));
   render(
-    <FormView isSpare {...{ screen, status }} showProblem={nothing} dropNotice={nothing} forgetUnsent={nothing} />,
+    <FormView
+      isSpare
+      {...{ screen, form, status }}
+      showProblem={nothing}
+      dropNotice={nothing}
+      forgetUnsent={nothing}
+    />,
     spare,
   );
   spare.remove();

@@ -1,4 +1,4 @@
-import type { Form } from "../../src/decisions/form";
+import type { FormScreen } from "../../src/protocol/page-messages";
 
 interface Wording {
   decline: string;
@@ -8,21 +8,15 @@ interface Wording {
 }
 
 const IN_TERMINAL = { label: "Answer in terminal", title: "Let the agent ask in its terminal" };
+const IN_CHAT = { label: "Answer in chat", title: "Tell the agent to ask in its chat" };
 
 /** The words that differ for a prompt which the agent would otherwise show in its terminal. */
-export function wordingOf({ prompt }: Pick<Form, "prompt">): Wording {
-  switch (prompt) {
-    case "tool":
-      return { decline: "Decline", elsewhere: IN_TERMINAL, field: "Reason (sent only if you decline)" };
-    case "plan":
-      return {
-        decline: "Keep Planning",
-        elsewhere: IN_TERMINAL,
-        field: "What should change, or a note with your approval",
-      };
-    case "question":
-      return { decline: "Decline", elsewhere: IN_TERMINAL };
-    case undefined:
-      return { decline: "Decline", elsewhere: { label: "Answer in chat", title: "Tell the agent to ask in its chat" } };
-  }
+export function wordingOf({ form, fromHook }: FormScreen): Wording {
+  if (!fromHook) return { decline: "Decline", elsewhere: IN_CHAT };
+  if (form.kind !== "plan") return { decline: "Decline", elsewhere: IN_TERMINAL };
+  return {
+    decline: "Keep Planning",
+    elsewhere: IN_TERMINAL,
+    field: "What should change, or a note with your approval",
+  };
 }

@@ -5,8 +5,8 @@ export const claude: Agent = {
   ...claudeClient,
   name: "claude",
   setup: async (surroundings) => (await import("./setup")).claudeSetup(surroundings),
-  hook: async ([which]) =>
-    which === "permissions"
-      ? (await import("./permissions/hook")).servePermissionHook()
-      : (await import("./question-hook")).serveQuestionHook(),
+  hook: async ([which]) => {
+    const adapters = await import("./hooks/adapters");
+    return which === "permissions" ? adapters.permissionHooks() : adapters.questionHook();
+  },
 };

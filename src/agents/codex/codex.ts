@@ -9,6 +9,6 @@ export const codex: Agent = {
   // Under the approval policy "never".
   declinesUnattended: true,
   setup: async (surroundings) => (await import("./setup")).codexSetup(surroundings),
-  hook: async () => (await import("./permissions/hook")).servePermissionHook(codex),
+  hook: async () => (await import("./hooks/adapter")).permissionHooks(codex),
   toolSet: async () => (await import("./setup")).codexToolSet,
 };

@@ -5,7 +5,7 @@ import { allowList, denyList, mustNotBe, NEEDED_TOOLS, obstaclesIn, projectFolde
 import { CLIENT_LIMIT_SECONDS, SERVER_NAME } from "../../setup/server-entry";
 import { serverSetup } from "../../setup/server-setup";
 import skill from "../../setup/skills/consult-codex.md?raw";
-import { hookSetup } from "./permissions/hook-setup";
+import { hookSetup } from "./hooks/hook-setup";
 
 const SERVER = ["mcp_servers", SERVER_NAME];
 

@@ -3,7 +3,7 @@ import type { Desk, Item, ProjectRun } from "../../decisions/desk/desk";
 import { groupsOf, projectName } from "../../decisions/desk/groups";
 import { standingOf, standingWords } from "../../decisions/desk/order";
 import { whoExactly } from "../../decisions/desk/wording";
-import { titleOf } from "../../decisions/form";
+import { isPermission, titleOf } from "../../decisions/form";
 import type { Row, RowGroup } from "../../protocol/phone-messages";
 import { staysAtDesk } from "../secret-questions";
 
@@ -20,7 +20,7 @@ function decisionRow(item: Item): Row {
   const isSecret = staysAtDesk(decision);
   return {
     key: decision.key,
-    kind: isSecret ? "secret" : decision.form.permission ? "permission" : "decision",
+    kind: isSecret ? "secret" : isPermission(decision.form) ? "permission" : "decision",
     title: isSecret ? "A secret is asked for. Answer it in the editor." : oneLine(titleOf(decision.form), 200),
     who: oneLine(whoExactly(decision), 120),
     standing: standingWords(item),

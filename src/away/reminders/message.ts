@@ -1,7 +1,8 @@
 import { oneLine } from "../../base/visible-text";
+import { titleWithoutArguments } from "../../decisions/approvals/titles";
 import type { Item } from "../../decisions/desk/desk";
 import { askerOf } from "../../decisions/desk/wording";
-import { titleOf } from "../../decisions/form";
+import { isPermission, titleOf, type Form } from "../../decisions/form";
 import { staysAtDesk } from "../secret-questions";
 
 export interface Waiting {
@@ -28,9 +29,9 @@ export function messageFor(items: Item[], includeText: boolean, page?: URL): Mes
   const decisions = items.map(({ decision, project }): Waiting => ({
     agent: oneLine(decision.caller.label, LONGEST.name),
     // A question from a folder that no window has open is held by another project's.
-    project: oneLine(askerOf(decision.caller).place || project.name, LONGEST.name),
-    kind: decision.form.permission ? "permission" : "question",
-    question: includeText && !staysAtDesk(decision) ? oneLine(titleOf(decision.form), LONGEST.question) : undefined,
+    project: oneLine(askerOf(decision).place || project.name, LONGEST.name),
+    kind: isPermission(decision.form) ? "permission" : "question",
+    question: includeText && !staysAtDesk(decision) ? oneLine(pushedTitle(decision.form), LONGEST.question) : undefined,
   }));
   const lines = [...new Set(decisions.map(lineFor))];
   const more = lines.length > MOST_LINES ? [`And ${lines.length - MOST_LINES} more.`] : [];
@@ -51,6 +52,10 @@ export function testMessage(page?: URL): Message {
 /** For Slack and Linux desktops, which read these three characters as markup. */
 export function withoutMarkup(text: string): string {
   return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+}
+
+function pushedTitle(form: Form): string {
+  return form.kind === "approval" ? titleWithoutArguments(form.approval) : titleOf(form);
 }
 
 function lineFor({ agent, project, kind, question }: Waiting): string {

@@ -1,44 +1,35 @@
 import { randomUUID } from "node:crypto";
-import { rm, writeFile } from "node:fs/promises";
 import { setTimeout as delay } from "node:timers/promises";
+import { askUntilUnchanged } from "../../effects/recheck";
+import { canShowWhole } from "../../effects/size";
+import { askUserHome } from "../../base/home";
 import { isRunning } from "../../base/processes";
 import { A_DAY_SECONDS, unlessAborted } from "../../base/time-limit";
 import { commentsAsText } from "../../decisions/answers/comments";
-import type { Form, Preset } from "../../decisions/form";
+import type { Caller } from "../../decisions/caller";
+import type { Form } from "../../decisions/form";
 import { requestFor } from "../../decisions/identity";
 import { isOpenStatus } from "../../decisions/lifecycle";
-import { isLongerThan, LIMITS } from "../../decisions/limits";
+import { LIMITS } from "../../decisions/limits";
 import { receiptSchema, type Receipt } from "../../decisions/receipt-schema";
 import { NOTICE_ID, type HookCall, type Settled } from "../../protocol/hook-calls";
+import type { ToolResult } from "../../protocol/mcp";
 import { callerOf } from "../clients";
 import { Forwarder } from "../forwarder";
 import { Places } from "../places";
 import type { Subject } from "../subject";
-import { askUserHome } from "../../base/home";
-import type { Caller } from "../../decisions/caller";
-import type { ToolResult } from "../../protocol/mcp";
-import { noticeMark, type HookAgent, type HookEvent } from "./run-hook";
-
-/** A permission prompt, as one of our forms. */
-export interface Prompt {
-  kind: "tool" | "plan";
-  title: string;
-  context: string;
-  /** What the person can allow. `remarks` is all that they wrote beside it. */
-  offers: (Omit<Preset, "value"> & { decision(remarks: string | undefined): object })[];
-}
-
-/** For an agent whose terminal asks at the same time. */
-export interface Terminal {
-  /** The form waits this long, so that it does not flash open for a person who is at the terminal. */
-  headStartMs: number;
-  hasSettled(): boolean;
-}
+import type { HookAdapter, HookEvent, Prompt, Verdict } from "./adapter";
+import { sessionFlag } from "./session-flags";
 
 const LOOK_EVERY_MS = 200;
 /** What waits for no person must not hold the agent up, however busy the window is. */
 const REPORT_LIMIT_MS = 3_000;
-const REFUSALS = { tool: "The user refused this.", plan: "The user has not approved the plan. Keep planning." };
+/**
+ * Where the terminal asks too, the form waits so that it does not flash open for a person who is there. For one who has
+ * just answered in the editor, it waits only until the agent has written its transcript.
+ */
+const HEAD_START_MS = { usual: 1_500, afterAnswer: 150 };
+const JUST_ANSWERED_MS = 60_000;
 
 /** One run of a hook that has something to do. */
 export class HookSession {
@@ -46,49 +37,43 @@ export class HookSession {
   readonly #forwarder: Forwarder;
 
   constructor(
-    private readonly agent: HookAgent,
+    private readonly adapter: HookAdapter,
     private readonly event: HookEvent,
   ) {
-    this.#caller = { ...callerOf(agent.traits, event.cwd, event.session_id), pid: agent.pid };
-    this.#forwarder = new Forwarder(askUserHome(), { directory: event.cwd }, new Places(askUserHome(), ".hooks"));
+    this.#caller = { ...callerOf(adapter.traits, event.folder, event.session), pid: adapter.pid };
+    this.#forwarder = new Forwarder(askUserHome(), { directory: event.folder }, new Places(askUserHome(), ".hooks"));
   }
 
-  async finished(): Promise<void> {
-    const { last_assistant_message: last, session_id: sessionId } = this.event;
-    const message = typeof last === "string" ? last.slice(0, LIMITS.context) : "";
-    const result = await promptly(this.#call("hook_notice", { message }, {}));
-    if (result?.decision_id) await writeFile(noticeMark(sessionId), "", { mode: 0o600 });
+  async finished(message: string): Promise<void> {
+    const result = await promptly(this.#call("hook_notice", { message: message.slice(0, LIMITS.context) }, {}));
+    if (result?.decision_id) await sessionFlag(this.event.session, "notice").set();
   }
 
   async wentOn(): Promise<void> {
     await promptly(this.#call("hook_went_on", {}, { id: NOTICE_ID }));
-    await rm(noticeMark(this.event.session_id), { force: true });
+    await sessionFlag(this.event.session, "notice").clear();
   }
 
-  /** Resolves with the agent's decision, or with nothing. Only the person's pick of an offer allows anything. */
-  async ask({ kind, title, context, offers }: Prompt, terminal?: Terminal): Promise<object | undefined> {
-    // A form that showed only a part would have the person allow what they have not seen.
-    if (isLongerThan(context, LIMITS.context)) return undefined;
-    const presets = offers.map(({ label, description }, index) => ({ label, description, value: String(index) }));
-    const questions = [{ id: "q1", text: title, presets, multiSelect: false, allowCustom: false }];
-    const receipt = await this.show({ questions, listed: false, context, prompt: kind }, terminal);
-    const images = receipt?.images?.map(({ path }) => `Attached image: ${path}`) ?? [];
-    const remarks =
-      [receipt?.note, commentsAsText(receipt?.comments), ...images].filter(Boolean).join("\n\n") || undefined;
-    if (receipt?.status === "answered")
-      return offers[presets.findIndex(({ value }) => value === receipt.answer)]?.decision(remarks);
-    if (receipt?.status !== "declined") return undefined;
-    return { behavior: "deny", message: `${REFUSALS[kind]}${remarks ? ` Their reason:\n\n${remarks}` : ""}` };
+  /** Resolves with nothing if the matter is left to the terminal, or was settled there. */
+  async ask({ describe, isSettledInTerminal }: Prompt): Promise<Verdict | undefined> {
+    const settled = this.#settledElsewhere(isSettledInTerminal);
+    const answered = sessionFlag(this.event.session, "answered");
+    const headStart = HEAD_START_MS[(answered.age() ?? Infinity) < JUST_ANSWERED_MS ? "afterAnswer" : "usual"];
+    if (isSettledInTerminal && (await Promise.race([settled, delay(headStart)]))) return undefined;
+
+    const verdict = await askUntilUnchanged(describe, async (form) =>
+      canShowWhole(form) ? verdictOf(await this.#show(form, settled)) : undefined,
+    );
+    // The flag only saves time, so it must not cost the person their answer.
+    await (verdict ? answered.set() : answered.clear()).catch(() => {});
+    return verdict;
   }
 
-  /** Resolves with the final receipt, or with nothing if the matter is left to the terminal or was settled there. */
-  async show(form: Form, terminal?: Terminal): Promise<Receipt | undefined> {
-    const settled = this.#settledElsewhere(terminal);
-    if (terminal && (await Promise.race([settled, delay(terminal.headStartMs)]))) return undefined;
-
+  /** Resolves with the final receipt, if there is one. */
+  async #show(form: Form, settled: Promise<Settled>): Promise<Receipt | undefined> {
     const id = randomUUID();
     // A conversation's plans are remembered under one workflow, so that each can be compared with the last.
-    const workflow = form.prompt === "plan" ? form.prompt : undefined;
+    const workflow = form.kind === "plan" ? form.kind : undefined;
     const revises =
       workflow && this.#forwarder.places.of(this.#caller.id).findLast((each) => each.workflow === workflow)?.id;
     const subject = { id, workflow, contentHash: requestFor(form).contentHash };
@@ -108,20 +93,28 @@ export class HookSession {
     const { signal } = new AbortController();
     const call = { id: randomUUID(), name, args, caller: this.#caller, waitSeconds, signal, accepted: () => {} };
     return this.#forwarder
-      .forward(call, { ...subject, isImpatient: name !== "hook_prompt" || !this.agent.asksMeanwhile })
+      .forward(call, { ...subject, isImpatient: name !== "hook_prompt" || !this.adapter.waitsForReload })
       .finally(() => this.#forwarder.places.flush());
   }
 
-  #settledElsewhere(terminal: Terminal | undefined): Promise<Settled> {
-    const { pid } = this.agent;
+  #settledElsewhere(isSettledInTerminal: Prompt["isSettledInTerminal"]): Promise<Settled> {
+    const { pid } = this.adapter;
     return new Promise((resolve) => {
       for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.once(signal, () => resolve("interrupted"));
       setInterval(() => {
         if (pid !== undefined && !isRunning(pid)) resolve("died");
-        else if (terminal?.hasSettled()) resolve("terminal");
+        else if (isSettledInTerminal?.()) resolve("terminal");
       }, LOOK_EVERY_MS);
     });
   }
+}
+
+function verdictOf(receipt: Receipt | undefined): Verdict | undefined {
+  const { status, answers = [], note, comments, images = [] } = receipt ?? {};
+  const attached = images.map(({ path }) => `Attached image: ${path}`);
+  const remarks = [note, commentsAsText(comments), ...attached].filter(Boolean).join("\n\n") || undefined;
+  if (status === "answered") return { status, answers, remarks };
+  return status === "declined" ? { status, remarks } : undefined;
 }
 
 function promptly<Result>(work: Promise<Result>): Promise<Result> {

@@ -1,5 +1,5 @@
 import { oneLine } from "../../base/visible-text";
-import { BLANK_ENTRY, type Answer, type Entry, type Form, type Question } from "../form";
+import { BLANK_ENTRY, questionsOf, type Answer, type Entry, type Form, type Question } from "../form";
 import { formatCount, isLongerThan, LIMITS } from "../limits";
 
 interface Problem {
@@ -12,7 +12,7 @@ interface Problem {
 export function readAnswers(form: Form, entries: Entry[]): { answers: Answer[]; problems: Problem[] } {
   const answers: Answer[] = [];
   const problems: Problem[] = [];
-  form.questions.forEach((question, index) => {
+  questionsOf(form).forEach((question, index) => {
     const entry = entries[index] ?? BLANK_ENTRY;
     if (question.optional && !hasChoice(question, entry) && !hasText(entry)) return;
     const message = problemWith(question, entry);
@@ -23,7 +23,8 @@ export function readAnswers(form: Form, entries: Entry[]): { answers: Answer[]; 
 }
 
 /** Everything typed on a form, as the note of a decline. Among several questions, each text stands under its own. */
-export function typedText({ questions }: Form, entries: Entry[]): string | undefined {
+export function typedText(form: Form, entries: Entry[]): string | undefined {
+  const questions = questionsOf(form);
   const texts = questions.flatMap((question, index) => {
     const entry = entries[index] ?? BLANK_ENTRY;
     // The confirmation text is a consent, and would read as one in the note of a decline.
@@ -34,7 +35,8 @@ export function typedText({ questions }: Form, entries: Entry[]): string | undef
 }
 
 /** The entries that give this note again. */
-export function entriesOfNote({ questions }: Form, note = ""): Entry[] {
+export function entriesOfNote(form: Form, note = ""): Entry[] {
+  const questions = questionsOf(form);
   if (questions.length === 1) return [{ picked: [], text: note }];
   let rest = `\n\n${note}`;
   const entries = questions.toReversed().map((question) => {

@@ -1,4 +1,13 @@
-import { BLANK_ENTRY, type Answer, type Draft, type Entry, type Form, type Question } from "../form";
+import {
+  BLANK_ENTRY,
+  contextOf,
+  questionsOf,
+  type Answer,
+  type Draft,
+  type Entry,
+  type Form,
+  type Question,
+} from "../form";
 import type { Reply } from "../lifecycle";
 import { entriesOfNote, lengthProblem, readAnswers, typedText } from "./answer-rules";
 import { commentsProblem } from "./comments";
@@ -6,7 +15,7 @@ import { commentsProblem } from "./comments";
 /** What a draft amounts to when it is submitted or declined. It throws, with words for the person, if it cannot be. */
 export function replyFrom(form: Form, status: Reply["status"], draft: Draft, device?: string): Reply {
   const comments = draft.comments.filter(({ text }) => text.trim() !== "");
-  refuse(commentsProblem(form.context, comments));
+  refuse(commentsProblem(contextOf(form), comments));
   const enclosed = { images: draft.images, comments, device };
   if (status === "declined") {
     const note = typedText(form, draft.entries);
@@ -23,7 +32,7 @@ export function draftFrom(form: Form, reply: Reply): Draft {
   const { images, comments } = reply;
   if (reply.status === "declined") return { images, comments, entries: entriesOfNote(form, reply.note) };
   const answerTo = ({ id }: Question) => reply.answers.find((answer) => answer.id === id);
-  return { images, comments, entries: form.questions.map((question) => entryFrom(question, answerTo(question))) };
+  return { images, comments, entries: questionsOf(form).map((question) => entryFrom(question, answerTo(question))) };
 }
 
 function entryFrom({ presets }: Question, given: Answer | undefined): Entry {

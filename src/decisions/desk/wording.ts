@@ -1,5 +1,6 @@
-import { isAgent, type Caller } from "../caller";
-import { labelsOf } from "../form";
+import { oneLine } from "../../base/visible-text";
+import { isAgent } from "../caller";
+import { labelsOf, questionsOf } from "../form";
 import type { Decision } from "../lifecycle";
 
 // The words that every view uses for a decision. They hold an agent's text, and are not yet safe to show.
@@ -14,13 +15,14 @@ export interface Asker {
   tag?: string;
 }
 
-export function askerOf(caller: Caller): Asker {
+export function askerOf({ caller, form }: Decision): Asker {
+  const subagent = form.kind === "approval" ? form.approval.subagent : undefined;
   const folder = caller.folder.split(/[\\/]/).findLast(Boolean) ?? "";
   const { repository = folder, branch, worktree } = caller.checkout ?? {};
   const isRoot = folder === repository || folder === worktree;
   const tree = worktree !== undefined && worktree !== branch && `worktree ${worktree}`;
   return {
-    agent: caller.label,
+    agent: subagent === undefined ? caller.label : `${caller.label}'s ${oneLine(subagent, 60)} subagent`,
     place: isRoot ? repository : `${repository}/${folder}`,
     checkout: [branch, tree].filter(Boolean).join(", ") || undefined,
     // The end of the id, because some agents' ids begin with the time.
@@ -28,23 +30,24 @@ export function askerOf(caller: Caller): Asker {
   };
 }
 
-export function whoAsks({ caller }: Decision): string {
-  const { agent, place } = askerOf(caller);
+export function whoAsks(decision: Decision): string {
+  const { agent, place } = askerOf(decision);
   return place ? `${agent} in ${place}` : agent;
 }
 
 /** For lists, where several alike agents stand together. */
 export function whoExactly(decision: Decision): string {
-  const { checkout, tag } = askerOf(decision.caller);
+  const { checkout, tag } = askerOf(decision);
   return [whoAsks(decision), checkout, tag].filter(Boolean).join(" · ");
 }
 
 export function statusWord(decision: Decision): string {
   if (decision.status === "notice") return "finished";
+  if (decision.status === "declined" && decision.form.kind === "approval") return "denied";
   return decision.status === "cancelled" && decision.isDiscarded ? "discarded" : decision.status;
 }
 
 export function outcomeOf(decision: Decision): string {
   if (decision.status !== "answered") return statusWord(decision);
-  return decision.answers.map((answer) => labelsOf(decision.form.questions, answer).join(", ") || "none").join("; ");
+  return decision.answers.map((answer) => labelsOf(questionsOf(decision.form), answer).join(", ") || "none").join("; ");
 }

@@ -1,6 +1,6 @@
 import type * as z from "zod";
 import { parseArguments } from "./arguments";
-import type { Form, Preset, Question } from "../form";
+import type { Preset, Question, QuestionForm } from "../form";
 import { requestFor, type Request } from "../identity";
 import { formatCount, isLongerThan, LIMITS } from "../limits";
 import { invalid, Refusal } from "../refusal";
@@ -11,20 +11,21 @@ type AskArguments = z.infer<typeof acceptedAskArguments>;
 type QuestionArguments = z.infer<typeof questionArguments>;
 
 /** Checks the arguments of `ask_user` and freezes them into a request. */
-export function parseRequest(sent: unknown): Request & { waitSeconds?: number } {
+export function parseRequest(sent: unknown): Request & { form: QuestionForm; waitSeconds?: number } {
   const args = parseArguments(acceptedAskArguments, sent);
   for (const name of ["decision_id", "supersedes", "workflow"] as const) checkLength(name, args[name], LIMITS.id);
   checkLength("context", args.context, LIMITS.context);
   if (args.supersedes !== undefined && args.supersedes === args.decision_id) {
     throw invalid("supersedes must name another decision: give this one a new decision_id.");
   }
-  const form: Form = {
+  const form: QuestionForm = {
+    kind: "question",
     questions: args.questions ? listedQuestions(args, args.questions) : [singleQuestion(args)],
     listed: args.questions !== undefined,
     context: args.questions ? underHeading(args) : args.context,
   };
   const { decision_id: id, scope_digest: scopeDigest, supersedes, workflow } = args;
-  return { ...requestFor(form, { id, scopeDigest, supersedes, workflow }), waitSeconds: args.wait_seconds };
+  return { ...requestFor(form, { id, scopeDigest, supersedes, workflow }), form, waitSeconds: args.wait_seconds };
 }
 
 /** A form has no title of its own, so one that is sent for several questions heads the context, as plain text. */

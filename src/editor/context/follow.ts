@@ -1,6 +1,7 @@
 import { visible } from "../../base/visible-text";
 import { linesOf, readDiffs } from "../../decisions/answers/diff-lines";
 import type { Item } from "../../decisions/desk/desk";
+import { contextOf } from "../../decisions/form";
 import type { Outward } from "../../page/form-session";
 import { showBesidePanel } from "../columns";
 import type { Documents } from "../documents";
@@ -23,13 +24,13 @@ export async function follow(message: Outward, item: Item, parts: FollowParts): 
     case "context":
       return showBesidePanel(contextDocument(item, parts.documents()), { preview: false });
     case "diff":
-      return form.change && parts.openDiff(item.project.path, form.change.job, message.file);
+      return form.kind === "change" && parts.openDiff(item.project.path, form.job, message.file);
   }
 }
 
 /** Its lines have the numbers that comments go by. */
 function contextDocument({ decision: { key, form } }: Item, documents: Documents) {
-  const lines = linesOf(form.context ?? "");
+  const lines = linesOf(contextOf(form) ?? "");
   const extension = readDiffs(lines)[0] ? "diff" : "md";
   return documents.put(`context/${key}/Context.${extension}`, visible(lines.join("\n")));
 }

@@ -1,8 +1,9 @@
 import * as vscode from "vscode";
 import { age, oneLine } from "../../base/visible-text";
+import { approvalMarkdown } from "../../decisions/approvals/approval-text";
 import type { Past, Shelf } from "../../decisions/desk/archive";
 import { outcomeOf, statusWord, whoExactly } from "../../decisions/desk/wording";
-import { BLANK_DRAFT, titleOf } from "../../decisions/form";
+import { BLANK_DRAFT, questionsOf, titleOf } from "../../decisions/form";
 import { isReplied } from "../../decisions/lifecycle";
 import type { Views } from "../form/views";
 import { asLabel } from "../plain-text";
@@ -88,7 +89,8 @@ function rowFor(past: Past): Row {
     status === "declined" && decision.note,
     isReplied(decision) && [decision.device, decision.comments.map(({ text }) => text)],
   ];
-  const texts = [form.questions.map(({ text }) => text), outcomeOf(decision), given, form.context];
+  const content = form.kind === "approval" ? approvalMarkdown(form.approval) : form.context;
+  const texts = [questionsOf(form).map(({ text }) => text), outcomeOf(decision), given, content];
   const facts = [whoExactly(decision), project.name, statusWord(decision), id, scopeDigest];
   return {
     past,

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { oneLine } from "../../base/visible-text";
 import type { Item } from "../../decisions/desk/desk";
 import { whoAsks } from "../../decisions/desk/wording";
-import { titleOf } from "../../decisions/form";
+import { isPermission, titleOf } from "../../decisions/form";
 import { offer } from "../report";
 import { openItem, type InboxParts } from "./inbox-actions";
 import { goToWindow, unreachableOf, WHY_UNREACHABLE } from "./other-windows";
@@ -68,6 +68,6 @@ export function createAlerts(parts: InboxParts): vscode.Disposable {
 }
 
 function messageFor({ decision }: Item, more: number): string {
-  const verb = decision.form.permission ? "requests permission" : "asks";
+  const verb = isPermission(decision.form) ? "requests permission" : "asks";
   return `${whoAsks(decision)} ${verb}: ${oneLine(titleOf(decision.form), 120)}${more > 0 ? ` (and ${more} more)` : ""}`;
 }

@@ -1,5 +1,6 @@
 import type { Item } from "../../decisions/desk/desk";
 import { standingOf, type Standing } from "../../decisions/desk/order";
+import { isPermission } from "../../decisions/form";
 
 const ICONS: Record<Standing, string> = {
   waiting: "bell-dot",
@@ -13,5 +14,5 @@ const ICONS: Record<Standing, string> = {
 /** The same icon in the sidebar and the palette. */
 export function iconOf(item: Item): string {
   const standing = standingOf(item);
-  return standing === "waiting" && item.decision.form.permission ? "shield" : ICONS[standing];
+  return standing === "waiting" && isPermission(item.decision.form) ? "shield" : ICONS[standing];
 }

@@ -4,7 +4,7 @@ import type { Item, ProjectRun } from "../../decisions/desk/desk";
 import { groupsOf, projectName } from "../../decisions/desk/groups";
 import { standingWords } from "../../decisions/desk/order";
 import { outcomeOf, whoExactly } from "../../decisions/desk/wording";
-import { markedLabel, shownPresets, titleOf } from "../../decisions/form";
+import { isPermission, markedLabel, questionsOf, shownPresets, titleOf } from "../../decisions/form";
 import { canDiscard, canTakeBack, isOpen, isReplied } from "../../decisions/lifecycle";
 import { asLabel } from "../plain-text";
 import { offer, reportFailure } from "../report";
@@ -68,12 +68,13 @@ function itemRow(item: Item, parts: InboxParts): Row {
   const { decision } = item;
   const { key, form } = decision;
   const facts = [
-    form.permission && "permission request",
+    isPermission(form) && "permission request",
     whoExactly(decision),
     age(Date.now() - decision.createdAt),
     standingWords(item),
   ];
-  const more = form.questions.length > 1 ? `and ${form.questions.length - 1} more` : undefined;
+  const others = questionsOf(form).length - 1;
+  const more = others > 0 ? `and ${others} more` : undefined;
   const buttons = [
     isOpen(decision) && isSimpleChoice(item) && button("reply", "Answer Here", () => answerInPalette(item, parts)),
     canDiscard(decision) && button("trash", "Discard", () => desk.act({ type: "discard", key })),
@@ -99,9 +100,10 @@ function runRow(run: ProjectRun, { desk, showTranscript }: InboxParts): Row {
 }
 
 function isSimpleChoice({ decision, draft }: Item): boolean {
-  const { questions, context, permission } = decision.form;
+  if (decision.form.kind !== "question") return false;
+  const { questions, context } = decision.form;
   const [question] = questions;
-  if (!question || questions.length > 1 || context !== undefined || permission) return false;
+  if (!question || questions.length > 1 || context !== undefined) return false;
   const texts = [question.text, ...question.presets.flatMap(({ label, description = "" }) => [label, description])];
   // A note or image in the draft would be sent unseen, or dropped.
   const hasDraft = draft.images.length > 0 || draft.entries.some(({ text }) => text !== "");
@@ -111,11 +113,13 @@ function isSimpleChoice({ decision, draft }: Item): boolean {
 }
 
 async function answerInPalette({ decision: { key, form } }: Item, { desk, views }: InboxParts): Promise<void> {
-  const presets = form.questions.flatMap(shownPresets).map((preset) => ({
-    label: asLabel(markedLabel(preset)),
-    detail: preset.description && asLabel(preset.description),
-    act: () => desk.act({ type: "submit", key, entries: [{ picked: [preset.index], text: "" }], comments: [] }),
-  }));
+  const presets = questionsOf(form)
+    .flatMap(shownPresets)
+    .map((preset) => ({
+      label: asLabel(markedLabel(preset)),
+      detail: preset.description && asLabel(preset.description),
+      act: () => desk.act({ type: "submit", key, entries: [{ picked: [preset.index], text: "" }], comments: [] }),
+    }));
   const rows: Row[] = [
     // The first row is active from the start, so it must be one that answers nothing.
     { label: "$(link-external) Open the Form", act: () => views.open(key) },

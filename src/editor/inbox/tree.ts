@@ -60,7 +60,7 @@ function projectRow({ project, items, runs }: Group, parts: InboxParts): Row {
 function itemRow(item: Item, parts: InboxParts): Row {
   const { decision } = item;
   const { key, caller, form } = decision;
-  const { agent, place, checkout, tag } = askerOf(caller);
+  const { agent, place, checkout, tag } = askerOf(decision);
   const label = oneLine(titleOf(form), 200);
   const standing = standingWords(item);
   const color = standingOf(item) === "waiting" ? new vscode.ThemeColor("list.warningForeground") : undefined;

@@ -8,9 +8,13 @@ export interface Code {
   language: string;
 }
 
-type Row = Pick<DiffLine, "before" | "after"> & { kind: DiffLine["kind"] | "other"; text: string; at: number };
+export type DiffRow = Pick<DiffLine, "before" | "after"> & {
+  kind: DiffLine["kind"] | "other";
+  text: string;
+  at: number;
+};
 
-const ELEMENTS_IN_ROW = 3;
+export const ELEMENTS_IN_ROW = 3;
 const ELEMENTS_IN_FILE = 10;
 
 export function codeHtml(code: Code, diffs: (DiffLine | undefined)[], rendering: Rendering): string {
@@ -27,7 +31,7 @@ export function framed(rows: string): string {
 }
 
 function diffHtml({ lines, start }: Code, diffs: (DiffLine | undefined)[], rendering: Rendering): string {
-  const files: { file?: DiffLine["file"]; rows: Row[] }[] = [];
+  const files: { file?: DiffLine["file"]; rows: DiffRow[] }[] = [];
   lines.forEach((text, offset) => {
     const at = start + offset;
     const known = diffs[at];
@@ -44,10 +48,11 @@ function diffHtml({ lines, start }: Code, diffs: (DiffLine | undefined)[], rende
   return files.map(({ file, rows }) => fileHtml(file?.name, rows, rendering)).join("");
 }
 
-function fileHtml(name: string | undefined, rows: Row[], rendering: Rendering): string {
+/** The rows of one file, coloured as the language that its name tells. */
+export function diffRowsHtml(name: string | undefined, rows: DiffRow[], rendering: Rendering): string {
   const language = name?.split(/[./]/).at(-1)?.toLowerCase() ?? "";
   // Each side by itself, so that a quote that was only changed does not open a string twice.
-  const coloured = new Map<Row, string | undefined>();
+  const coloured = new Map<DiffRow, string | undefined>();
   for (const kind of ["removed", "added"]) {
     const side = rows.filter((row) => row.kind === kind || row.kind === "same");
     if (kind === "removed" && !side.some((row) => row.kind === kind)) continue;
@@ -55,13 +60,17 @@ function fileHtml(name: string | undefined, rows: Row[], rendering: Rendering): 
     const html = rendering.options.highlight?.(texts, language);
     side.forEach((row, at) => coloured.set(row, html && escape(row.text.charAt(0)) + html[at]));
   }
-  const rowHtml = (row: Row) => {
+  const rowHtml = (row: DiffRow) => {
     const number = row.after ?? row.before;
     const html = coloured.get(row) ?? escape(row.text);
     return `<div class="line ${row.kind}"${lineRange(row.at)}${number ? ` data-number="${number}"` : ""}>${html}\n</div>`;
   };
   const isNumbered = rows.some(({ before, after }) => before ?? after);
-  const body = `<div class="code${isNumbered ? " numbered" : ""}">${inGroups(rows.map(rowHtml))}</div>`;
+  return `<div class="code${isNumbered ? " numbered" : ""}">${inGroups(rows.map(rowHtml))}</div>`;
+}
+
+function fileHtml(name: string | undefined, rows: DiffRow[], rendering: Rendering): string {
+  const body = diffRowsHtml(name, rows, rendering);
   if (name === undefined) return body;
 
   const count = (kind: string) => rows.filter((row) => row.kind === kind).length;

@@ -6,6 +6,7 @@ import { findBrowser } from "../../../scripts/browser.mjs";
 import { root } from "../../../scripts/paths.mjs";
 import { parseRequest } from "../../../src/decisions/requests/request";
 import { RecordFolder } from "../../../src/storage/record-folder";
+import { FIVE_STEPS } from "../../support/cards";
 import { itemOn, submitOn } from "../../support/desks";
 import { FORMS } from "../../support/forms";
 import { caller } from "../../support/inbox";
@@ -49,21 +50,22 @@ test("a phone comments, attaches, answers, puts off, declines and takes back, fo
   await (await chooser).setFiles(join(root, "media", "icon.png"));
   await expect.poll(() => phone.page.locator(".images img").evaluate((image) => image.naturalWidth)).toBeGreaterThan(0);
   await phone.pick("Not yet");
-  const permission = askOn(shop, { question: "Run it?", options: ["Allow once"] }, { permission: true });
+  const permission = askOn(shop, { command: FIVE_STEPS });
   await phone.sees("1 of 2");
   await phone.press("Submit");
   expect(await diff).toMatchObject({ answer: "Not yet", comments: [{ file: "db/004.sql", text: "No index yet" }] });
 
-  await phone.formOf("Run it?");
-  await phone.sees("Permission request.");
+  await phone.formOf("git reset --hard");
+  await phone.sees("Force-pushes");
+  await phone.keepPicture("card");
   await phone.text.fill("Not on main");
   await phone.press("Later");
   await phone.row("put off, agent is waiting").waitFor();
   await phone.page.waitForTimeout(450);
-  await phone.choose("Run it?");
-  await phone.press("Decline");
+  await phone.choose("git push --force");
+  await phone.press("Deny");
   expect(await permission).toMatchObject({ status: "declined", note: "Not on main" });
-  await phone.sees("Declined on My phone, and sent to Agent.");
+  await phone.sees("Denied on My phone, and sent to Agent.");
 
   await phone.back();
   await (await rig.agent({ cwd: rig.scratch.folder("shop") })).ask({ ...choice("Unhurried?"), wait_seconds: 0 });

@@ -46,7 +46,7 @@ export class Phone {
   }
 
   async formOf(question) {
-    await this.page.locator(".form legend", { hasText: question }).first().waitFor();
+    await this.page.locator(".form legend, .card .approval", { hasText: question }).first().waitFor();
     await delay(PAST_THE_GUARD_MS);
   }
 

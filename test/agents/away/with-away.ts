@@ -7,6 +7,7 @@ import { Away } from "../../../src/away/away";
 import { Pairings } from "../../../src/away/phone/pairings";
 import { askInProcess } from "../../../src/decisions/in-process";
 import { parseRequest } from "../../../src/decisions/requests/request";
+import { commandForm } from "../../support/cards";
 import { caller } from "../../support/inbox";
 import { until } from "../../support/until";
 import { withWindows } from "../../support/with-windows";
@@ -66,10 +67,10 @@ export function withAway() {
   return rig;
 }
 
-/** Asks as the extension itself does, which can also mark a secret or a permission. */
-export function askOn(host, args, { secret, permission } = {}) {
-  const { form } = parseRequest(args);
-  const marked = { ...form, permission, questions: form.questions.map((question) => ({ ...question, secret })) };
+/** Asks as the extension itself does, which can also mark a secret, or ask for a `command`. */
+export function askOn(host, { command, ...args }, { secret } = {}) {
+  const questionForm = ({ form }) => ({ ...form, questions: form.questions.map((each) => ({ ...each, secret })) });
+  const marked = command === undefined ? questionForm(parseRequest(args)) : commandForm(command);
   const receipt = askInProcess(
     host.inbox,
     caller("agent", { folder: host.project.name }),

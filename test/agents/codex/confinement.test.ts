@@ -113,9 +113,9 @@ test("a delegation leaves the user's config and rules alone, uses their model an
   const window = await openWindow();
   const call = (await delegator()).call("codex_delegate", { prompt: "Add a file." });
   await window.answer("hand a task", 0);
-  const { form } = await window.formOf("run this command?");
-  expect(form.questions[0].presets.map(({ value }) => value)).toEqual(["accept", "cancel"]);
-  await window.answer("run this command?", 0);
+  const { form } = await window.formOf("Run mkdir");
+  expect(form.approval).toMatchObject({ marks: ["leavesSandbox"], offers: [{ value: "accept" }, { value: "cancel" }] });
+  await window.answer("Run mkdir", 0);
   await window.answer("Apply", 0);
   expect((await call).result.outcome).toBe("applied");
   expect([config(), existsSync(inCodexHome("rules")), readdirSync(outside)]).toEqual([before, false, ["allowed"]]);

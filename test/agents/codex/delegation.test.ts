@@ -32,7 +32,7 @@ test("a running delegation is listed with its transcript, and after Stop what it
   await window.formOf("Which?");
   expect(window.runs.all()).toMatchObject([{ title: "Task for Test Agent: Add a line.", doing: "waiting for you" }]);
   await window.answer("Which?", 0);
-  await window.answer("run this command?", 0);
+  await window.answer("Run ", 0);
   await expect.poll(() => rig.model.requests).toHaveLength(5);
   expect(rig.model.heard()).toContain('["With s3cr3t-value"]');
   const [run] = window.runs.all();
@@ -60,7 +60,7 @@ test("a running delegation is listed with its transcript, and after Stop what it
 
 test("refusing an approval and stopping the turn offers what was done so far", async () => {
   const { window, call } = await delegate([EDIT, escalated("mkdir /nowhere")]);
-  await window.answer("run this command?", 1);
+  await window.answer("Run ", 1);
   await window.answer("Apply", 0);
   expect((await call).result).toMatchObject({ outcome: "applied", unfinished: "The turn was stopped." });
   expect(rig.model.requests).toHaveLength(2);

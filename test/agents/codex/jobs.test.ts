@@ -48,8 +48,11 @@ test("status, a dry run, a refusal and a declined consent make no model request"
 
   const call = agent.call("codex_consult", { prompt: "Why?" });
   const { key, form } = await arrival(inbox);
-  expect(form.context).toMatch(/goes to OpenAI.*any file that you can.*Why\?/s);
-  expect(form.questions[0].presets.map(({ label }) => label)).toEqual(["Allow this call", "Allow up to 5 calls"]);
+  expect(form.approval).toMatchObject({
+    arguments: [{ name: "prompt", value: "Why?" }, { name: "instructions" }],
+    notes: [expect.stringMatching(/goes to OpenAI.*any file that you can/)],
+    offers: [{ label: "Allow once" }, { label: "Allow up to 5 calls" }],
+  });
   await inbox.decline(key, types("too dear"));
   expect((await call).error).toMatchObject({ code: "consent_refused", message: expect.stringContaining("too dear") });
 
@@ -244,7 +247,7 @@ async function delegate() {
 
 test("a delegated change lands only after Apply, whole, even across a reload", async () => {
   const { window, call, review, assertGitUntouched } = await delegate();
-  expect(review.form.change.files).toEqual(["blob.bin", "edit.txt", "gone.txt", "né w.txt"]);
+  expect(review.form.files).toEqual(["blob.bin", "edit.txt", "gone.txt", "né w.txt"]);
   await window.stop();
   const reloaded = await openWindow();
   await reloaded.answer("Apply", 0);

@@ -5,13 +5,15 @@ import { expect, test, vi } from "vitest";
 import { bundled } from "../../../scripts/bundle.mjs";
 import { inboxResponder } from "../../../src/agents/codex/runs/inbox-route";
 import { CodexRun } from "../../../src/agents/codex/runs/run";
+import { questionsOf, titleOf } from "../../../src/decisions/form";
+import { cardWith } from "../../support/cards";
 import { createInbox } from "../../support/inbox";
-import { askInCodex, escalated, say, shell, SILENCE, use } from "../../support/model";
+import { askInCodex, escalated, patch, say, shell, SILENCE, use } from "../../support/model";
 import { arrival, picks, types } from "../../support/window";
 import { runningCodexes, withCodex } from "../../support/with-codex";
 
 const rig = withCodex();
-const isPermission = ({ form }) => form.permission;
+const isPermission = ({ form }) => form.kind === "approval";
 const formServer = `[mcp_servers.forms]\ncommand = "${process.execPath}"\nargs = ["${await bundled("test/support/form-server.ts")}"]\nrequired = true\nomit_tools_from = ["deferred"]`;
 
 function start({ mode = "plan", timeoutSeconds = Infinity, ...options } = {}) {
@@ -69,23 +71,46 @@ test("a secret reaches Codex, and is in no decision, transcript or result", asyn
 });
 
 test("a declined or discarded command does not run, and an allowed one does", async () => {
-  rig.model.script(...["declined", "discarded", "allowed"].map((name) => escalated(`touch ${name}`)));
+  const [declined, ...others] = ["declined", "discarded", "allowed"].map((name) => escalated(`touch ${name}`));
+  rig.model.script([say("I looked around. Now I make a file."), declined], ...others);
   const { inbox, result } = start({ mode: "default" });
   const first = await arrival(inbox);
-  expect(first.form).toMatchObject({ permission: true, context: expect.stringContaining("touch declined") });
-  expect(first.form.questions[0].presets.map(({ value }) => value)).toEqual([
+  expect(first.form.approval).toMatchObject({
+    action: { steps: [{ text: "touch declined", marks: [] }] },
+    folder: rig.project,
+    reason: "Now I make a file.",
+  });
+  expect(first.form.approval.offers.map(({ value }) => value)).toEqual([
     "accept",
     "acceptWithExecpolicyAmendment",
     "cancel",
   ]);
   await inbox.decline(first.key, types("use another name"));
-  await inbox.discard((await arrival(inbox)).key);
+  const second = await arrival(inbox);
+  expect(second.form.approval.reason).toBe("It needs to write.");
+  await inbox.discard(second.key);
   await inbox.submit((await arrival(inbox)).key, picks(0));
   await result;
   expect(["declined", "discarded", "allowed"].filter((name) => existsSync(join(rig.project, name)))).toEqual([
     "allowed",
   ]);
   expect(rig.model.heard(1)).toContain("use another name");
+});
+
+test("a file that appears while its creation waits is asked for anew, and history keeps none of its text", async () => {
+  const file = join(rig.project, "a.txt");
+  rig.model.script(patch("*** Add File: a.txt\n+theirs"));
+  const { inbox, result, ended } = start({ mode: "default" });
+  const first = await cardWith(inbox, "+theirs");
+  writeFileSync(file, "mine\n");
+  await inbox.submit(first.key, picks(0));
+  const second = await cardWith(inbox, "-mine");
+  expect([first, second].map(({ form }) => titleOf(form))).toEqual(["Create a.txt", "⚠ Overwrite a.txt"]);
+  await inbox.decline(second.key, []);
+  await result;
+  expect(readFileSync(file, "utf8")).toBe("mine\n");
+  expect(JSON.stringify(ended)).toMatch(/theirs/);
+  expect(JSON.stringify(ended)).not.toMatch(/mine/);
 });
 
 test("a note on a refusal that stops the turn starts the next one", async () => {
@@ -132,7 +157,7 @@ test("an MCP tool and extra permissions are permission requests that can last th
   const { inbox, result, ended } = start({ mode: "default" });
   for (const about of ["risky", "these permissions"]) {
     const { key, form } = await arrival(inbox, isPermission);
-    expect(form.questions[0]).toMatchObject({
+    expect(questionsOf(form)[0]).toMatchObject({
       text: expect.stringContaining(about),
       presets: { 1: { value: "acceptForSession" } },
     });

@@ -3,6 +3,7 @@ import { appendFileSync, readdirSync, readFileSync, writeFileSync } from "node:f
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { StoredArchive } from "../../../src/storage/stored-archive";
+import { commandForm } from "../../support/cards";
 import { runCli } from "../../support/real-agents";
 import { arrival, picks } from "../../support/window";
 import { withWindows } from "../../support/with-windows";
@@ -92,26 +93,6 @@ test("a prompt rides through a reload", async () => {
   expect(await decisionOf(run)).toEqual({ behavior: "allow" });
 });
 
-test("every argument of a tool is shown, and a rule that cannot be spelt out is not offered", async () => {
-  const { inbox } = await rig.window();
-  const permission_suggestions = [
-    { type: "setMode", mode: "bypassPermissions", destination: "session" },
-    { type: "addDirectories", directories: ["/data"], destination: "session" },
-  ];
-  const tool_input = { query: "DROP TABLE `a`;\n-- ```", limits: { rows: 5 } };
-  const run = hook({ ...command, tool_name: "mcp__db__run", tool_input, permission_suggestions });
-  const { key, form } = await waiting(inbox);
-  expect(form.context).toContain(`\`\`\`\`\n${tool_input.query}\n\`\`\`\``);
-  expect(form.context).toContain('"rows": 5');
-  expect(form.questions[0].text).toMatch(/^Use `mcp__db__run` on .*DROP TABLE/);
-  expect(form.questions[0].presets.map(({ label }) => label)).toEqual([
-    "Allow once",
-    "Allow access to /data, for this session",
-  ]);
-  await inbox.submit(key, picks(1));
-  expect(await decisionOf(run)).toEqual({ behavior: "allow", updatedPermissions: [permission_suggestions[1]] });
-});
-
 test("a prompt answered in the terminal at once is never stored or shown", async () => {
   const window = await rig.window();
   const status = { status: "busy", statusUpdatedAt: Date.now() + 600_000 };
@@ -138,12 +119,13 @@ test("of two prompts in a row, only the one that the transcript shows starting g
 
 test("no tool call can make a permission form", async () => {
   const { inbox } = await rig.window();
-  const form = { questions: [], listed: false, prompt: "tool" };
+  const form = commandForm("ls");
   for (const flags of [[], ["--codex"]]) {
     await expect((await rig.agent({ flags })).call("hook_prompt", { id: "p", form })).rejects.toThrow("Unknown tool");
   }
-  await (await rig.agent()).ask({ question: "Allow?", permission: true, prompt: "tool", wait_seconds: 0 });
-  expect(inbox.all().filter((each) => each.form.permission || each.form.prompt)).toEqual([]);
+  for (const more of [form, { kind: "approval" }, { fromHook: true }, {}])
+    await (await rig.agent()).ask({ question: "Allow?", ...more, wait_seconds: 0 });
+  expect(inbox.all()).toMatchObject([{ fromHook: undefined, form: { kind: "question" } }]);
 });
 
 test("a conversation has one notice, which survives a reload, goes when it asks, and can be turned off", async () => {
@@ -169,7 +151,7 @@ test("prompts are kept apart from the history of real decisions", async () => {
   await run;
   const archive = new StoredArchive([join(rig.home, "storage")], window.project);
   expect((await archive.newestFirst(["history"]).next()).done).toBe(true);
-  expect((await archive.newestFirst(["routine"]).next()).value.decision.form.prompt).toBe("tool");
+  expect((await archive.newestFirst(["routine"]).next()).value.decision.form.kind).toBe("approval");
 });
 
 test.each([

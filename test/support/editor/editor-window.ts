@@ -1,4 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
+import axe from "axe-core";
 import { until } from "../until";
 
 export const PAST_THE_GUARD_MS = 450;
@@ -75,6 +76,24 @@ export class EditorWindow {
     await delay(PAST_THE_GUARD_MS);
   }
 
+  /** The same for the permission card that shows this text. */
+  async cardOf(text) {
+    await this.form.locator(".card .approval", { hasText: text }).waitFor();
+    await delay(PAST_THE_GUARD_MS);
+  }
+
+  async allow(text) {
+    await this.cardOf(text);
+    await this.press("Allow once");
+  }
+
+  async takeRule(text, rule) {
+    await this.cardOf(text);
+    await this.form.locator("vscode-button", { hasText: "…" }).click();
+    await delay(PAST_THE_GUARD_MS);
+    await this.form.locator(".rule", { hasText: rule }).click();
+  }
+
   pick(label) {
     return this.form.locator(".preset .label").getByText(label, { exact: true }).click();
   }
@@ -98,6 +117,15 @@ export class EditorWindow {
 
   async frame() {
     return (await this.form.locator("main").elementHandle()).ownerFrame();
+  }
+
+  /** What axe finds on the page, once that has this kind of theme. */
+  async violations(themeKind) {
+    await this.form.locator(`body[data-vscode-theme-kind="${themeKind}"]`).waitFor();
+    const frame = await this.frame();
+    if (!(await frame.evaluate(() => "axe" in globalThis))) await frame.evaluate(axe.source);
+    const { violations } = await frame.evaluate(() => globalThis.axe.run({ preload: false }));
+    return violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id} ${node.html} ${node.failureSummary}`));
   }
 
   /** Pastes or drops a file on the form, with some more bytes at its end. */

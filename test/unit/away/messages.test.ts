@@ -5,20 +5,36 @@ import { readPublicAddress } from "../../../src/away/address";
 import { notificationProgram } from "../../../src/away/reminders/desktop";
 import { messageFor } from "../../../src/away/reminders/message";
 import { urlOf } from "../../../src/away/reminders/push";
+import { commandForm } from "../../support/cards";
 
-const item = (text, { label = "Codex", name = "shop", folder = "", secret, permission } = {}) => ({
-  decision: { key: "k1", caller: { id: "c", label, folder }, form: { permission, questions: [{ text, secret }] } },
+const item = (text, { label = "Codex", name = "shop", folder = "", secret, form } = {}) => ({
+  decision: {
+    key: "k1",
+    caller: { id: "c", label, folder },
+    form: form ?? { kind: "question", questions: [{ text, secret }] },
+  },
   project: { name },
 });
 
 test("a message names the agent and project, and quotes only when asked to and never a secret question", () => {
-  const items = [item("Drop it?"), item("Run rm?", { permission: true }), item("Password?", { secret: true })];
+  const items = [item("Drop it?"), item("", { form: commandForm("make all") }), item("Password?", { secret: true })];
   expect(messageFor(items, false).body).toBe("Codex in shop has a question.\nCodex in shop requests permission.");
-  expect(JSON.stringify(messageFor(items, false))).not.toMatch(/Drop|rm\?|Password/);
+  expect(JSON.stringify(messageFor(items, false))).not.toMatch(/Drop|make|Password/);
   expect(messageFor(items, true)).toMatchObject({
     title: "3 decisions are waiting",
-    body: "Codex in shop asks: Drop it?\nCodex in shop requests permission: Run rm?\nCodex in shop has a question.",
+    body: "Codex in shop asks: Drop it?\nCodex in shop requests permission: Run make\nCodex in shop has a question.",
   });
+});
+
+test.each([
+  ["TOKEN=s3cr3t curl -H 'Authorization: s3cr3t' https://example.com", "Run curl"],
+  ["echo s3cr3t; sudo rm s3cr3t", "⚠ Run rm +1 more"],
+  ["$(echo s3cr3t) now", "Run a command"],
+  ["echo 's3cr3t", "⚠ Run a command"],
+])("a push for `%s` names only the program", (command, question) => {
+  const message = messageFor([item("", { form: commandForm(command) })], true);
+  expect(message.decisions[0].question).toBe(question);
+  expect(JSON.stringify(message)).not.toContain("s3cr3t");
 });
 
 test("a message names the agent's own folder, also when another project's window holds its question", () => {

@@ -1,13 +1,19 @@
 import { PassThrough } from "node:stream";
 import { afterEach, expect, test, vi } from "vitest";
-import { commandPrompt } from "../../../src/agents/codex/prompts/approvals";
+import { commandPrompt, fileChangePrompt } from "../../../src/agents/codex/prompts/approvals";
+import { elicitationPrompt } from "../../../src/agents/codex/prompts/elicitations";
 import { Countdown } from "../../../src/agents/codex/runs/countdown";
 import { InputRouter } from "../../../src/agents/codex/runs/input-router";
 import { rateLimitOf } from "../../../src/agents/codex/runs/readiness";
 import { Secrets } from "../../../src/agents/codex/runs/secrets";
+import { marksOf } from "../../../src/decisions/approvals/approval";
+import { questionsOf } from "../../../src/decisions/form";
 import { Peer } from "../../../src/protocol/peer";
 
 afterEach(() => vi.useRealTimers());
+
+const requestWith = (params) => ({ params, line: JSON.stringify({ params }), project: "/project" });
+const answered = (answer) => ({ status: "answered", answers: [{ id: "decision", answer }] });
 
 test.each([
   ["something/new", {}, -32601],
@@ -17,7 +23,7 @@ test.each([
   const route = { respond: () => new Promise(() => {}), timeoutSeconds: 0.01 };
   const router = new InputRouter(
     { questions: route, approvals: route },
-    { whileWaiting: (work) => work(), write: () => {}, secrets: new Secrets() },
+    { whileWaiting: (work) => work(), write: () => {}, secrets: new Secrets(), folder: "/project" },
   );
   const [toUs, toCodex] = [new PassThrough(), new PassThrough()];
   const ours = new Peer(toUs, toCodex, { onRequest: (request) => router.serve(request, new AbortController().signal) });
@@ -26,21 +32,66 @@ test.each([
   await ours.closed;
 });
 
-test("an approval grants only what Codex offered and the person picked", () => {
-  const { form, reply } = commandPrompt({
-    command: "ls",
-    availableDecisions: ["accept", "acceptForSession", "somethingNew", "decline"],
-  });
-  const answered = (answer) => ({ status: "answered", answers: [{ id: "decision", answer }] });
-  expect(form.questions[0]).toMatchObject({
-    allowCustom: false,
-    presets: [{ value: "accept" }, { value: "acceptForSession" }],
-  });
+test("an approval grants only what Codex offered and the person picked", async () => {
+  const availableDecisions = ["accept", "acceptForSession", "somethingNew", "decline"];
+  const { describe, reply } = commandPrompt(requestWith({ command: "ls", availableDecisions }));
+  expect(questionsOf(await describe())).toMatchObject([
+    { id: "decision", allowCustom: false, presets: [{ value: "accept" }, { value: "acceptForSession" }] },
+  ]);
   expect(
     [answered("acceptForSession"), answered("somethingNew"), { status: "cancelled" }].map(
       (outcome) => reply(outcome).decision,
     ),
   ).toEqual(["acceptForSession", "decline", "decline"]);
+});
+
+test.each([
+  ["a command that is too long to show", "commandExecution", { command: `echo ${"x".repeat(200_000)}; rm a` }],
+  ["a change that Codex has not told of", "fileChange", { itemId: "unknown" }],
+])("%s cannot be allowed", async (_, item, params) => {
+  const shown = [];
+  // An answer that no card could give.
+  const route = { respond: async (form) => (shown.push(form), answered("accept")), timeoutSeconds: Infinity };
+  const run = { whileWaiting: (work) => work(), write: () => {}, secrets: new Secrets(), folder: "/project" };
+  const { signal } = new AbortController();
+  const request = { method: `item/${item}/requestApproval`, ...requestWith(params), signal };
+  expect(await new InputRouter({ approvals: route }, run).serve(request, signal)).toEqual({ decision: "decline" });
+  expect(shown).toMatchObject([{ approval: { offers: [{ effect: "deny" }] } }]);
+  expect(shown[0].approval.notes[0]).toContain("cannot be allowed");
+  expect(JSON.stringify(shown).length).toBeLessThan(20_000);
+});
+
+test("a command's steps are those inside Codex's shell, and a rule that covers a marked command is marked", async () => {
+  const rule = (...execpolicy_amendment) => ({ acceptWithExecpolicyAmendment: { execpolicy_amendment } });
+  const command = `/bin/bash -lc 'ls && rm -r "a b"'`;
+  const availableDecisions = [rule("git", "push"), rule("npm", "test")];
+  const { approval } = await commandPrompt(requestWith({ command, cwd: "/project", availableDecisions })).describe();
+  expect(approval).toMatchObject({
+    action: { steps: [{ text: "ls && " }, { text: 'rm -r "a b"', marks: ["deletes"] }] },
+    arguments: [{ name: "shell", value: "/bin/bash -lc" }],
+    offers: [{ marks: ["riskyRule"] }, { marks: [] }],
+  });
+});
+
+test("a change names its move, and one that asks for a whole folder is marked", async () => {
+  const moved = {
+    path: "/project/a",
+    kind: { type: "update", move_path: "/project/b" },
+    diff: "\n\nMoved to: /project/b",
+  };
+  const { approval } = await fileChangePrompt(requestWith({ itemId: "i", grantRoot: "/" }), () => [moved]).describe();
+  expect(approval.action.files).toMatchObject([{ effect: "move", path: "a", movesTo: "b", diff: "" }]);
+  expect([marksOf(approval), approval.arguments[0].value]).toEqual([["leavesSandbox"], "/"]);
+});
+
+test("an MCP tool's arguments are shown as Codex sent them", async () => {
+  const _meta = '{"codex_approval_kind":"mcp_tool_call","tool_params":{"id":1234567890123456789,"__proto__":"x"}}';
+  const line = `{"params":{"serverName":"db","mode":"form","message":"Run it?","_meta":${_meta}}}`;
+  const { approval } = await elicitationPrompt({ ...JSON.parse(line), line, project: "/project" }).describe();
+  expect(approval.arguments.map(({ name, value }) => `${name} ${value}`)).toEqual([
+    "id 1234567890123456789",
+    "__proto__ x",
+  ]);
 });
 
 test("a deadline does not count the time spent waiting for a person", () => {
@@ -76,11 +127,16 @@ test("a secret that Codex repeats is masked in every field, and Codex still gets
   const [forms, written] = [[], []];
   const respond = async (form) => {
     forms.push(form);
-    const [{ id, presets }] = form.questions;
+    const [{ id, presets }] = questionsOf(form);
     return { status: "answered", answers: [{ id, answer: presets[1]?.value ?? 'hunter"2' }] };
   };
   const route = { respond, timeoutSeconds: Infinity };
-  const run = { whileWaiting: (work) => work(), write: (text) => written.push(text), secrets: new Secrets() };
+  const run = {
+    whileWaiting: (work) => work(),
+    write: (text) => written.push(text),
+    secrets: new Secrets(),
+    folder: "/project",
+  };
   const router = new InputRouter({ questions: route, approvals: route }, run);
   const { signal } = new AbortController();
   const ask = (question) =>
@@ -93,6 +149,9 @@ test("a secret that Codex repeats is masked in every field, and Codex still gets
     answers: { [said]: { answers: [said] } },
   });
   const params = { permissions: { path: said }, reason: said };
-  await router.serve({ method: "item/permissions/requestApproval", params, signal }, signal);
+  await router.serve({ method: "item/permissions/requestApproval", ...requestWith(params), signal }, signal);
+  const command = requestWith({ command: `echo '${said}'`, cwd: "/project" });
+  await router.serve({ method: "item/commandExecution/requestApproval", ...command, signal }, signal);
+  expect(forms).toHaveLength(4);
   expect(JSON.stringify([forms, written])).not.toContain("hunter");
 });

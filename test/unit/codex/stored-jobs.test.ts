@@ -7,8 +7,10 @@ import { Worktree } from "../../../src/agents/codex/changes/worktree";
 import { JobStore, sidesOf } from "../../../src/agents/codex/jobs/job-store";
 import { keepChange } from "../../../src/agents/codex/jobs/keep-change";
 import { JobRunner } from "../../../src/agents/codex/jobs/runner";
-import { requestFor } from "../../../src/decisions/identity";
+import { newDecision, requestFor } from "../../../src/decisions/identity";
+import { parseRequest } from "../../../src/decisions/requests/request";
 import { Runs } from "../../../src/decisions/runs";
+import { decisionRecord } from "../../../src/storage/records";
 import { createProject, snapshot } from "../../support/changes";
 import { createInbox } from "../../support/inbox";
 import { put } from "../../support/repository";
@@ -44,7 +46,9 @@ test.each([1, 2])(
 
     const { inbox } = createInbox();
     const { caller, form, ...naming } = JSON.parse(readFileSync(join(fixture, "review.json"), "utf8"));
-    const { key } = await inbox.ask(caller, requestFor(form, naming));
+    const asked = newDecision(caller, requestFor(form, naming), undefined, 0);
+    const { decision } = decisionRecord.parse({ format, decision: asked });
+    const { key } = await inbox.ask(caller, requestFor(decision.form, naming));
     expect(await sidesOf(storage, ID, "a.txt")).toEqual(["one\r\n", "one\r\ntwo\r\n"]);
     // Answered while the project was closed.
     await inbox.submit(key, picks(0));
@@ -53,6 +57,21 @@ test.each([1, 2])(
     expect(readFileSync(at("a.txt"), "utf8")).toBe("one\r\ntwo\r\n");
   },
 );
+
+test("an answer to any form but the job's own review applies nothing", async () => {
+  const { root, job: storage, at } = createProject({ "a.txt": "one\r\n" });
+  const fixture = join(checkout, "test", "fixtures", "job-format-2");
+  cpSync(fixture, storage, { recursive: true });
+  const record = join(storage, "jobs", `${ID}.json`);
+  put(record, readFileSync(record, "utf8").replaceAll("/tmp/example/project", root));
+  const { caller, id, scopeDigest } = JSON.parse(readFileSync(join(fixture, "review.json"), "utf8"));
+  const questions = [{ question: "Tea?", options: [{ label: "Yes", value: "apply" }] }];
+  const { inbox } = createInbox();
+  const { key } = await inbox.ask(caller, parseRequest({ questions, decision_id: id, scope_digest: scopeDigest }));
+  await inbox.submit(key, picks(0));
+  expect((await (await start(storage, inbox)).ended()).status).toBe("failed");
+  expect(readFileSync(at("a.txt"), "utf8")).toBe("one\r\n");
+});
 
 /** A delegation whose window ended while Codex was at work. */
 async function cutOff(edit) {

@@ -138,12 +138,10 @@ test("Take Back shows the form again with the answer as its draft", async () => 
   expect((await form.heard(({ screen }) => screen?.kind === "form")).screen.typed).toEqual(typed([1], "why"));
 });
 
-test("a question with no marks is sent as text, and so are the words of a run's permission request", async () => {
+test("a question with no marks is sent as text", async () => {
   const { ask, openForm, desk } = createDesk();
   const decision = await ask("a", { question: "Run `ls` *now*?" });
   expect((await openForm()).screen.rich[0].text).toBe("Run <code>ls</code> <em>now</em>?");
-  decision.form.permission = true;
-  expect((await openForm()).screen.rich[0].text).toBeUndefined();
   await desk.act({ type: "discard", key: decision.key });
   await ask("a", { question: "Tabs and/or spaces (v1.2)?" });
   expect((await openForm()).screen.rich).toBeUndefined();

@@ -5,6 +5,7 @@ import { messageOf } from "../../../base/errors";
 import { serial } from "../../../base/serial";
 import { plural } from "../../../base/visible-text";
 import { IN_PROCESS_CLIENTS } from "../../../decisions/caller";
+import type { Form } from "../../../decisions/form";
 import { requestFor } from "../../../decisions/identity";
 import { waitInProcess } from "../../../decisions/in-process";
 import type { Inbox } from "../../../decisions/inbox";
@@ -113,9 +114,11 @@ export class ChangeReview {
     const { inbox } = this.parts;
     const description = `Changes ${plural(change.files.length, "file")} in your working tree. Nothing is staged or committed.`;
     const presets = [{ label: "Apply", value: "apply", description }, DO_NOT_APPLY];
-    const form = {
+    const form: Form = {
       ...choiceForm("Apply Codex's change?", presets, [change.context]),
-      change: { job: id, files: change.files },
+      kind: "change",
+      job: id,
+      files: change.files,
     };
     const client = IN_PROCESS_CLIENTS.job;
     const caller = { id: `${client}:${id}`, client, label: `Codex, for ${agent}`, folder: repository };
@@ -126,7 +129,9 @@ export class ChangeReview {
       signal.throwIfAborted();
       return inbox.ask(caller, requestFor(form, naming));
     });
-    if (decision.scopeDigest !== change.digest) throw new Error("The stored change is not the one that was shown.");
+    const isOwnForm = decision.form.kind === "change" && decision.form.job === id;
+    if (!isOwnForm || decision.scopeDigest !== change.digest)
+      throw new Error("The stored change is not the one that was shown.");
     return outcomeOf(await waitInProcess(inbox, decision, signal));
   }
 

@@ -1,11 +1,13 @@
+import { textArgument } from "../../../effects/arguments";
+import { ALLOW_ONCE, approvalOf, type Offer } from "../../../decisions/approvals/approval";
+import type { Form } from "../../../decisions/form";
 import type { Inbox } from "../../../decisions/inbox";
 import type { Caller } from "../../../decisions/lifecycle";
 import { Refusal } from "../../../decisions/refusal";
 import { serial } from "../../../base/serial";
 import { unlessAborted } from "../../../base/time-limit";
-import { asCode, fenced } from "../../../base/visible-text";
 import { inboxResponder } from "../runs/inbox-route";
-import { choiceForm, chosenValue, notesOf } from "../prompts/prompt";
+import { chosenValue, notesOf } from "../prompts/prompt";
 import type { Brief } from "./brief";
 import type { Job } from "./job";
 
@@ -47,19 +49,19 @@ export class Consents {
   }
 }
 
-function formFor({ agent, tool, root }: Job, { prompt, developerInstructions }: Brief) {
-  const presets = [
-    { label: "Allow this call", value: "once" },
-    {
-      label: `Allow up to ${CAP} calls`,
-      value: "several",
-      description: `This one and the next ${CAP - 1} from this conversation, which you will not be shown.`,
-    },
-  ];
-  const context = [
-    `This **goes to OpenAI** and uses your Codex plan or credits. Codex starts in ${asCode(root)}, and **can read any file that you can**.`,
-    `## Prompt\n\n${fenced(prompt)}`,
-    `## Instructions\n\n${fenced(developerInstructions)}`,
-  ];
-  return { ...choiceForm(`Allow ${agent} to ${PURPOSES[tool]}?`, presets, context), permission: true };
+function formFor({ agent, tool, root }: Job, { prompt, developerInstructions }: Brief): Form {
+  const several: Offer = {
+    value: "several",
+    effect: "session",
+    label: `Allow up to ${CAP} calls`,
+    description: `This one and the next ${CAP - 1} from this conversation, which you will not be shown.`,
+  };
+  const approval = approvalOf({
+    action: { type: "tool", name: tool, title: `Allow ${agent} to ${PURPOSES[tool]}?` },
+    arguments: [textArgument("prompt", prompt), textArgument("instructions", developerInstructions)],
+    folder: root,
+    notes: ["This goes to OpenAI and uses your Codex plan or credits. Codex can read any file that you can."],
+    offers: [ALLOW_ONCE, several],
+  });
+  return { kind: "approval", approval };
 }

@@ -1,11 +1,13 @@
 import { join, relative } from "node:path";
 import * as z from "zod";
 import { makePrivateFolder } from "../../../base/files";
+import type { Form } from "../../../decisions/form";
 import type { Inbox } from "../../../decisions/inbox";
 import { Refusal } from "../../../decisions/refusal";
 import type { Worktree } from "../changes/worktree";
 import { jobAccess } from "../confinement/access";
 import type { Responder } from "../prompts/prompt";
+import { OUTSIDE_SANDBOX } from "../prompts/wording";
 import { Countdown } from "../runs/countdown";
 import { inboxResponder } from "../runs/inbox-route";
 import { CodexRun, type Codex, type RunOptions } from "../runs/run";
@@ -39,6 +41,15 @@ export async function doWork(work: Work): Promise<Record<string, unknown>> {
   return { summary: await askCodex(work, join(worktree.path, relative(repository, root))) };
 }
 
+/** A job is promised to stay in its sandbox, so here leaving it is a mark. */
+function withJobWarning(form: Form): Form {
+  if (form.kind !== "approval") return form;
+  const warning = "What you allow here happens outside the job's sandbox, and is not part of the diff that you review.";
+  const { marks, notes } = form.approval;
+  const others = notes.filter((note) => note !== OUTSIDE_SANDBOX);
+  return { ...form, approval: { ...form.approval, marks: ["leavesSandbox", ...marks], notes: [warning, ...others] } };
+}
+
 /** A reply in the wrong shape was still paid for, so it is passed on as text, with no verdict made up. */
 function reviewFrom(text: string): Record<string, unknown> {
   try {
@@ -59,10 +70,7 @@ async function askCodex(work: Work, cwd: string, outputSchema?: object): Promise
   await makePrivateFolder(scratch);
 
   const respond = inboxResponder(work.inbox, `Codex, for ${job.agent}`, job.root);
-  const warning =
-    "**What you allow here happens outside the throwaway worktree's sandbox, and is not part of the diff that you review.**";
-  const approve: Responder = (form, until) =>
-    respond({ ...form, context: `${warning}\n\n${form.context ?? ""}` }, until);
+  const approve: Responder = (form, until) => respond(withJobWarning(form), until);
   const options: RunOptions = {
     ...codex,
     ...live.hooks,

@@ -1,146 +1,163 @@
 import * as z from "zod";
-import type { Preset } from "../../../decisions/form";
-import { asCode, fenced } from "../../../base/visible-text";
-import { choiceForm, chosenValue, excerpt, type Outcome, type Prompt } from "./prompt";
+import { argumentsAt, textArgument } from "../../../effects/arguments";
+import { describeCommand, unparsedCommand } from "../../../effects/command";
+import { aboutPath } from "../../../effects/paths";
+import { withReason } from "../../../effects/reason";
+import { scriptOfShell } from "../../../effects/shell";
+import { asExcerpt, canShowWhole } from "../../../effects/size";
+import { ALLOW_ONCE, approvalOf, type ApprovalParts, type Argument } from "../../../decisions/approvals/approval";
+import type { ApprovalForm } from "../../../decisions/form";
+import { describeChange, type FileChange } from "../file-changes";
+import { decision, FOR_SESSION, offersFor, STOP_TURN, type RunOffer } from "./offers";
+import { chosenValue, type Prompt } from "./prompt";
+import { OUTSIDE_SANDBOX } from "./wording";
 
-const text = z.string().nullish();
-
-interface Offer extends Preset {
-  reply: object;
-  /** Codex would save it in the user's own set-up. */
-  isLasting?: boolean;
-  endsTurn?: boolean;
+/** A request from Codex, and what its run knows besides. */
+export interface RunRequest {
+  params: unknown;
+  /** The request as it was sent. */
+  line: string;
+  /** The run's folder. */
+  project: string;
+  /** What Codex wrote just before it asked. */
+  lastWords?: string;
 }
 
-/** A permission request. Whatever is not one of the offers, a decline or a discard alike, gets `refusal`. */
-export function approval(
-  title: string,
-  context: Parameters<typeof choiceForm>[2],
-  offers: Offer[],
-  refusal: Prompt["reply"],
+const text = z.string().nullish();
+const decline = () => ({ decision: "decline" });
+
+/** Whatever is not one of the offers, a decline or a discard alike, gets `refusal`. */
+export function approvalPrompt(
+  { params, lastWords }: RunRequest,
+  describe: () => ApprovalParts | Promise<ApprovalParts>,
+  offers: RunOffer[],
+  refusal: Prompt["reply"] = decline,
 ): Prompt {
-  const presets = offers.map(({ label, value, description }) => ({ label, value, description }));
-  const chosen = (outcome: Outcome) => offers.find(({ value }) => value === chosenValue(outcome));
+  let isWhole = false;
   return {
-    form: { ...choiceForm(title, presets, context), permission: true },
-    reply: (outcome) => chosen(outcome)?.reply ?? refusal(outcome),
-    endsTurn: (outcome) => chosen(outcome)?.endsTurn === true,
+    describe: async () => {
+      const parts = { offers: offers.map(({ offer }) => offer), ...(await describe()) };
+      const ownWords = z.object({ reason: z.string() }).safeParse(params).success ? "reason" : undefined;
+      const form: ApprovalForm = { kind: "approval", approval: withReason(approvalOf(parts), lastWords, ownWords) };
+      isWhole = canShowWhole(form);
+      return isWhole ? form : { ...form, approval: asExcerpt(form.approval) };
+    },
+    reply: (outcome) => {
+      const taken = offers.find(({ offer }) => offer.value === chosenValue(outcome));
+      return taken && (isWhole || taken.offer.effect === "deny") ? taken.reply : refusal(outcome);
+    },
+    endsTurn: (outcome) => chosenValue(outcome) === STOP_TURN.value,
   };
 }
 
-const decision = z.union([z.string(), z.record(z.string(), z.unknown())]);
-const ruleForCommand = z.object({
-  acceptWithExecpolicyAmendment: z.object({ execpolicy_amendment: z.array(z.string()) }),
-});
-const ruleForHost = z.object({
-  applyNetworkPolicyAmendment: z.object({
-    network_policy_amendment: z.object({ host: z.string(), action: z.string() }),
-  }),
-});
-
-const USUAL_DECISIONS = ["accept", "acceptForSession", "cancel"];
-const PLAIN_OFFERS = new Map([
-  ["accept", { label: "Allow once" }],
-  ["acceptForSession", { label: "Allow for this session" }],
-  [
-    "cancel",
-    {
-      label: "Refuse, and stop the turn",
-      description: "With a note, Codex goes on from that instead.",
-      endsTurn: true,
-    },
-  ],
-]);
-
-/** `decline` has its own button. A decision that we cannot describe is not offered. */
-function offersFor(decisions: z.infer<typeof decision>[]): Offer[] {
-  return decisions.flatMap((each): Offer[] => {
-    const reply = { decision: each };
-    const plain = typeof each === "string" && PLAIN_OFFERS.get(each);
-    if (plain) return [{ ...plain, value: each, reply }];
-    const prefix = ruleForCommand.safeParse(each).data?.acceptWithExecpolicyAmendment.execpolicy_amendment;
-    if (prefix) {
-      const description = `Codex saves a rule for commands that start with: ${prefix.join(" ")}`;
-      return [{ label: "Always allow", value: "acceptWithExecpolicyAmendment", description, reply, isLasting: true }];
-    }
-    const rule = ruleForHost.safeParse(each).data?.applyNetworkPolicyAmendment.network_policy_amendment;
-    return rule
-      ? [{ label: `Always ${rule.action} ${rule.host}`, value: `${rule.action}:${rule.host}`, reply, isLasting: true }]
-      : [];
-  });
+/** An argument for each text that is there. */
+function textArguments(texts: Record<string, string | null | undefined>): Argument[] {
+  return Object.entries(texts).flatMap(([name, value]) => (value ? textArgument(name, value) : []));
 }
 
-const decline = () => ({ decision: "decline" });
-const reasonOf = (reason: string | null | undefined) => reason && `Codex's reason: ${asCode(reason)}`;
-const asJson = (value: unknown) =>
-  fenced(
-    JSON.stringify(value, (_, field: unknown) => field ?? undefined, 2),
-    "json",
-  );
+/** The permissions at this place of the request. Those that are `null` are not asked for. */
+function permissionArguments(line: string, field: string): Argument[] {
+  return argumentsAt(line, ["params", field]).filter(({ value, isJson }) => !(isJson && value === "null"));
+}
 
 const commandRequest = z.object({
+  kind: text,
   command: text,
   cwd: text,
   reason: text,
   networkApprovalContext: z.object({ host: z.string() }).nullish(),
-  additionalPermissions: z.unknown().optional(),
   availableDecisions: z.array(decision).nullish(),
 });
 
-export function commandPrompt(params: unknown, maySaveRules = true): Prompt {
+export function commandPrompt(request: RunRequest, maySaveRules?: boolean): Prompt {
   const {
+    kind,
     command,
     cwd,
     reason,
     networkApprovalContext: network,
-    additionalPermissions,
     availableDecisions,
-  } = commandRequest.parse(params);
-  const context = [
-    command && excerpt(command, "sh"),
-    cwd && `In ${asCode(cwd)}`,
-    reasonOf(reason),
-    Boolean(additionalPermissions) && `With these extra permissions:\n\n${asJson(additionalPermissions)}`,
-  ];
-  const title = network ? `Allow Codex to connect to ${network.host}?` : "Allow Codex to run this command?";
-  const offers = offersFor(availableDecisions ?? USUAL_DECISIONS).filter(({ isLasting }) => maySaveRules || !isLasting);
-  return approval(title, context, offers, decline);
+  } = commandRequest.parse(request.params);
+  const { project, line } = request;
+  const location = { project, folder: cwd ?? project };
+  const permissions = permissionArguments(line, "additionalPermissions");
+  const describe = (): ApprovalParts => {
+    const common = {
+      folder: cwd ?? undefined,
+      marks: cwd ? aboutPath(cwd, location).marks : ["unknownFolder" as const],
+    };
+    const others = [...permissions, ...textArguments({ reason })];
+    if (network || !command || kind === "writeStdin") {
+      const title = network ? `Connect to ${network.host}` : command ? "Type into a running command" : "Run a command";
+      const action = { type: "tool" as const, name: network ? "the network" : "a command", title };
+      const marks = network ? [] : ["unknownEffect" as const];
+      return { ...common, action, marks, arguments: [...textArguments({ command }), ...others] };
+    }
+    // Codex wraps each command in a shell, and the steps are those of the script inside.
+    const { shell, script = command } = scriptOfShell(command) ?? {};
+    const action = process.platform === "win32" ? unparsedCommand(command) : describeCommand(script, location);
+    const wrapper = textArguments({ shell: process.platform === "win32" ? undefined : shell });
+    return { ...common, action, arguments: [...wrapper, ...others], notes: [OUTSIDE_SANDBOX] };
+  };
+  return approvalPrompt(request, describe, offersFor(availableDecisions ?? undefined, maySaveRules));
 }
 
 export const fileChanges = z.array(
-  z.object({ path: z.string(), kind: z.object({ type: z.string(), move_path: text }), diff: z.string() }),
+  z.object({
+    path: z.string(),
+    kind: z.object({ type: z.enum(["add", "delete", "update"]), move_path: text }),
+    diff: z.string(),
+  }),
 );
 export type FileChanges = z.infer<typeof fileChanges>;
 
 /** The request carries no diff. That came earlier, with the item that it names. */
-export function fileChangePrompt(params: unknown, changesOf: (itemId: string) => FileChanges | undefined): Prompt {
-  const { itemId, reason, grantRoot } = z.object({ itemId: z.string(), reason: text, grantRoot: text }).parse(params);
-  const changes = changesOf(itemId);
-  const context = [
-    changes ? excerpt(changes.map(toDiff).join("\n"), "diff") : "**Codex did not say what it would change.**",
-    reasonOf(reason),
-    grantRoot && `It also asks to write anywhere under ${asCode(grantRoot)} for the rest of the session.`,
-  ];
-  return approval("Allow Codex to make these changes?", context, offersFor(USUAL_DECISIONS), decline);
+export function fileChangePrompt(request: RunRequest, changesOf: (itemId: string) => FileChanges | undefined): Prompt {
+  const { itemId, reason, grantRoot } = z
+    .object({ itemId: z.string(), reason: text, grantRoot: text })
+    .parse(request.params);
+  const changes = changesOf(itemId)?.map(changeFrom);
+  const location = { project: request.project, folder: request.project };
+  const describe = async (): Promise<ApprovalParts> => ({
+    action: {
+      type: "edits",
+      files: await Promise.all((changes ?? []).map((change) => describeChange(change, location))),
+      request: (changes ?? []).flatMap((change) => textArguments({ [change.path]: linesWritten(change) })),
+    },
+    folder: location.folder,
+    arguments: textArguments({ reason, "may also write under": grantRoot }),
+    marks: grantRoot ? ["leavesSandbox"] : [],
+    ...(!changes && { notes: ["Codex did not say what it would change, so it cannot be allowed."] }),
+  });
+  return approvalPrompt(request, describe, offersFor(changes ? undefined : [STOP_TURN.value]));
 }
 
 /** For a new or deleted file, Codex sends the content in place of a diff. */
-function toDiff({ path, kind, diff }: FileChanges[number]): string {
-  const body = diff.replace(/\n$/, "");
-  if (kind.type === "add") return `--- /dev/null\n+++ ${path}\n${body.replace(/^/gm, "+")}`;
-  if (kind.type === "delete") return `--- ${path}\n+++ /dev/null\n${body.replace(/^/gm, "-")}`;
-  return `--- ${path}\n+++ ${kind.move_path ?? path}\n${body}`;
+function changeFrom({ path, kind: { type, move_path: movesTo }, diff }: FileChanges[number]): FileChange {
+  if (type !== "update") return { type, path, content: diff };
+  const hunks = (movesTo ? diff.replace(`\n\nMoved to: ${movesTo}`, "") : diff).replace(/\n$/, "");
+  return { type, path, hunks, movesTo: movesTo ?? undefined };
 }
 
-export function permissionsPrompt(params: unknown): Prompt {
+/** What the model's own patch held, without the lines around it that Codex has read from the file. */
+function linesWritten(change: FileChange): string | undefined {
+  if (change.type === "update") return change.hunks.match(/^[+-].*/gm)?.join("\n");
+  return change.type === "add" ? change.content : undefined;
+}
+
+export function permissionsPrompt(request: RunRequest): Prompt {
   const { permissions: asked, reason } = z
     .object({ permissions: z.record(z.string(), z.unknown()), reason: text })
-    .parse(params);
+    .parse(request.params);
   const permissions = Object.fromEntries(Object.entries(asked).filter(([, value]) => value !== null));
   const offers = [
-    { label: "Allow for this turn", value: "accept", reply: { permissions, scope: "turn" } },
-    { label: "Allow for this session", value: "acceptForSession", reply: { permissions, scope: "session" } },
+    { offer: { ...ALLOW_ONCE, label: "Allow for this turn" }, reply: { permissions, scope: "turn" } },
+    { offer: FOR_SESSION, reply: { permissions, scope: "session" } },
   ];
-  const context = [asJson(permissions), reasonOf(reason)];
-  return approval("Give Codex these permissions?", context, offers, () => ({ permissions: {}, scope: "turn" }));
+  const describe = (): ApprovalParts => ({
+    action: { type: "tool", name: "more permissions", title: "Give Codex these permissions" },
+    arguments: [...permissionArguments(request.line, "permissions"), ...textArguments({ reason })],
+    marks: ["leavesSandbox"],
+  });
+  return approvalPrompt(request, describe, offers, () => ({ permissions: {}, scope: "turn" }));
 }

@@ -1,7 +1,10 @@
 import * as z from "zod";
+import { argumentsAt, withPathsMarked } from "../../../effects/arguments";
+import { ALLOW_ONCE, type ApprovalParts, type Offer } from "../../../decisions/approvals/approval";
 import type { Preset, Question } from "../../../decisions/form";
-import { approval } from "./approvals";
-import { choiceForm, excerpt, question, type Outcome, type Prompt } from "./prompt";
+import { approvalPrompt, type RunRequest } from "./approvals";
+import { FOR_SESSION } from "./offers";
+import { choiceForm, question, type Outcome, type Prompt } from "./prompt";
 import { asCode } from "../../../base/visible-text";
 
 const text = z.string().nullish();
@@ -35,10 +38,14 @@ const request = z.object({
     .object({
       codex_approval_kind: text,
       persist: z.union([z.string(), z.array(z.string())]).nullish(),
-      tool_params: z.unknown().optional(),
     })
     .nullish(),
 });
+
+const LASTING: { persist: string; offer: Offer }[] = [
+  { persist: "session", offer: FOR_SESSION },
+  { persist: "always", offer: { value: "acceptAlways", effect: "always", label: "Always allow this tool" } },
+];
 
 const accept = (content: object | null, _meta: object | null = null) => ({ action: "accept", content, _meta });
 const refuse = ({ status }: Outcome) => ({
@@ -48,39 +55,39 @@ const refuse = ({ status }: Outcome) => ({
 });
 
 /** One method carries both the forms of Codex's MCP servers and Codex's requests to run their tools. */
-export function elicitationPrompt(params: unknown): Prompt {
-  const { serverName, message, url, requestedSchema, _meta } = request.parse(params);
+export function elicitationPrompt(sent: RunRequest): Prompt {
+  const { serverName, message, url, requestedSchema, _meta } = request.parse(sent.params);
   const fields = Object.entries(requestedSchema?.properties ?? {});
   const from = `From the MCP server ${asCode(serverName)}`;
 
   if (_meta?.codex_approval_kind && fields.length === 0) {
-    const lasting = [
-      { persist: "session", label: "Allow for this session", value: "acceptForSession" },
-      { persist: "always", label: "Always allow", value: "acceptAlways" },
-    ].filter(({ persist }) => [_meta.persist].flat().includes(persist));
+    const lasting = LASTING.filter(({ persist }) => [_meta.persist].flat().includes(persist));
     const offers = [
-      { label: "Allow once", value: "accept", reply: accept({}) },
-      ...lasting.map(({ persist, ...preset }) => ({ ...preset, reply: accept({}, { persist }) })),
+      { offer: ALLOW_ONCE, reply: accept({}) },
+      ...lasting.map(({ persist, offer }) => ({ offer, reply: accept({}, { persist }) })),
     ];
-    return approval(
-      message,
-      [`${from}, with these arguments:`, excerpt(JSON.stringify(_meta.tool_params ?? {}, null, 2), "json")],
-      offers,
-      refuse,
-    );
+    const { line, project } = sent;
+    const describe = (): ApprovalParts => ({
+      action: { type: "tool", name: serverName, title: message },
+      arguments: withPathsMarked(argumentsAt(line, ["params", "_meta", "tool_params"]), { project, folder: project }),
+    });
+    return approvalPrompt(sent, describe, offers, refuse);
   }
 
   if (fields.length === 0) {
     const link = url && /^https?:\/\/[^\s<>]+$/.test(url) ? `<${url}>` : url && asCode(url);
     const form = choiceForm(message, [{ label: url ? "I have opened it" : "Accept", value: "accept" }], [from, link]);
-    return { form, reply: (outcome) => (outcome.status === "answered" ? accept(url ? null : {}) : refuse(outcome)) };
+    return {
+      describe: async () => form,
+      reply: (outcome) => (outcome.status === "answered" ? accept(url ? null : {}) : refuse(outcome)),
+    };
   }
 
   const questions = fields.map(([name, each]) =>
     questionFor(name, each, requestedSchema?.required?.includes(name) ?? false),
   );
   return {
-    form: { questions, listed: true, context: `${from}:\n\n${asCode(message)}` },
+    describe: async () => ({ kind: "question", questions, listed: true, context: `${from}:\n\n${asCode(message)}` }),
     reply: (outcome) => {
       if (outcome.status !== "answered") return refuse(outcome);
       const typeOf = (id: string) => requestedSchema?.properties[id]?.type;

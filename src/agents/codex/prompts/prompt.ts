@@ -1,10 +1,11 @@
-import type { Answer, Form, Preset, Question } from "../../../decisions/form";
+import type { Answer, Form, Preset, Question, QuestionForm } from "../../../decisions/form";
 import { formatCount, LIMITS } from "../../../decisions/limits";
 import { asCode, fenced, oneLine } from "../../../base/visible-text";
 
 /** Something that Codex wants from a person, as one of our forms. */
 export interface Prompt {
-  form: Form;
+  /** The request as things stand on disk now. */
+  describe(this: void): Promise<Form>;
   /** Codex's reply for an outcome. Only `answered` may ever grant or answer anything. */
   reply(outcome: Outcome): object;
   /** Whether the reply has room for the person's notes. If not, they go to Codex as a message. */
@@ -26,9 +27,13 @@ export function question(id: string, text: string, rest: Partial<Question> = {})
 }
 
 /** One question with a closed list. */
-export function choiceForm(text: string, presets: Preset[], context: (string | false | null | undefined)[]): Form {
+export function choiceForm(
+  text: string,
+  presets: Preset[],
+  context: (string | false | null | undefined)[],
+): QuestionForm {
   const questions = [question("decision", text, { presets, allowCustom: false })];
-  return { questions, listed: true, context: context.filter(Boolean).join("\n\n") || undefined };
+  return { kind: "question", questions, listed: true, context: context.filter(Boolean).join("\n\n") || undefined };
 }
 
 export function chosenValue(outcome: Outcome): string | undefined {

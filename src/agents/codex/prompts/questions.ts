@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Answer, Form } from "../../../decisions/form";
+import type { Answer, QuestionForm } from "../../../decisions/form";
 import { question, type Prompt } from "./prompt";
 
 const userInput = z.object({
@@ -31,7 +31,7 @@ export function userInputPrompt(params: unknown): Prompt {
     }),
   );
   return {
-    form: { questions, listed: true },
+    describe: async () => ({ kind: "question", questions, listed: true }),
     carriesNotes: true,
     reply: (outcome) => {
       const answers = outcome.status === "answered" ? outcome.answers : [];
@@ -47,14 +47,14 @@ function linesOf({ answer, note }: Answer): string[] {
 export const asyncQuestions = z.array(z.object({ title: z.string(), options: z.array(z.string()).nullish() }));
 
 /** An async question is no request. Codex goes on working, and its answer is a new message. */
-export function asyncForm(asked: z.infer<typeof asyncQuestions>): Form {
+export function asyncForm(asked: z.infer<typeof asyncQuestions>): QuestionForm {
   const questions = asked.map(({ title, options }, index) =>
     question(`q${index + 1}`, title, { presets: (options ?? []).map((label) => ({ label, value: label })) }),
   );
-  return { questions, listed: true };
+  return { kind: "question", questions, listed: true };
 }
 
-export function asyncMessage(form: Form, answers: Answer[]): string {
+export function asyncMessage(form: QuestionForm, answers: Answer[]): string {
   const asked = (id: string) => form.questions.find((each) => each.id === id)?.text;
   return answers
     .map((answer) => `You asked: ${asked(answer.id)}\nMy answer: ${linesOf(answer).join("\n")}`)

@@ -2,7 +2,8 @@ import { randomUUID } from "node:crypto";
 import { Readable } from "node:stream";
 import type { CodexAnswers, CodexRequest, InputTarget } from "../../../api";
 import { readAnswers } from "../../../decisions/answers/answer-rules";
-import type { Entry, Form, Question } from "../../../decisions/form";
+import { approvalMarkdown } from "../../../decisions/approvals/approval-text";
+import { questionsOf, type Entry, type Form, type Question } from "../../../decisions/form";
 import type { InputRoute } from "./input-router";
 import type { Outcome, Responder } from "../prompts/prompt";
 
@@ -47,13 +48,13 @@ export class ApiRoutes {
   }
 }
 
-function toRequest({ questions, context, permission }: Form, signal: AbortSignal): CodexRequest {
+function toRequest(form: Form, signal: AbortSignal): CodexRequest {
   return {
     id: randomUUID(),
-    kind: permission ? "approval" : "question",
-    context,
+    kind: form.kind === "approval" ? "approval" : "question",
+    context: form.kind === "approval" ? approvalMarkdown(form.approval) : form.context,
     signal,
-    questions: questions.map(({ id, header, text, presets, multiSelect, allowCustom, secret = false }) => ({
+    questions: questionsOf(form).map(({ id, header, text, presets, multiSelect, allowCustom, secret = false }) => ({
       id,
       header,
       question: text,
@@ -68,13 +69,13 @@ function toRequest({ questions, context, permission }: Form, signal: AbortSignal
 /** Holds an extension's answers to the same rules as a person's. */
 function toOutcome(form: Form, given: CodexAnswers | undefined): Outcome {
   if (!given) return { status: "declined" };
+  const questions = questionsOf(form);
   const { answers, problems } = readAnswers(
     form,
-    form.questions.map((question) => toEntry(question, given[question.id])),
+    questions.map((question) => toEntry(question, given[question.id])),
   );
   const [problem] = problems;
-  if (problem)
-    throw new Error(`The answer to "${form.questions[problem.question]?.id}" is not valid. ${problem.message}`);
+  if (problem) throw new Error(`The answer to "${questions[problem.question]?.id}" is not valid. ${problem.message}`);
   return { status: "answered", answers };
 }
 

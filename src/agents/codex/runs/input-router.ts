@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { askUntilUnchanged } from "../../../effects/recheck";
 import { messageOf } from "../../../base/errors";
 import type { Form } from "../../../decisions/form";
 import { unlessAborted, withTimeLimit } from "../../../base/time-limit";
@@ -29,6 +30,8 @@ const INPUT_EXPIRED = -32_000;
 /** Takes a run's questions and approvals to whoever answers them. Each waits on its own, and blocks no other. */
 export class InputRouter {
   readonly fileChanges = new Map<string, FileChanges>();
+  /** What Codex has written since it last finished a call. */
+  lastWords: string | undefined;
 
   constructor(
     private readonly routes: InputRoutes,
@@ -38,13 +41,17 @@ export class InputRouter {
       tell(text: string, when: "now" | "next turn"): Promise<void>;
       write(markdown: string): void;
       secrets: Secrets;
+      folder: string;
     },
   ) {}
 
   /** Serves a request from Codex, until Codex resolves it itself or `turnEnded` aborts. */
-  async serve({ method, params, signal }: Incoming, turnEnded: AbortSignal): Promise<object> {
-    const prompt = this.#promptFor(method, params);
-    const outcome = await this.ask(prompt.form, AbortSignal.any([turnEnded, signal]));
+  async serve(request: Incoming, turnEnded: AbortSignal): Promise<object> {
+    const prompt = this.#promptFor(request);
+    const signal = AbortSignal.any([turnEnded, request.signal]);
+    const outcome = (await askUntilUnchanged(prompt.describe, (form) => this.ask(form, signal))) ?? {
+      status: "cancelled",
+    };
     const note = outcome.status === "answered" && prompt.carriesNotes ? undefined : notesOf(outcome);
     if (note)
       await this.run.tell(`My note on your last request: ${note}`, prompt.endsTurn?.(outcome) ? "next turn" : "now");
@@ -52,7 +59,7 @@ export class InputRouter {
   }
 
   ask(form: Form, signal: AbortSignal): Promise<Outcome> {
-    const { respond, timeoutSeconds } = form.permission ? this.routes.approvals : this.routes.questions;
+    const { respond, timeoutSeconds } = form.kind === "approval" ? this.routes.approvals : this.routes.questions;
     const expired = new RpcError(INPUT_EXPIRED, `Nobody answered within ${timeoutSeconds} s. Nothing was granted.`);
     const { secrets } = this.run;
     const { shown, restore } = secrets.hideIn(form);
@@ -78,14 +85,15 @@ export class InputRouter {
       });
   }
 
-  #promptFor(method: string, params: unknown): Prompt {
+  #promptFor({ method, params, line }: Incoming): Prompt {
+    const request = { params, line, project: this.run.folder, lastWords: this.lastWords };
     try {
       if (method === "item/tool/requestUserInput") return userInputPrompt(params);
-      if (method === "mcpServer/elicitation/request") return elicitationPrompt(params);
-      if (method === "item/commandExecution/requestApproval") return commandPrompt(params, this.routes.maySaveRules);
+      if (method === "mcpServer/elicitation/request") return elicitationPrompt(request);
+      if (method === "item/commandExecution/requestApproval") return commandPrompt(request, this.routes.maySaveRules);
       if (method === "item/fileChange/requestApproval")
-        return fileChangePrompt(params, (id) => this.fileChanges.get(id));
-      if (method === "item/permissions/requestApproval") return permissionsPrompt(params);
+        return fileChangePrompt(request, (id) => this.fileChanges.get(id));
+      if (method === "item/permissions/requestApproval") return permissionsPrompt(request);
     } catch (error) {
       throw error instanceof z.ZodError
         ? new RpcError(RPC.invalidParams, `This form of ${method} is not supported.`)

@@ -95,7 +95,11 @@ export class Planning {
   }
 
   async #askWhatToChange(signal: AbortSignal): Promise<string | undefined> {
-    const form = { questions: [question("change", "What should change in the plan?")], listed: true };
+    const form: Form = {
+      kind: "question",
+      questions: [question("change", "What should change in the plan?")],
+      listed: true,
+    };
     this.parts.live.hooks.onWaiting(true);
     const outcome = this.#heard(form, await this.#respond(form, signal));
     return outcome.status === "answered" ? String(outcome.answers[0]?.answer) : notesOf(outcome);
@@ -142,6 +146,7 @@ function planForm({ plan, text }: TurnResult): Form {
     plan === undefined ? "Codex replied without a finished plan. What next?" : "What should Codex do with this plan?";
   const context = plan ?? text;
   return {
+    kind: plan === undefined ? "question" : "plan",
     questions: [question("plan", title, { presets })],
     listed: true,
     context: context.length > LIMITS.context ? excerpt(context) : context || undefined,

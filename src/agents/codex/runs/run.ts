@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { CodexContinuation } from "../../../api";
-import type { Form } from "../../../decisions/form";
+import type { QuestionForm } from "../../../decisions/form";
 import { messageOf } from "../../../base/errors";
 import { unlessAborted } from "../../../base/time-limit";
 import type { Params } from "../../../protocol/rpc-lines";
@@ -110,6 +110,7 @@ export class CodexRun {
     this.#secrets = options.secrets ?? new Secrets();
     this.#input = new InputRouter(options, {
       secrets: this.#secrets,
+      folder: options.cwd,
       write: (markdown) => this.#write(markdown),
       tell: async (text, when) => {
         const sent = when === "now" ? this.#steer(text) : Promise.resolve(text);
@@ -180,6 +181,7 @@ export class CodexRun {
     const ended = new Promise<EndedTurn>((resolve) => (end = resolve));
     const turn: { id?: string; ended: typeof ended; end: typeof end } = (this.#turn = { ended, end });
     this.#hasNextTurn = false;
+    this.#input.lastWords = undefined;
     this.#runInactivity();
     turn.id = (await this.#server.request("turn/start", params, turnReply)).turn.id;
 
@@ -217,6 +219,7 @@ export class CodexRun {
     }
     if (isOwnThread) this.#write(describeItem(item, isComplete, this.#secrets.mask));
     if (!isComplete || !isOwnThread) return;
+    this.#input.lastWords = item.type === "agentMessage" ? this.#secrets.mask(item.text) : undefined;
     if (item.type === "plan") this.#result.plan = this.#secrets.mask(item.text);
     if (item.type !== "agentMessage") return;
     if (item.delivery === "async" && item.questions?.length)
@@ -228,7 +231,7 @@ export class CodexRun {
     if (markdown.trim()) this.options.onTranscript?.(this.#secrets.mask(markdown).trim());
   }
 
-  async #askAsync(form: Form): Promise<string | undefined> {
+  async #askAsync(form: QuestionForm): Promise<string | undefined> {
     // There is no request to fail: an unanswered question simply gets no message.
     const outcome = await this.#input.ask(form, this.signal).catch(() => undefined);
     if (outcome?.status === "answered") return this.#steer(asyncMessage(form, outcome.answers));

@@ -1,4 +1,5 @@
-import type { Answer, Form, Question } from "../../../decisions/form";
+import { mapTexts } from "../../../decisions/approvals/approval";
+import { questionsOf, type Answer, type Form, type Question } from "../../../decisions/form";
 import type { Outcome } from "../prompts/prompt";
 
 const MASK = "••••";
@@ -12,7 +13,7 @@ export class Secrets {
 
   learn(form: Form, answers: Answer[]): void {
     const secrets = answers
-      .filter(({ id }) => form.questions.some((question) => question.id === id && question.secret))
+      .filter(({ id }) => questionsOf(form).some((question) => question.id === id && question.secret))
       .flatMap(({ answer, note = [] }) => [answer, note].flat())
       .map((secret) => secret.trim())
       .filter(({ length }) => length >= SHORTEST_MASKED);
@@ -25,10 +26,34 @@ export class Secrets {
 
   /** The form with every text masked, and the way back from its answers to the ids and values that Codex sent. */
   hideIn(form: Form): { shown: Form; restore(this: void, outcome: Outcome): Outcome } {
+    const masked = this.#maskedForm(form);
+    const questions = questionsOf(masked);
+    const restoreAnswer = (given: Answer): Answer => {
+      const index = questions.findIndex(({ id }) => id === given.id);
+      const asked = questionsOf(form)[index];
+      const valueOf = (shown: string) => {
+        const place = given.custom ? -1 : (questions[index]?.presets.findIndex(({ value }) => value === shown) ?? -1);
+        return asked?.presets[place]?.value ?? shown;
+      };
+      const answer = typeof given.answer === "string" ? valueOf(given.answer) : given.answer.map(valueOf);
+      return { ...given, id: asked?.id ?? given.id, answer };
+    };
+    return {
+      shown: masked,
+      restore: (outcome) =>
+        outcome.status === "answered" ? { ...outcome, answers: outcome.answers.map(restoreAnswer) } : outcome,
+    };
+  }
+
+  #maskedForm(form: Form): Form {
     const mask = (text: string | undefined) => text && this.mask(text);
     // Numbered, because two names can differ only in a secret.
     const maskName = (name: string, index: number) =>
       this.mask(name) === name ? name : `${this.mask(name)} (${index + 1})`;
+    if (form.kind === "approval") {
+      const offers = form.approval.offers.map((offer, place) => ({ ...offer, value: maskName(offer.value, place) }));
+      return { ...form, approval: mapTexts({ ...form.approval, offers }, this.mask) };
+    }
     const questions = form.questions.map((question, index): Question => ({
       ...question,
       id: maskName(question.id, index),
@@ -41,21 +66,6 @@ export class Secrets {
         description: mask(preset.description),
       })),
     }));
-
-    const restoreAnswer = (given: Answer): Answer => {
-      const index = questions.findIndex(({ id }) => id === given.id);
-      const asked = form.questions[index];
-      const valueOf = (shown: string) => {
-        const place = given.custom ? -1 : (questions[index]?.presets.findIndex(({ value }) => value === shown) ?? -1);
-        return asked?.presets[place]?.value ?? shown;
-      };
-      const answer = typeof given.answer === "string" ? valueOf(given.answer) : given.answer.map(valueOf);
-      return { ...given, id: asked?.id ?? given.id, answer };
-    };
-    return {
-      shown: { ...form, questions, context: mask(form.context) },
-      restore: (outcome) =>
-        outcome.status === "answered" ? { ...outcome, answers: outcome.answers.map(restoreAnswer) } : outcome,
-    };
+    return { ...form, questions, context: mask(form.context) };
   }
 }

@@ -1,6 +1,7 @@
 import { fenced } from "../../../base/visible-text";
 import { answersWithoutSecrets } from "../../../decisions/answers/secrets";
-import { labelsOf, type Form } from "../../../decisions/form";
+import { approvalMarkdown } from "../../../decisions/approvals/approval-text";
+import { labelsOf, questionsOf, type Form } from "../../../decisions/form";
 import { formatCount } from "../../../decisions/limits";
 import type { Outcome } from "../prompts/prompt";
 import type { Item } from "./items";
@@ -34,19 +35,20 @@ function shortened(output: string): string {
   return `${output.slice(0, MAX_OUTPUT / 2)}\n${gap}\n${output.slice(-MAX_OUTPUT / 2)}`;
 }
 
-export function describeForm({ questions, context, permission }: Form): string {
-  const asked = questions.flatMap(({ text, presets }) => [
-    `**${permission ? "Approval" : "Question"}:** ${text}`,
-    permission ? "" : presets.map(({ label }) => `- ${label}`).join("\n"),
+export function describeForm(form: Form): string {
+  if (form.kind === "approval") return `**Approval**\n\n${approvalMarkdown(form.approval)}`;
+  const asked = form.questions.flatMap(({ text, presets }) => [
+    `**Question:** ${text}`,
+    presets.map(({ label }) => `- ${label}`).join("\n"),
   ]);
-  return [...asked, context].filter(Boolean).join("\n\n");
+  return [...asked, form.context].filter(Boolean).join("\n\n");
 }
 
 export function describeOutcome(form: Form, outcome: Outcome): string {
   const lines =
     outcome.status === "answered"
       ? answersWithoutSecrets(form, outcome.answers).flatMap((answer) => [
-          `**You answered:** ${labelsOf(form.questions, answer).join(", ") || "none"}`,
+          `**You answered:** ${labelsOf(questionsOf(form), answer).join(", ") || "none"}`,
           answer.note,
         ])
       : [outcome.status === "declined" ? "**You declined.**" : "**Not answered.**", outcome.note];

@@ -1,0 +1,72 @@
+import { closeSync, fstatSync, openSync, readFileSync, readSync } from "node:fs";
+import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { claudeFolder } from "../client";
+import type { PermissionRequest } from "./event";
+import { TAIL_BYTES } from "./transcript";
+
+/**
+ * Tells whether the person has answered this prompt in the terminal. A Yes there sends the hook no signal, so this reads
+ * two files that Claude Code keeps for itself. If they change their shape, the form stays until the hook is ended.
+ */
+export function watchTerminal(asked: PermissionRequest, pid: number | undefined): () => boolean {
+  const signs = [stopsWaiting(asked, pid), startsOrEnds(asked)];
+  return () =>
+    signs.some((sign) => {
+      try {
+        return sign();
+      } catch {
+        return false;
+      }
+    });
+}
+
+/** The session's status is "waiting" while any prompt is up. */
+function stopsWaiting(asked: PermissionRequest, pid: number | undefined): () => boolean {
+  let hasWaited = false;
+  return () => {
+    const { status, statusUpdatedAt } = JSON.parse(
+      readFileSync(join(claudeFolder(process.env), "sessions", `${pid}.json`), "utf8"),
+    );
+    hasWaited ||= status === "waiting";
+    // A prompt can come and go between two looks. A subagent's can also be still to come.
+    return status !== "waiting" && (hasWaited || (!asked.agent_id && statusUpdatedAt > performance.timeOrigin));
+  };
+}
+
+/** With several prompts in a row the status stays, but the transcript shows this call start or end. */
+function startsOrEnds({
+  transcript_path: path = "",
+  tool_name: tool,
+  tool_input: input,
+}: PermissionRequest): () => boolean {
+  const ids = new Set<unknown>();
+  let offset: number | undefined;
+  const isThisCall = (call: { name?: unknown; input?: unknown }) =>
+    call.name === tool && (tool === "ExitPlanMode" || isDeepStrictEqual(call.input, input));
+  const settles = (line: string) => {
+    const row = JSON.parse(line);
+    const blocks = [row.message?.content ?? []].flat();
+    for (const block of blocks) if (block.type === "tool_use" && isThisCall(block)) ids.add(block.id);
+    if (!(Date.parse(row.timestamp) > performance.timeOrigin)) return false;
+    return (row.type === "call-started" && isThisCall(row)) || blocks.some((block) => ids.has(block.tool_use_id));
+  };
+  return () => {
+    const file = openSync(path, "r");
+    try {
+      const { size } = fstatSync(file);
+      const isMidLine = offset === undefined && size > TAIL_BYTES;
+      offset ??= Math.max(0, size - TAIL_BYTES);
+      const bytes = Buffer.alloc(Math.max(0, size - offset));
+      const whole = bytes.subarray(0, readSync(file, bytes, { position: offset })).lastIndexOf("\n") + 1;
+      offset += whole;
+      return bytes
+        .toString("utf8", 0, whole)
+        .split("\n")
+        .slice(isMidLine ? 1 : 0, -1)
+        .some(settles);
+    } finally {
+      closeSync(file);
+    }
+  };
+}

@@ -1,0 +1,52 @@
+// What a hook's event leaves out is read from the transcript. That is no documented interface, so a card does without.
+import { stat } from "node:fs/promises";
+import { join } from "node:path";
+import * as z from "zod";
+import { jsonLines } from "../../../base/json-lines";
+import type { PermissionRequest } from "./event";
+
+/** A call is written to the transcript shortly before its hook begins, if not after. */
+export const TAIL_BYTES = 1_000_000;
+
+const text = z.string().optional();
+const block = z.object({ type: z.string(), text, id: text, name: text, tool_use_id: text });
+/** Each block of a reply has a row of its own, under the reply's id. */
+const messageRow = z.object({ message: z.object({ id: text, content: z.array(block) }) });
+const modeRow = z.object({ permissionMode: z.string() });
+
+/** What the agent wrote in the reply that made this call. */
+export async function lastWords(request: PermissionRequest): Promise<string | undefined> {
+  const path = transcriptOf(request);
+  let reply: { id?: string; words?: string; openCalls: Set<unknown> } = { openCalls: new Set() };
+  try {
+    const start = Math.max(0, (await stat(path)).size - TAIL_BYTES);
+    for await (const { message } of jsonLines(path, messageRow, undefined, start)) {
+      if (message.id !== undefined && message.id !== reply.id) reply = { id: message.id, openCalls: new Set() };
+      for (const each of message.content) {
+        if (each.type === "text" && message.id !== undefined) reply.words = each.text;
+        if (each.type === "tool_use" && each.name === request.tool_name) reply.openCalls.add(each.id);
+        if (each.type === "tool_result") reply.openCalls.delete(each.tool_use_id);
+      }
+    }
+  } catch {
+    return undefined;
+  }
+  // With no open call, this call's reply is not written yet, and the words were about an earlier one.
+  return reply.openCalls.size > 0 ? reply.words : undefined;
+}
+
+/** The event's own mode is always "plan", so this looks for the one before. */
+export async function wasInAutoMode(request: PermissionRequest): Promise<boolean> {
+  let mode: string | undefined;
+  try {
+    const rows = jsonLines(transcriptOf(request), modeRow, (line) => line.includes('"permissionMode"'));
+    for await (const { permissionMode } of rows) if (permissionMode !== "plan") mode = permissionMode;
+  } catch {
+    return false;
+  }
+  return mode === "auto";
+}
+
+function transcriptOf({ transcript_path: path = "", agent_id: subagent }: PermissionRequest): string {
+  return !subagent ? path : join(path.replace(/\.jsonl$/, ""), "subagents", `agent-${subagent}.jsonl`);
+}

@@ -1,0 +1,56 @@
+// The hook events and outputs that Claude Code defined, and that Codex has taken over.
+import * as z from "zod";
+import type { HookEvent, Prompt, Verdict } from "../bridge/hooks/adapter";
+
+export const commonFields = z.looseObject({
+  hook_event_name: z.string(),
+  session_id: z.string(),
+  cwd: z.string(),
+  transcript_path: z.string().nullish(),
+  last_assistant_message: z.string().nullish(),
+});
+
+/** `promptOf` is called only for a permission request. */
+export async function decodeEvent(
+  {
+    hook_event_name: name,
+    session_id: session,
+    cwd: folder,
+    last_assistant_message: last,
+  }: z.infer<typeof commonFields>,
+  promptOf: () => Promise<Prompt | undefined>,
+): Promise<HookEvent | undefined> {
+  if (name === "UserPromptSubmit") return { type: "resumed", session, folder };
+  if (name === "Stop") return { type: "finished", session, folder, message: last ?? "" };
+  const prompt = name === "PermissionRequest" ? await promptOf() : undefined;
+  return prompt && { type: "prompt", session, folder, prompt };
+}
+
+/** These are set when a subagent asks. */
+export const subagentFields = { agent_id: z.string().nullish(), agent_type: z.string().nullish() };
+
+export function subagentOf(event: { agent_id?: string | null; agent_type?: string | null }): string | undefined {
+  return event.agent_id ? event.agent_type || "unnamed" : undefined;
+}
+
+export function allow(more: object = {}): object {
+  return output({ behavior: "allow", ...more });
+}
+
+export function deny(message: string): object {
+  return output({ behavior: "deny", message });
+}
+
+/** What the model reads when the person has declined. */
+export function refusalText({ remarks }: Verdict, statement = "The user refused this."): string {
+  return remarks ? `${statement} Their reason:\n\n${remarks}` : statement;
+}
+
+/** The value of the preset that was picked on a form of one question. */
+export function pickedValue(verdict: Verdict): unknown {
+  return verdict.status === "answered" ? verdict.answers[0]?.answer : undefined;
+}
+
+function output(decision: object): object {
+  return { hookSpecificOutput: { hookEventName: "PermissionRequest", decision } };
+}

@@ -1,0 +1,33 @@
+// What the shared code needs of an agent's hooks. The adapter decodes the agent's events and encodes our verdicts.
+import type { Answer, Form } from "../../decisions/form";
+import type { ClientTraits } from "../clients";
+
+export interface HookAdapter {
+  traits: ClientTraits;
+  /** The agent's own process, if the hook can know it. */
+  pid: number | undefined;
+  /** A prompt waits for a window that is reloading. That suits an agent whose terminal is not left blank meanwhile. */
+  waitsForReload: boolean;
+  /** Takes the hook's input as it was sent. Resolves with nothing for an event that is none of our business. */
+  decode(input: string): Promise<HookEvent | undefined>;
+}
+
+export type HookEvent = { session: string; folder: string } & (
+  | { type: "prompt"; prompt: Prompt }
+  | { type: "finished"; message: string }
+  /** The person has given the agent something new to do. */
+  | { type: "resumed" }
+);
+
+/** Something that the agent would otherwise ask in its terminal. */
+export interface Prompt {
+  /** The request as things stand on disk now. Resolves with nothing to leave it to the terminal. */
+  describe(this: void): Promise<Form | undefined>;
+  /** The hook's output. With nothing, the terminal asks. */
+  encode(verdict: Verdict): object | undefined;
+  /** Only if the terminal asks at the same time: whether the person has answered there. */
+  isSettledInTerminal?(this: void): boolean;
+}
+
+/** `remarks` is what the person sent besides answers: a decline's reason, comments on lines, and the paths of images. */
+export type Verdict = { remarks?: string } & ({ status: "answered"; answers: Answer[] } | { status: "declined" });

@@ -1,0 +1,81 @@
+import { oneLine, plural } from "../../base/visible-text";
+import { gravest, marksOf, type Approval, type Command, type Edits, type FileEdit, type ToolCall } from "./approval";
+
+/** Short enough that the "+3 more" behind it survives in every list and notification. */
+const LONGEST_PART = 60;
+
+export const EFFECTS: Record<FileEdit["effect"], string> = {
+  create: "Create",
+  edit: "Edit",
+  overwrite: "Overwrite",
+  delete: "Delete",
+  move: "Move",
+};
+
+/** For a row or a notification. It is never a harmless-looking part that passes for the whole. */
+export function approvalTitle(approval: Approval): string {
+  const { action } = approval;
+  const sign = marksOf(approval).length > 0 ? "⚠ " : "";
+  switch (action.type) {
+    case "command":
+      return sign + commandTitle(action);
+    case "edits":
+      return sign + editsTitle(action);
+    case "tool":
+      return sign + toolTitle(action, approval);
+  }
+}
+
+/** For a push, which passes through another's server. An argument may be a token, so it holds none. */
+export function titleWithoutArguments(approval: Approval): string {
+  const { action } = approval;
+  const sign = marksOf(approval).length > 0 ? "⚠ " : "";
+  switch (action.type) {
+    case "command":
+      return `${sign}Run ${action.headline?.program ?? "a command"}${andMore(action.headline?.more)}`;
+    case "edits":
+      return sign + editsTitle(action);
+    case "tool":
+      return `${sign}Use ${oneLine(action.name, LONGEST_PART) || "a tool"}`;
+  }
+}
+
+function commandTitle({ steps, headline }: Command): string {
+  const whole = steps
+    .map(({ text }) => text)
+    .join("")
+    .trim();
+  const isShort = whole.length <= LONGEST_PART && !whole.includes("\n");
+  // A narrow row shows only the start, so there the marked part comes first.
+  if (isShort && (steps.length === 1 || !gravest(steps))) return `Run ${oneLine(whole, LONGEST_PART)}`;
+  if (!headline) return "Run a command that could not be checked";
+  const [first = "", ...rest] = headline.text.split("\n");
+  const more =
+    headline.more === 0 && rest.length > 0 ? ` +${plural(rest.length, "more line")}` : andMore(headline.more);
+  return `Run ${oneLine(first, LONGEST_PART)}${more}`;
+}
+
+function editsTitle({ files }: Edits): string {
+  const file = gravest(files) ?? files[0];
+  if (!file) return "Change files";
+  const [path, movesTo] = [file.path, file.movesTo].map((each) => each && endOf(each));
+  return `${EFFECTS[file.effect]} ${path}${movesTo ? ` to ${movesTo}` : ""}${andMore(files.length - 1)}`;
+}
+
+/** A tool's first text is most often what it acts on, such as a file. */
+function toolTitle({ name, title }: ToolCall, { arguments: all }: Approval): string {
+  if (title !== undefined) return title;
+  const subject = gravest(all) ?? all.find(({ value, isJson }) => !isJson && value.trim() !== "");
+  const on = subject ? ` on ${oneLine(subject.target ?? subject.value, LONGEST_PART)}` : "";
+  return `Use ${oneLine(name, LONGEST_PART)}${on}`;
+}
+
+/** A long path keeps its file's name. */
+function endOf(path: string): string {
+  const characters = Array.from(oneLine(path, path.length * 10));
+  return characters.length > LONGEST_PART ? `…${characters.slice(1 - LONGEST_PART).join("")}` : characters.join("");
+}
+
+function andMore(count = 0): string {
+  return count > 0 ? ` +${count} more` : "";
+}

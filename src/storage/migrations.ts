@@ -1,0 +1,55 @@
+// How decisions of formats 1 and 2 are read. What else they lack, today's schema fills with defaults.
+import * as z from "zod";
+import { commentsAsText, sentComments } from "../decisions/answers/comments";
+import { approvalOf, type Approval, type Offer } from "../decisions/approvals/approval";
+import { callerFromRelease1 } from "../decisions/caller";
+import { APPROVAL_QUESTION_ID, type Form, type Preset, type Questionnaire } from "../decisions/form";
+import { isReplied, type Decision, type RepliedDecision } from "../decisions/lifecycle";
+import { withCommentsAsNote } from "../decisions/redaction";
+import { questionnaire } from "./form-schema";
+
+/** Before format 3, these flags told a form's kind. */
+const flaggedForm = questionnaire.extend({
+  permission: z.boolean().optional(),
+  prompt: z.enum(["tool", "plan", "question"]).optional(),
+  change: z.object({ job: z.string(), files: z.array(z.string()) }).optional(),
+});
+const earlierDecision = z.looseObject({ form: flaggedForm });
+
+export function fromEarlierFormat(format: number, stored: unknown, schema: z.ZodType<Decision>): Decision {
+  const { form, ...rest } = earlierDecision.parse(stored);
+  const parsed = schema.parse({ ...rest, form: formWithKind(form), ...(form.prompt && { fromHook: true }) });
+  const decision = parsed.form.kind === "approval" && isReplied(parsed) ? asApprovalReply(parsed, form) : parsed;
+  return format === 1 ? fromFormat1(decision) : decision;
+}
+
+function formWithKind({ permission, prompt, change, ...content }: z.infer<typeof flaggedForm>): Form {
+  if (change) return { kind: "change", ...content, ...change };
+  if (prompt === "plan") return { kind: "plan", ...content };
+  return permission ? { kind: "approval", approval: approvalFrom(content) } : { kind: "question", ...content };
+}
+
+/** It was Markdown, which is kept as it was written. Nothing is read back out of it. */
+function approvalFrom({ questions: [question], context }: Questionnaire): Approval {
+  const offerFrom = ({ value, label, description }: Preset, at: number): Offer => {
+    const isRefusal = value === "cancel" || value.startsWith("deny:");
+    return { value, label, description, effect: isRefusal ? "deny" : at === 0 ? "once" : "always" };
+  };
+  return approvalOf({
+    action: { type: "tool", name: "", title: question?.text },
+    arguments: context === undefined ? [] : [{ name: "request", value: context, marks: [] }],
+    offers: question?.presets.map(offerFrom) ?? [],
+  });
+}
+
+function asApprovalReply(decision: RepliedDecision, { context }: Questionnaire): RepliedDecision {
+  const reply = withCommentsAsNote(decision, commentsAsText(sentComments(context, decision.comments)));
+  if (reply.status === "declined") return reply;
+  return { ...reply, answers: reply.answers.map((answer) => ({ ...answer, id: APPROVAL_QUESTION_ID })) };
+}
+
+/** Format 1 told a discard only by the wording of its reason. */
+function fromFormat1(decision: Decision): Decision {
+  const isDiscarded = decision.status === "cancelled" && decision.reason === "The user discarded it.";
+  return { ...decision, caller: callerFromRelease1(decision.caller), ...(isDiscarded && { isDiscarded }) };
+}

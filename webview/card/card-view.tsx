@@ -1,0 +1,114 @@
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { marksOf, type Approval, type Offer } from "../../src/decisions/approvals/approval";
+import { useDraft } from "../form/draft";
+import { FormHeader } from "../form/form-header";
+import type { OpenProps } from "../form/form-view";
+import { useGestures } from "../form/gestures";
+import { cardKeyOf, KEY_NAMES, type CardKey } from "../form/keys";
+import { useSettling } from "../guards";
+import { send } from "../host";
+import { Icon, NoticeBar, Problem, Unsent } from "../parts";
+import { Commenting } from "../review/commenting";
+import { Rows } from "../review/rows";
+import { useScrollMemory } from "../scroll-memory";
+import type { TextControl } from "../toolkit";
+import { ApprovalView, wordsFor } from "./approval-view";
+import { CardActions, CardLinks } from "./card-actions";
+import { useSecondLook } from "./second-look";
+
+/** A permission request, which one key allows or denies. */
+export function CardView(props: OpenProps & { approval: Approval }) {
+  const { screen, approval, status, problem, showProblem } = props;
+  const { key, diffs, home, hasEditor, fromHook } = screen;
+  const [typed, edit] = useDraft(screen);
+  const reason = typed.entries[0]?.text ?? "";
+  const hasReason = [reason, ...typed.comments.map(({ text }) => text)].some((text) => text.trim() !== "");
+  const isSettled = useSettling(key);
+  const box = useScrollMemory(`${key} card`);
+  const secondLook = useSecondLook(box.ref);
+  const field = useRef<TextControl>(null);
+  const [rows, setRows] = useState<Rows>();
+  useLayoutEffect(() => {
+    if (diffs && box.ref.current) setRows(new Rows(box.ref.current, diffs.source));
+  }, []);
+
+  const reply = (type: "submit" | "decline" | "later" | "chat", picked: number[] = []) => {
+    send({ type, key, typed: { ...typed, entries: [{ picked, text: reason }] } });
+    if (problem) showProblem();
+  };
+  const deny = () => isSettled() && reply("decline");
+  const take = (offer: Offer | undefined, gesture: "key" | "click") => {
+    if (!offer) return showProblem("This cannot be allowed here.");
+    if (isSettled() && (offer.effect === "deny" || secondLook.lets(gesture)))
+      reply("submit", [approval.offers.indexOf(offer)]);
+  };
+  const once = approval.offers.find(({ effect }) => effect === "once");
+  const setReason = (text: string) => edit({ entries: [{ picked: [], text }] });
+
+  const onKey = (pressed: CardKey) => {
+    if (pressed.type === "character") {
+      // Otherwise a person who types a reason without a click in its field would then allow with Ctrl+Enter.
+      setReason(reason + pressed.character);
+      field.current?.focus();
+    } else if (pressed.type === "later") reply("later");
+    else if (pressed.type === "deny" || hasReason) deny();
+    else take(once, "key");
+  };
+  const takeFiles = () => showProblem("A permission request cannot take images.");
+  useGestures({ problem, showProblem, takeFiles, keyOf: cardKeyOf, onKey });
+
+  // Drawn once, because buttons and comments are then put into its diffs.
+  const body = useMemo(() => <ApprovalView {...{ approval, home, hasEditor }} diffs={diffs?.html} />, []);
+  const label = fromHook ? "Reason, if you deny" : "Reason, or a note";
+  // The notice would say that the card before was allowed, and this one says why it was not.
+  const notice = approval.marks.includes("changed") ? undefined : props.notice;
+  return (
+    <div class="screen form card" data-key={key}>
+      <FormHeader {...{ screen, status }} />
+      <NoticeBar notice={notice} onDismiss={props.dropNotice} />
+      <Unsent text={props.unsent} onForget={props.forgetUnsent} />
+      <div class="context start" role="region" aria-label="Permission request" tabIndex={0} {...box}>
+        {body}
+        {rows && box.ref.current && (
+          <Commenting
+            box={box.ref.current}
+            rows={rows}
+            comments={typed.comments}
+            onComments={(comments) => edit({ comments })}
+          />
+        )}
+      </div>
+      <footer>
+        <Problem text={problem} />
+        {secondLook.heldBack && !hasReason && <HeldBack approval={approval} gesture={secondLook.heldBack} />}
+        {fromHook && typed.comments.length > 0 && <p class="hint">Your comments are sent only if you deny.</p>}
+        <CardActions {...{ approval, once, hasReason }} onDeny={deny} onTake={(offer) => take(offer, "click")} />
+        <div class="card-reason">
+          <vscode-text-area
+            ref={field}
+            class="answer"
+            rows={1}
+            value={reason}
+            placeholder={label}
+            onInput={(event) => setReason(event.currentTarget.value)}
+          >
+            {label}
+          </vscode-text-area>
+          <CardLinks {...{ screen, approval }} onLeave={reply} onTake={(offer) => take(offer, "click")} />
+        </div>
+      </footer>
+    </div>
+  );
+}
+
+function HeldBack({ approval, gesture }: { approval: Approval; gesture: "key" | "click" }) {
+  const why = wordsFor(marksOf(approval)) || "Not all of it is in view";
+  return (
+    <div class="notice warning held-back" role="alert">
+      <Icon name="warning" />
+      <div>
+        <strong>{why}.</strong> Press {gesture === "key" ? KEY_NAMES.submit : "it"} again to allow.
+      </div>
+    </div>
+  );
+}
