@@ -40,7 +40,7 @@ export function hookCommand(home: string, args: string[]): { command: string } {
 export function quotedForWindows(path: string): string {
   return path
     .replaceAll("\\", "/")
-    .replace(/([$`]+)|[^\p{L}\p{N}_.:/$`-]+/gu, (run, expands?: string) => (expands ? `'${run}'` : `"${run}"`));
+    .replace(/([$`]+)|[^\p{L}\p{M}\p{N}_.:/$`-]+/gu, (run, expands?: string) => (expands ? `'${run}'` : `"${run}"`));
 }
 
 /** Release 2 wrote its Windows hooks as `cmd` with `args`. This makes each one line, in place. */

@@ -1,9 +1,10 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { sha256 } from "../../../src/base/digest";
-import { askInCodex, escalated, patch, say, shell, SILENCE } from "../../support/model";
+import { askInCodex, escalated, patch, say, shell, SILENCE, use } from "../../support/model";
 import { runCli, signCodexIn } from "../../support/real-agents";
 import { createRepository } from "../../support/repository";
+import { openClaude } from "../../support/terminal";
 import { arrival, picks, types } from "../../support/window";
 import { runningCodexes, titled, withCodex } from "../../support/with-codex";
 
@@ -131,6 +132,18 @@ test("a consent goes when its call is interrupted, and the same call then asks a
   const again = agent.call("codex_consult", args);
   await window.answer("consult Codex", 0);
   expect(await again).toMatchObject({ status: "completed" });
+});
+
+test("Esc in the real Claude Code takes its consent down", async () => {
+  await runCli(rig.userHome, ["setup", "claude", "--yes", "--codex"]);
+  const window = await openWindow();
+  const terminal = await openClaude(rig.userHome, rig.model, rig.project, ["--permission-mode", "default"]);
+  rig.afterTest(terminal.close);
+  rig.model.script(use("codex_consult", { prompt: "Why?" }, "ask_user"));
+  await terminal.say("ask Codex", () => rig.model.requests.length > 0);
+  await window.formOf("consult Codex");
+  terminal.press("Escape");
+  await expect.poll(() => window.inbox.open()).toEqual([]);
 });
 
 test.each(["codex-job", "codex-run"])("no client can ask under the name %s", async (name) => {

@@ -16,8 +16,7 @@ export function permissionHooks(): HookAdapter {
     decode: async (input) => {
       const event = commonFields.parse(JSON.parse(input));
       if (!isAttended(event, process.env)) return undefined;
-      const decoded = await decodeEvent(event, async () => (await import("./request")).promptFor(input, agent.pid));
-      return decoded && { ...decoded, folder: process.env.CLAUDE_PROJECT_DIR ?? decoded.folder };
+      return decodeEvent(event, async () => (await import("./request")).promptFor(input, agent.pid));
     },
   };
 }
@@ -34,7 +33,7 @@ export function questionHook(): HookAdapter {
       } = commonFields.partial({ hook_event_name: true }).parse(JSON.parse(input));
       if (event.tool_name !== "AskUserQuestion") return undefined;
       const prompt = (await import("./questions")).questionsPrompt(event.tool_input, "PreToolUse");
-      return { type: "prompt", session, folder: process.env.CLAUDE_PROJECT_DIR ?? cwd, prompt };
+      return { type: "prompt", session, folder: cwd, prompt };
     },
   };
 }

@@ -1,5 +1,5 @@
 import { argumentsAt, withoutArguments, withPathsMarked } from "../../../effects/arguments";
-import type { Location } from "../../../effects/paths";
+import { aboutPath, type Location } from "../../../effects/paths";
 import { withReason } from "../../../effects/reason";
 import type { Prompt } from "../../../bridge/hooks/adapter";
 import { ALLOW_ONCE, approvalOf, type ApprovalParts, type Argument } from "../../../decisions/approvals/approval";
@@ -37,7 +37,8 @@ async function describeCall(request: PermissionRequest, sent: Argument[], locati
   if ((tool === "Bash" || tool === "PowerShell") && typeof input.command === "string") {
     const { describeCommand, unparsedCommand } = await import("../../../effects/command");
     const action = tool === "Bash" ? describeCommand(input.command, location) : unparsedCommand(input.command);
-    return { action, folder, arguments: withoutArguments(sent, "command").map(withSandboxMark) };
+    const { marks } = aboutPath(folder, location);
+    return { action, folder, marks, arguments: withoutArguments(sent, "command").map(withSandboxMark) };
   }
   const file = await describeEdit(tool, input, location);
   if (file) return { action: { type: "edits", files: [file], request: sent }, folder };
