@@ -1,7 +1,7 @@
 import { describeEnding, isAllowed, isReplied, wasTakenAway, type FinalDecision } from "../src/decisions/lifecycle";
 import { visible } from "../src/base/visible-text";
 import type { RecordScreen } from "../src/protocol/page-messages";
-import { ApprovalView } from "./card/approval-view";
+import { ApprovalRecord } from "./card/approval-record";
 import { send } from "./host";
 import { Header, Icon, Problem, ShowTerminal, Unsent } from "./parts";
 import { Reply } from "./reply-view";
@@ -30,9 +30,10 @@ export function RecordView({ screen, unsent, problem, forgetUnsent }: Props) {
       </div>
       <Unsent text={unsent} onForget={forgetUnsent} />
       <Problem text={problem} />
-      {!isTurn && <Reply {...screen} />}
-      {detailed && decision.form.kind === "approval" && (
-        <ApprovalView approval={decision.form.approval} home={screen.home} />
+      {decision.form.kind === "approval" ? (
+        <ApprovalRecord approval={decision.form.approval} {...screen} />
+      ) : (
+        !isTurn && <Reply {...screen} />
       )}
       {screen.canTakeBack && (
         <div class="actions">

@@ -83,7 +83,7 @@ function Answered({ question, answer, detailed }: AnsweredProps) {
   );
 }
 
-function Note({ name = "Note", text }: { name?: string; text: string | undefined }) {
+export function Note({ name = "Note", text }: { name?: string; text: string | undefined }) {
   return text === undefined ? null : (
     <p class="note">
       <span class="hint">{name}: </span>

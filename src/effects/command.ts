@@ -1,7 +1,8 @@
 import { gravest, inOrder, type Command, type Mark } from "../decisions/approvals/approval";
 import { downloadsThatRun } from "./downloads";
 import { canBecomeHazard, hazardsOf } from "./hazards";
-import { aboutText, type Location } from "./paths";
+import { pathMarks } from "./path-marks";
+import type { Location } from "./paths";
 import { parseSteps, type Call, type ShellStep } from "./shell";
 import { isWrapper, programOf } from "./wrappers";
 
@@ -41,24 +42,15 @@ export function marksOfPrefix(prefix: string[]): Mark[] {
   return canBecomeHazard(prefix) ? ["riskyRule"] : [];
 }
 
-/** The program's own path does not count, or every `/usr/bin/env` would be marked. */
-function pathMarks({ words: [, ...args], files, folder }: Call, project: string): Mark[] {
-  const values = args.map((arg) => arg.replace(/^[\w-]+=/, ""));
-  return [...new Set([...values, ...files])].flatMap((text) => aboutText(text, { project, folder }).marks);
-}
-
 function headlineOf(steps: MarkedStep[]): Command["headline"] {
   const step = gravest(steps) ?? steps.find(({ calls }) => calls[0]?.words[0] !== "cd") ?? steps[0];
   if (!step) return undefined;
   const marked = gravest(step.calls);
   const call = marked ?? step.calls.find(({ words }) => !isWrapper(programOf(words))) ?? step.calls[0];
-  const whole = step.text.trim();
-  const isOneLine = !whole.includes("\n");
-  const isPart =
-    marked !== undefined && marked.source !== step.source && !(isOneLine && step.source.length <= SHORT_STEP);
-  // Of several lines, such as a here-document, the title counts those that it leaves out.
-  const text = isPart ? marked.source : isOneLine ? step.source : whole;
+  const isShort = step.source.length <= SHORT_STEP && !step.source.includes("\n");
+  const text = marked && !isShort ? marked.source : step.source;
+  const othersInStep = text === step.source ? 0 : Math.max(1, new Set(step.calls.map(({ source }) => source)).size - 1);
   // A name that is worked out when the command runs could hold anything, and a push shows it.
   const program = /^[\w.+-]{1,40}$/.exec(programOf(call?.words ?? []))?.[0];
-  return { text, program, more: steps.length - (isPart ? 0 : 1) };
+  return { text, program, more: steps.length - 1 + othersInStep };
 }

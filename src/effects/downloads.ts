@@ -1,29 +1,33 @@
 import type { Call } from "./shell";
-import { isShell, programOf } from "./wrappers";
+import { isInterpreter, programOf } from "./wrappers";
 
 const DOWNLOADER = /^(curl|wget|fetch)$/;
-const INTERPRETER = /^(eval|source|\.|fish|node|deno|bun|perl|php|ruby|pwsh|python[\d.]*)$/;
 
 /** The calls that download something which another of the calls runs. */
 export function downloadsThatRun(calls: Call[]): Set<Call> {
-  const runners = calls.filter(({ words }) => isShell(programOf(words)) || INTERPRETER.test(programOf(words)));
-  const fedIn = new Set(runners.flatMap((call) => [...call.substituted, ...(readsScript(call) ? call.piped : [])]));
-  const scripts = new Set([
-    ...runners.flatMap(({ words, files }) => [...words.slice(1), ...files].map(fileName)),
-    ...calls.flatMap(({ words: [program = ""] }) => (program.includes("/") ? fileName(program) : [])),
-  ]);
+  const fedIn = new Set(calls.flatMap(scriptSources));
+  const scripts = new Set(calls.flatMap((call) => scriptOf(call) ?? []).map(fileName));
   const savesScript = ({ words, files }: Call) =>
-    [...words.slice(1), ...files].some(
-      (word) => /^[\w./~$]/.test(word) && scripts.has(fileName(word)) && word !== "/dev/null",
-    );
+    [...words.slice(1), ...files].some((word) => scripts.has(fileName(word)));
   return new Set(
     calls.filter((call) => DOWNLOADER.test(programOf(call.words)) && (fedIn.has(call) || savesScript(call))),
   );
 }
 
-/** With a script of its own, as in `python3 -m json.tool`, an interpreter takes its input as data. */
-function readsScript({ words: [, ...args] }: Call): boolean {
-  return args.includes("-") || args.includes("-s") || args.every((arg) => arg.startsWith("-") && !/[cem]$/.test(arg));
+/** The file that a call runs: an interpreter's first operand, or a program that is named by its path. */
+function scriptOf({ words }: Call): string | undefined {
+  const [program = "", ...args] = words;
+  if (isInterpreter(programOf(words))) return args.find((arg) => !arg.startsWith("-"));
+  return program.includes("/") ? program : undefined;
+}
+
+/** The calls whose output an interpreter takes as its script. With one of its own, as in `python3 -m json.tool`, it is data. */
+function scriptSources(call: Call): Call[] {
+  const { words, piped, substituted } = call;
+  if (!isInterpreter(programOf(words))) return [];
+  const script = scriptOf(call);
+  const readsInput = words.includes("-") || words.includes("-s") || (script === undefined && !words.includes("-c"));
+  return [...(readsInput ? piped : []), ...(script === undefined || /^([$<]\(|`)/.test(script) ? substituted : [])];
 }
 
 function fileName(path: string): string {

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Mark } from "../decisions/approvals/approval";
-import { isWrapper, programOf } from "./wrappers";
+import { isInterpreter, isWrapper, programOf } from "./wrappers";
 
 /** Gets the words after the program, and the folder in which it runs. */
 type Condition = (args: string[], folder: string) => boolean;
@@ -33,10 +33,11 @@ const always = (mark: Mark, ...commands: string[]) => commands.map((command): Ha
 
 const HAZARDS: Hazard[] = [
   ...always("deletes", "rm", "rmdir", "unlink", "shred", "truncate", "mkfs", "dropdb", "rimraf", "npx rimraf"),
-  ...always("deletes", "docker rm", "docker rmi", "kubectl delete", "terraform destroy", "gh repo delete"),
-  ...always("deletes", "git rm", "git worktree remove", "aws s3 rm"),
+  ...always("deletes", "kubectl delete", "terraform destroy", "gh repo delete", "git worktree remove", "aws s3 rm"),
+  ...always("deletes", "docker rm", "docker rmi", "docker system prune"),
+  ...["container", "image", "volume"].flatMap((kind) => always("deletes", `docker ${kind} rm`, `docker ${kind} prune`)),
   ["dd", "deletes", hasWord(/^of=/)],
-  ["docker", "deletes", (args) => args.includes("prune") || (args[0] === "volume" && args[1] === "rm")],
+  ["docker-compose down", "deletes", hasOption("-v", "--volumes")],
   ["docker compose down", "deletes", hasOption("-v", "--volumes")],
   ["find", "deletes", hasOption("-delete")],
   ["rsync", "deletes", hasWord(/^--(delete|remove-source-files)/)],
@@ -44,6 +45,7 @@ const HAZARDS: Hazard[] = [
   ["git clean", "deletes", unless(hasOption("-n", "--dry-run"))],
   ["git push", "deletes", hasOption("-d", "--delete", "--prune")],
   ["git push", "deletes", hasWord(/^:/)],
+  ["git rm", "deletes", unless(hasOption("--cached"))],
   ["git tag", "deletes", hasOption("-d", "--delete")],
 
   ...always(
@@ -54,8 +56,8 @@ const HAZARDS: Hazard[] = [
     "git filter-repo",
     "git reflog expire",
   ),
-  ["git checkout", "discards", hasOption("-f", "--force")],
-  ["git checkout", "discards", hasWord(/^--$/)],
+  ["git checkout", "discards", hasOption("-f", "--force", "-B")],
+  ["git checkout", "discards", hasWord(/^--$|\*/)],
   ["git checkout", "discards", namesFile],
   ["git reset", "discards", hasOption("--hard")],
   ["git restore", "discards", unless(hasOption("-S", "--staged"))],
@@ -67,12 +69,11 @@ const HAZARDS: Hazard[] = [
 
   ...always("sudo", "sudo", "doas", "su", "pkexec"),
 
-  ...always("runsDownload", "pnpm dlx", "yarn dlx", "uvx", "pipx run"),
-  ["npx", "runsDownload", hasWord(/^(-y|--yes)$/)],
+  ...always("runsDownload", "pnpm dlx", "yarn dlx", "uvx", "pipx run", "npx -y", "npx --yes"),
 ];
 
-/** The options before a subcommand that take a value, which would otherwise be taken for the subcommand. */
-const VALUED = /^(-C|-c|-n|-f|--git-dir|--work-tree|--namespace|--context)$/;
+/** Options that take a value, which would otherwise be taken for a subcommand or a file. */
+const VALUED = /^(-C|-b|-c|-f|-n|-p|--file|--git-dir|--work-tree|--namespace|--context)$/;
 
 /** The program and the words that are no options. */
 function operandsOf(words: string[]): string[] {
@@ -80,22 +81,23 @@ function operandsOf(words: string[]): string[] {
   for (let at = 1; at < words.length; at++) {
     const word = words[at] ?? "";
     if (!word.startsWith("-")) operands.push(word);
-    else if (operands.length === 1 && VALUED.test(word)) at++;
+    else if (VALUED.test(word)) at++;
   }
   return operands;
 }
 
 export function hazardsOf(words: string[], folder: string): Mark[] {
-  const operands = operandsOf(words);
-  return HAZARDS.filter(
-    ([command, , when]) =>
-      command.split(" ").every((word, at) => operands[at] === word) && (when?.(words.slice(1), folder) ?? true),
-  ).map(([, mark]) => mark);
+  const spellings = [operandsOf(words), [programOf(words), ...words.slice(1)]];
+  const isCalled = (command: string) =>
+    spellings.some((each) => command.split(" ").every((word, at) => each[at] === word));
+  const found = HAZARDS.filter(([command, , when]) => isCalled(command) && (when?.(words.slice(1), folder) ?? true));
+  return found.map(([, mark]) => mark);
 }
 
-/** Whether a command that starts with these words can go on to be a marked one. */
+/** Whether a command that starts with these words can go on to be a marked one, or to run any script. */
 export function canBecomeHazard(prefix: string[]): boolean {
-  if (prefix.length === 0 || isWrapper(programOf(prefix))) return true;
   const operands = operandsOf(prefix);
+  const program = programOf(prefix);
+  if (prefix.length === 0 || isWrapper(program) || (isInterpreter(program) && operands.length === 1)) return true;
   return HAZARDS.some(([command]) => command.split(" ").every((word, at) => (operands[at] ?? word) === word));
 }

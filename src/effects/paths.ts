@@ -58,7 +58,7 @@ function topFolderOf(path: string): string {
 }
 
 /** Whatever keeps a path from being followed here, such as a missing file, leaves it as it is named. */
-function attempt<Found>(lookUp: () => Found): Found | undefined {
+export function attempt<Found>(lookUp: () => Found): Found | undefined {
   try {
     return lookUp();
   } catch {

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { forEachChild, parse, type Command, type ParsedScript, type SyntaxNode } from "unbash";
+import { forEachChild, parse, type Command, type ParsedScript, type Redirected, type SyntaxNode } from "unbash";
 import { withHome } from "./paths";
 import { isShell, programOf, unwrap } from "./wrappers";
 
@@ -11,6 +11,8 @@ export interface Call {
   words: string[];
   /** The files to and from which it is redirected. */
   files: string[];
+  /** Those of them that a `>` empties first. */
+  emptied: string[];
   /** After each `cd` that came before it. */
   folder: string;
   /** The calls whose output it reads from a pipe, and those whose output is among its words. */
@@ -20,8 +22,9 @@ export interface Call {
 
 /** A pipeline or a compound command that stands between `;`, `&&`, `||` or line ends. */
 export interface ShellStep {
-  /** From its start to that of the next, so with its operator, comment and here-document. */
+  /** From its start to that of the next, so with its operator and comments. */
   text: string;
+  /** Without those. */
   source: string;
   calls: Call[];
 }
@@ -47,10 +50,11 @@ export function parseSteps(command: string, folder: string): ShellStep[] | undef
     const nodes = checked(parse(command)).commands.flatMap(({ command: node }) =>
       node.type === "AndOr" ? node.commands : [node],
     );
-    const steps = nodes.map((node, at) => ({
-      text: command.slice(at === 0 ? 0 : node.pos, nodes[at + 1]?.pos),
-      source: command.slice(node.pos, node.end),
-      calls: callsIn(node, scope),
+    const groups = groupedByHereDocs(nodes);
+    const steps = groups.map(({ pos, end, members }, at) => ({
+      text: command.slice(at === 0 ? 0 : pos, groups[at + 1]?.pos),
+      source: command.slice(pos, end),
+      calls: members.flatMap((node) => callsIn(node, scope)),
     }));
     return steps.length > 0 ? steps : undefined;
   } catch (error) {
@@ -69,6 +73,25 @@ export function scriptOfShell(command: string): { shell: string; script: string 
   if (!node.name || !isShell(programOf([node.name.value])) || more) return undefined;
   if (flag?.type !== "Word" || !/^-l?c$/.test(flag.value) || script?.type !== "Word") return undefined;
   return { shell: `${node.name.text} ${flag.text}`, script: script.value };
+}
+
+/** A here-document starts on the next line. What stands before it on its own line makes one step with its command. */
+function groupedByHereDocs(nodes: SyntaxNode[]): { pos: number; end: number; members: SyntaxNode[] }[] {
+  const groups: ReturnType<typeof groupedByHereDocs> = [];
+  for (const node of nodes) {
+    const [last, end] = [groups.at(-1), endWithHereDocs(node)];
+    if (last && node.pos < last.end) Object.assign(last, { end: Math.max(last.end, end) }).members.push(node);
+    else groups.push({ pos: node.pos, end, members: [node] });
+  }
+  return groups;
+}
+
+function endWithHereDocs(node: SyntaxNode): number {
+  let end = node.type === "HereDoc" ? (node.closing ?? node.body).end : node.end;
+  // What a word holds lies within that word.
+  if (node.type !== "Word" && node.type !== "HereDoc")
+    forEachChild(node, (child) => (end = Math.max(end, endWithHereDocs(child))));
+  return end;
 }
 
 function checked(script: ParsedScript): ParsedScript {
@@ -91,7 +114,7 @@ function callsIn(node: SyntaxNode, scope: Scope): Call[] {
         [],
       );
     case "Redirected": {
-      const call = newCall(node, [], filesOf(node), scope);
+      const call = newCall(node, [], scope);
       return [...callsBelow(node, scope), call];
     }
     default:
@@ -109,7 +132,7 @@ function callsOfCommand(node: Command, scope: Scope): Call[] {
   const words = [...(node.name ? [node.name] : []), ...node.args].map((each) =>
     each.type === "Word" ? each.value : each.text,
   );
-  const call = { ...newCall(node, words, filesOf(node), scope), substituted: callsBelow(node, scope) };
+  const call = { ...newCall(node, words, scope), substituted: callsBelow(node, scope) };
   if (words[0] === "cd" || words[0] === "pushd") {
     scope.folder = resolve(scope.folder, withHome(words.slice(1).find((word) => !word.startsWith("-")) ?? "~"));
   }
@@ -123,17 +146,18 @@ function withWrapped(call: Call, inputText: string | undefined, scope: Scope): C
   const { own, commands = [], script = isShell(programOf(own)) ? inputText : undefined } = unwrap(call.words);
   return [
     { ...call, words: own },
-    ...commands.flatMap((words) => withWrapped({ ...call, words, files: [] }, inputText, inner)),
+    ...commands.flatMap((words) => withWrapped({ ...call, words, files: [], emptied: [] }, inputText, inner)),
     ...(script === undefined ? [] : callsIn(parse(script), { ...inner, text: script })),
   ];
 }
 
-function newCall({ pos, end }: SyntaxNode, words: string[], files: string[], { text, folder, piped }: Scope): Call {
-  return { source: text.slice(pos, end), words, files, folder, piped, substituted: [] };
-}
-
-function filesOf({ redirects }: Pick<Command, "redirects">): string[] {
-  return redirects.flatMap((each) => (each.type === "Redirect" ? (each.target?.value ?? []) : []));
+function newCall({ pos, end, redirects }: Command | Redirected, words: string[], { text, folder, piped }: Scope): Call {
+  const targets = (operator: RegExp) =>
+    redirects.flatMap((each) =>
+      each.type === "Redirect" && operator.test(each.operator) ? (each.target?.value ?? []) : [],
+    );
+  const [files, emptied] = [targets(/./), targets(/^&?>\|?$/)];
+  return { source: text.slice(pos, end), words, files, emptied, folder, piped, substituted: [] };
 }
 
 /** What a here-document or a here-string feeds to a command. */

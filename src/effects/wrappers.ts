@@ -39,6 +39,7 @@ const WRAPPERS = new Map<string, Wrapper>([
 ]);
 
 const SHELLS = new Set(["sh", "bash", "dash", "ksh", "zsh"]);
+const INTERPRETER = /^(eval|source|\.|fish|node|deno|bun|perl|php|ruby|pwsh|python[\d.]*)$/;
 
 /** A program by its file's name, wherever that lies. */
 export function programOf([first = ""]: string[]): string {
@@ -47,6 +48,11 @@ export function programOf([first = ""]: string[]): string {
 
 export function isShell(program: string): boolean {
   return SHELLS.has(program);
+}
+
+/** Whether it runs whatever script it is given. */
+export function isInterpreter(program: string): boolean {
+  return isShell(program) || INTERPRETER.test(program);
 }
 
 export function isWrapper(program: string): boolean {

@@ -75,7 +75,7 @@ test("five steps and both buttons show without scrolling, and the marks take a s
   expect(await verdict).toEqual({ behavior: "allow" });
 });
 
-test("what is out of view is shown by the first key, and a click does not allow a mark that is out of view", async () => {
+test("what is out of view is shown by the first key, and the second allows", async () => {
   const steps = Array.from({ length: 40 }, (_, step) => `echo ${step}`).join("\n");
   const box = rig.window.form.locator(".card > .context");
   const long = bash(steps);
@@ -85,14 +85,62 @@ test("what is out of view is shown by the first key, and a click does not allow 
   expect([await isStillOpen(long), await box.evaluate(({ scrollTop }) => scrollTop > 0)]).toEqual([true, true]);
   await press("Control+Enter");
   expect(await long).toEqual({ behavior: "allow" });
+});
 
-  const hidden = bash(`${steps}\nrm -rf build`);
-  await rig.window.allow("rm -rf build");
-  expect(await isStillOpen(hidden)).toBe(true);
-  const [mark, view] = [await box.locator(".marked").boundingBox(), await box.boundingBox()];
-  expect(mark.y + mark.height).toBeLessThanOrEqual(view.y + view.height + 1);
-  await rig.window.press("Deny");
-  expect(await hidden).toEqual({ behavior: "deny", message: "The user refused this." });
+test.each([
+  ["key", () => press("Control+Enter")],
+  ["click", () => rig.window.press("Allow once")],
+])("no %s allows a card until each of its marks has been in view", async (_, tryToAllow) => {
+  const filler = Array.from({ length: 40 }, (__, step) => `echo ${step}`).join("\n");
+  const verdict = bash(`cat > /etc/x <<E\n${filler}\nE\nrm a\n${filler}\nrm -rf src`);
+  await goTo("rm -rf src");
+  const box = rig.window.form.locator(".card > .context");
+  for (const [step, hint] of [
+    ["rm a", "see the next mark"],
+    ["rm -rf src", "to allow"],
+  ]) {
+    await tryToAllow();
+    expect([await isStillOpen(verdict), await heldBack().textContent()]).toEqual([true, expect.stringContaining(hint)]);
+    const [mark, view] = [await box.locator(".marked", { hasText: step }).boundingBox(), await box.boundingBox()];
+    expect([mark.y >= view.y - 1, mark.y + mark.height <= view.y + view.height + 1]).toEqual([true, true]);
+  }
+  await tryToAllow();
+  expect(await verdict).toEqual({ behavior: "allow" });
+});
+
+test("a reason that is pasted onto a card denies it, and one that goes with an allow is shown as not sent", async () => {
+  const { page, form, text } = rig.window;
+  const pasted = bash("make one");
+  await page.evaluate(() => (globalThis.focus(), navigator.clipboard.writeText("not on main")));
+  await goTo("make one");
+  await press("Control+V");
+  await expect.poll(() => text.inputValue()).toBe("not on main");
+  await press("Control+Enter");
+  expect((await pasted).message).toMatch(/not on main$/);
+
+  const allowed = bash("make two");
+  await goTo("make two");
+  await page.keyboard.type("only staging");
+  await form.getByText("sent only if you deny").waitFor();
+  const record = form.locator(".record").getByText("Not sent: only staging").waitFor();
+  await rig.window.press("Allow once");
+  await record;
+  expect(await allowed).toEqual({ behavior: "allow" });
+});
+
+test("in a small panel the request keeps its room", async () => {
+  const { page, form } = rig.window;
+  await page.setViewportSize({ width: 900, height: 600 });
+  onTestFinished(() => page.setViewportSize({ width: 1280, height: 720 }));
+  const verdict = bash("git push -f", { permission_suggestions: [ruleFor("git push *")] });
+  await goTo("git push -f");
+  await press("Control+Enter");
+  await heldBack().waitFor();
+  await rig.editor.keepPicture(rig.window, "card-small");
+  const [step, view] = [await form.locator(".steps code").boundingBox(), await form.locator(".context").boundingBox()];
+  expect([step.y >= view.y, step.y + step.height <= view.y + view.height]).toEqual([true, true]);
+  await press("Control+Alt+Enter");
+  await verdict;
 });
 
 test("a key that is held, or pressed as a card appears, does not answer it", async () => {

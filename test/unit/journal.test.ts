@@ -254,6 +254,29 @@ test("each kind of form in format 2 gets its kind, and keeps all that was asked 
   expect([fromHook, form.approval.offers.map(({ effect }) => effect)]).toEqual([undefined, ["once", "always", "deny"]]);
 });
 
+test("a store of format 3 opens whole", async () => {
+  const { inbox, warnings } = await openFixture("format-3");
+  const ended = await Promise.all(
+    ["command", "edits", "tool", "plan"].map((id) => inbox.find(caller("claude-code:s"), id)),
+  );
+  expect(warnings).toEqual([]);
+  expect([...inbox.all(), ...ended].map((each) => [each.form.kind, titleOf(each.form), outcomeOf(each)])).toEqual([
+    ["question", "Go?", "pending"],
+    ["change", "Go?", "pending"],
+    ["approval", "⚠ Run git push -f +1 more", "Always allow Bash(git push *)"],
+    ["approval", "Create a.txt", "denied"],
+    ["approval", "⚠ Use Read on /etc/hosts", "Allow once"],
+    ["plan", "Start on this plan?", "Approve, and ask before edits"],
+  ]);
+  expect(inbox.draftOf(inbox.all()[0]).entries).toEqual(types("half typed"));
+  expect(ended[0].form.approval).toMatchObject({
+    subagent: "Explore",
+    reason: "Ship it",
+    arguments: [{ name: "timeout", value: "5", isJson: true }],
+    offers: [{}, { marks: ["riskyRule"] }],
+  });
+});
+
 test("an approval comes back from the journal as it was asked", async () => {
   const form = commandForm("ls; rm -rf /etc");
   const { inbox } = await open("approval");

@@ -14,7 +14,7 @@ import { useScrollMemory } from "../scroll-memory";
 import type { TextControl } from "../toolkit";
 import { ApprovalView, wordsFor } from "./approval-view";
 import { CardActions, CardLinks } from "./card-actions";
-import { useSecondLook } from "./second-look";
+import { useSecondLook, type Hold } from "./second-look";
 
 /** A permission request, which one key allows or denies. */
 export function CardView(props: OpenProps & { approval: Approval }) {
@@ -43,19 +43,16 @@ export function CardView(props: OpenProps & { approval: Approval }) {
       reply("submit", [approval.offers.indexOf(offer)]);
   };
   const once = approval.offers.find(({ effect }) => effect === "once");
-  const setReason = (text: string) => edit({ entries: [{ picked: [], text }] });
 
-  const onKey = (pressed: CardKey) => {
-    if (pressed.type === "character") {
-      // Otherwise a person who types a reason without a click in its field would then allow with Ctrl+Enter.
-      setReason(reason + pressed.character);
-      field.current?.focus();
-    } else if (pressed.type === "later") reply("later");
-    else if (pressed.type === "deny" || hasReason) deny();
+  const onKey = ({ type }: CardKey) => {
+    if (type === "later") reply("later");
+    else if (type === "deny" || hasReason) deny();
     else take(once, "key");
   };
+  // Otherwise a person who types a reason without a click in its field would then allow with Ctrl+Enter.
+  const onTyping = () => field.current?.focus();
   const takeFiles = () => showProblem("A permission request cannot take images.");
-  useGestures({ problem, showProblem, takeFiles, keyOf: cardKeyOf, onKey });
+  useGestures({ problem, showProblem, takeFiles, keyOf: cardKeyOf, onKey, onTyping });
 
   // Drawn once, because buttons and comments are then put into its diffs.
   const body = useMemo(() => <ApprovalView {...{ approval, home, hasEditor }} diffs={diffs?.html} />, []);
@@ -80,8 +77,8 @@ export function CardView(props: OpenProps & { approval: Approval }) {
       </div>
       <footer>
         <Problem text={problem} />
-        {secondLook.heldBack && !hasReason && <HeldBack approval={approval} gesture={secondLook.heldBack} />}
-        {fromHook && typed.comments.length > 0 && <p class="hint">Your comments are sent only if you deny.</p>}
+        {secondLook.hold && <HeldBack approval={approval} hold={secondLook.hold} isKeyTaken={hasReason} />}
+        {fromHook && hasReason && <p class="hint">What you wrote is sent only if you deny.</p>}
         <CardActions {...{ approval, once, hasReason }} onDeny={deny} onTake={(offer) => take(offer, "click")} />
         <div class="card-reason">
           <vscode-text-area
@@ -90,7 +87,7 @@ export function CardView(props: OpenProps & { approval: Approval }) {
             rows={1}
             value={reason}
             placeholder={label}
-            onInput={(event) => setReason(event.currentTarget.value)}
+            onInput={(event) => edit({ entries: [{ picked: [], text: event.currentTarget.value }] })}
           >
             {label}
           </vscode-text-area>
@@ -101,13 +98,15 @@ export function CardView(props: OpenProps & { approval: Approval }) {
   );
 }
 
-function HeldBack({ approval, gesture }: { approval: Approval; gesture: "key" | "click" }) {
-  const why = wordsFor(marksOf(approval)) || "Not all of it is in view";
+/** With a reason typed, the key that allows is taken by Deny. */
+function HeldBack({ approval, hold, isKeyTaken }: { approval: Approval; hold: Hold; isKeyTaken: boolean }) {
+  const why = [wordsFor(marksOf(approval)), hold.overflows && "Not all of it is in view"].filter(Boolean).join(". ");
+  const gesture = hold.gesture === "key" && !isKeyTaken ? `Press ${KEY_NAMES.submit}` : "Click";
   return (
     <div class="notice warning held-back" role="alert">
       <Icon name="warning" />
       <div>
-        <strong>{why}.</strong> Press {gesture === "key" ? KEY_NAMES.submit : "it"} again to allow.
+        <strong>{why}.</strong> {gesture} again to {hold.hasUnseenMark ? "see the next mark" : "allow"}.
       </div>
     </div>
   );

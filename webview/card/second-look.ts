@@ -1,51 +1,75 @@
 import type { RefObject } from "preact";
-import { useLayoutEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useSettling } from "../guards";
 
+export interface Hold {
+  gesture: "key" | "click";
+  /** Counts the tries, each of which starts the guard against slips anew. */
+  tries: number;
+  /** These two are known once the part in question has been brought into view. */
+  hasUnseenMark?: boolean;
+  overflows?: boolean;
+}
+
+/** This much of a part that is taller than its box must be in view. */
+const START_OF_PART_PX = 40;
+
 /**
- * Stops a rhythm of allows at a card that deserves it. The first try only shows the part in question, and the second
- * goes through. A key is held back by any mark and by anything out of view. A click is aimed, so only a mark that is
- * out of view holds it back.
+ * Stops a rhythm of allows at a card that deserves it. The first key on a card that has a mark, or is not all in view,
+ * only shows that part. And no key or click allows while a mark has never been in view: each shows the next such mark.
  */
 export function useSecondLook(box: RefObject<HTMLElement | null>) {
-  const [heldBack, setHeldBack] = useState<"key" | "click">();
-  const isSettled = useSettling(String(heldBack));
+  const [hold, setHold] = useState<Hold>();
+  const isSettled = useSettling(String(hold?.tries));
+  const seen = useRef(new Set<Element>());
+
+  /** Notes the marks that are in view now, and returns those that never were. */
+  const unseenIn = (element: HTMLElement) => {
+    const marked = [...element.querySelectorAll(".marked")];
+    for (const part of marked) if (startsInView(part, element)) seen.current.add(part);
+    return marked.filter((part) => !seen.current.has(part));
+  };
+
+  useLayoutEffect(() => {
+    const element = box.current;
+    element?.addEventListener("scroll", () => unseenIn(element));
+  }, []);
+
   // After the page has made room for the hint, which takes it from the box.
   useLayoutEffect(() => {
-    if (heldBack && box.current) reveal(box.current);
-  }, [heldBack]);
+    const element = box.current;
+    if (!hold || !element) return;
+    const [next] = unseenIn(element);
+    const lastSeen = [...seen.current].at(-1);
+    if (next) next.scrollIntoView({ block: "start" });
+    // The hint may have just covered it.
+    else if (lastSeen) lastSeen.scrollIntoView({ block: "nearest" });
+    else turnPage(element);
+    setHold({ ...hold, hasUnseenMark: unseenIn(element).length > 0, overflows: overflows(element) });
+  }, [hold?.tries]);
 
-  const lets = (gesture: "key" | "click"): boolean => {
-    if (heldBack) return isSettled();
-    if (!box.current || !deservesLook(box.current, gesture)) return true;
-    setHeldBack(gesture);
+  const lets = (gesture: Hold["gesture"]): boolean => {
+    const element = box.current;
+    if (!element || (hold && !isSettled())) return false;
+    const hasUnseenMark = unseenIn(element).length > 0;
+    const isFirstKey = !hold && gesture === "key";
+    if (!hasUnseenMark && !(isFirstKey && (seen.current.size > 0 || overflows(element)))) return true;
+    setHold({ gesture, tries: (hold?.tries ?? 0) + 1 });
     return false;
   };
-  return { heldBack, lets };
+  return { hold, lets };
 }
 
-function deservesLook(box: HTMLElement, gesture: "key" | "click"): boolean {
-  const marked = markedParts(box);
-  return gesture === "click" ? marked.some((part) => isCutOff(part, box)) : marked.length > 0 || overflows(box);
-}
-
-function reveal(box: HTMLElement): void {
-  const hidden = markedParts(box).filter((part) => isCutOff(part, box));
-  if (hidden[0]) return hidden[0].scrollIntoView({ block: "nearest" });
-  if (markedParts(box).length > 0) return;
+function turnPage(box: HTMLElement): void {
   const isAtEnd = box.scrollTop + box.clientHeight >= box.scrollHeight - 1;
   box.scrollBy({ top: (isAtEnd ? -1 : 1) * box.clientHeight * 0.9 });
-}
-
-function markedParts(box: HTMLElement): HTMLElement[] {
-  return [...box.querySelectorAll<HTMLElement>(".marked")];
 }
 
 function overflows(box: HTMLElement): boolean {
   return box.scrollHeight > box.clientHeight + 1;
 }
 
-function isCutOff(part: HTMLElement, box: HTMLElement): boolean {
+function startsInView(part: Element, box: HTMLElement): boolean {
   const [inner, outer] = [part.getBoundingClientRect(), box.getBoundingClientRect()];
-  return inner.top < outer.top - 1 || inner.bottom > outer.bottom + 1;
+  return inner.top >= outer.top - 1 && Math.min(inner.bottom, inner.top + START_OF_PART_PX) <= outer.bottom + 1;
 }

@@ -2,7 +2,7 @@ import { useLayoutEffect } from "preact/hooks";
 import { pageContext } from "../review/review";
 import { send } from "../host";
 import { holdsFiles } from "./attachments";
-import { movingKeyOf } from "./keys";
+import { movingKeyOf, startsTyping } from "./keys";
 import { strayKeys } from "./stray-keys";
 
 interface Handlers<Key = unknown> {
@@ -10,6 +10,8 @@ interface Handlers<Key = unknown> {
   showProblem(this: void, text?: string): void;
   keyOf(event: KeyboardEvent): Key | undefined;
   onKey(key: Key): void;
+  /** Can move the focus to a field, which then gets the key. */
+  onTyping?(): void;
   takeFiles(files: File[]): void;
 }
 
@@ -34,6 +36,8 @@ export function useGestures<Key>(handlers: Handlers<Key> | undefined): void {
 }
 
 function onKeyDown<Key>(event: KeyboardEvent, handlers: Handlers<Key>): void {
+  if (handlers.onTyping && startsTyping(event))
+    return strayKeys.areExpected ? handlers.showProblem(KEYS_IGNORED) : handlers.onTyping();
   const [moving, key] = [movingKeyOf(event), handlers.keyOf(event)];
   if (moving?.type === "page" ? !pageContext(moving.by) : !moving && !key) return;
   event.preventDefault();

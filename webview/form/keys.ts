@@ -1,7 +1,6 @@
 type Finishing = { type: "submit" | "later" };
 export type FormKey = Finishing | { type: "comment" } | { type: "digit"; digit: number };
-/** `character` is one that was typed outside any field. */
-export type CardKey = Finishing | { type: "deny" } | { type: "character"; character: string };
+export type CardKey = Finishing | { type: "deny" };
 export type MovingKey = { type: "move" | "page"; by: 1 | -1 };
 
 export const KEY_NAMES = navigator.userAgent.includes("Mac")
@@ -20,7 +19,16 @@ export function cardKeyOf(event: KeyboardEvent): CardKey | undefined {
   const { key, ctrlKey, metaKey, altKey, shiftKey } = event;
   if (isInputMethod(event)) return undefined;
   if (key === "Enter" && (ctrlKey || metaKey) && altKey && !shiftKey) return { type: "deny" };
-  return isBare(event) && /^\S$/u.test(key) ? { type: "character", character: key } : finishingKeyOf(event);
+  return finishingKeyOf(event);
+}
+
+/** Whether a key that is pressed outside the text fields would enter text in one: by itself, by pasting or by composing. */
+export function startsTyping(event: KeyboardEvent): boolean {
+  const { key, ctrlKey, metaKey, shiftKey } = event;
+  if (isInField(event)) return false;
+  const isPaste = ctrlKey || metaKey ? key.toLowerCase() === "v" : shiftKey && key === "Insert";
+  const isCharacter = /^(\S|Dead)$/u.test(key) && (isBare(event) || event.getModifierState("AltGraph"));
+  return isPaste || isCharacter || isInputMethod(event);
 }
 
 /** The keys that only change what is in view. */
@@ -39,9 +47,12 @@ function finishingKeyOf({ key, ctrlKey, metaKey, altKey, shiftKey }: KeyboardEve
 }
 
 /** Pressed outside the text fields, with no modifier but Shift. */
-function isBare({ ctrlKey, metaKey, altKey, target }: KeyboardEvent): boolean {
-  const isTyping = target instanceof Element && target.matches("vscode-text-area, vscode-text-field");
-  return !isTyping && !ctrlKey && !metaKey && !altKey;
+function isBare(event: KeyboardEvent): boolean {
+  return !isInField(event) && !event.ctrlKey && !event.metaKey && !event.altKey;
+}
+
+function isInField({ target }: KeyboardEvent): boolean {
+  return target instanceof Element && target.matches("vscode-text-area, vscode-text-field");
 }
 
 /** Safari ends the composition before it reports the key that ended it, and marks that key only by this code. */

@@ -118,10 +118,10 @@ export function inOrder(marks: Mark[]): Mark[] {
   return [...new Set(marks)].sort((a, b) => order.indexOf(a) - order.indexOf(b));
 }
 
-/** The first of the parts with the gravest mark, if any has one. */
+/** Of the parts with the gravest mark, the one that has the most. Nothing if none has a mark. */
 export function gravest<Part extends { marks: Mark[] }>(parts: Part[]): Part | undefined {
   const [mark] = inOrder(parts.flatMap(({ marks }) => marks));
-  return mark && parts.find(({ marks }) => marks.includes(mark));
+  return mark && parts.filter(({ marks }) => marks.includes(mark)).sort((a, b) => b.marks.length - a.marks.length)[0];
 }
 
 /** All the marks on what an Allow once would allow. */

@@ -1,5 +1,14 @@
 import { oneLine, plural } from "../../base/visible-text";
-import { gravest, marksOf, type Approval, type Command, type Edits, type FileEdit, type ToolCall } from "./approval";
+import {
+  gravest,
+  marksOf,
+  type Approval,
+  type Command,
+  type Edits,
+  type FileEdit,
+  type Mark,
+  type ToolCall,
+} from "./approval";
 
 /** Short enough that the "+3 more" behind it survives in every list and notification. */
 const LONGEST_PART = 60;
@@ -15,29 +24,21 @@ export const EFFECTS: Record<FileEdit["effect"], string> = {
 /** For a row or a notification. It is never a harmless-looking part that passes for the whole. */
 export function approvalTitle(approval: Approval): string {
   const { action } = approval;
-  const sign = marksOf(approval).length > 0 ? "⚠ " : "";
-  switch (action.type) {
-    case "command":
-      return sign + commandTitle(action);
-    case "edits":
-      return sign + editsTitle(action);
-    case "tool":
-      return sign + toolTitle(action, approval);
-  }
+  if (action.type === "tool") return signed(approval, toolTitle(action, approval));
+  return signed(approval, action.type === "command" ? commandTitle(action) : editsTitle(action));
 }
 
 /** For a push, which passes through another's server. An argument may be a token, so it holds none. */
 export function titleWithoutArguments(approval: Approval): string {
   const { action } = approval;
-  const sign = marksOf(approval).length > 0 ? "⚠ " : "";
-  switch (action.type) {
-    case "command":
-      return `${sign}Run ${action.headline?.program ?? "a command"}${andMore(action.headline?.more)}`;
-    case "edits":
-      return sign + editsTitle(action);
-    case "tool":
-      return `${sign}Use ${oneLine(action.name, LONGEST_PART) || "a tool"}`;
-  }
+  if (action.type === "edits") return approvalTitle(approval);
+  if (action.type === "tool") return signed(approval, `Use ${oneLine(action.name, LONGEST_PART) || "a tool"}`);
+  const { program = "a command", more = 0 } = action.headline ?? {};
+  return signed(approval, `Run ${program}${andMore(more, action.steps)}`);
+}
+
+function signed(approval: Approval, title: string): string {
+  return marksOf(approval).length > 0 ? `⚠ ${title}` : title;
 }
 
 function commandTitle({ steps, headline }: Command): string {
@@ -51,7 +52,7 @@ function commandTitle({ steps, headline }: Command): string {
   if (!headline) return "Run a command that could not be checked";
   const [first = "", ...rest] = headline.text.split("\n");
   const more =
-    headline.more === 0 && rest.length > 0 ? ` +${plural(rest.length, "more line")}` : andMore(headline.more);
+    headline.more === 0 && rest.length > 0 ? ` +${plural(rest.length, "more line")}` : andMore(headline.more, steps);
   return `Run ${oneLine(first, LONGEST_PART)}${more}`;
 }
 
@@ -59,7 +60,7 @@ function editsTitle({ files }: Edits): string {
   const file = gravest(files) ?? files[0];
   if (!file) return "Change files";
   const [path, movesTo] = [file.path, file.movesTo].map((each) => each && endOf(each));
-  return `${EFFECTS[file.effect]} ${path}${movesTo ? ` to ${movesTo}` : ""}${andMore(files.length - 1)}`;
+  return `${EFFECTS[file.effect]} ${path}${movesTo ? ` to ${movesTo}` : ""}${andMore(files.length - 1, files)}`;
 }
 
 /** A tool's first text is most often what it acts on, such as a file. */
@@ -76,6 +77,8 @@ function endOf(path: string): string {
   return characters.length > LONGEST_PART ? `…${characters.slice(1 - LONGEST_PART).join("")}` : characters.join("");
 }
 
-function andMore(count = 0): string {
-  return count > 0 ? ` +${count} more` : "";
+/** A title names one marked part, so it says if there are others. */
+function andMore(count: number, parts: { marks: Mark[] }[]): string {
+  const otherMarked = parts.filter(({ marks }) => marks.length > 0).length - 1;
+  return count > 0 ? ` +${count} more${otherMarked > 0 ? `, ${otherMarked} marked` : ""}` : "";
 }

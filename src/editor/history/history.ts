@@ -78,7 +78,8 @@ export async function showHistory(parts: HistoryParts, shelf: Shelf = "history")
   }
   filter();
   picker.busy = false;
-  if (rows.length === 0) picker.placeholder = "No decision has been made yet";
+  if (rows.length === 0)
+    picker.placeholder = `Nothing here yet. The first button above shows ${SHELF_LOOKS[other].title}.`;
 }
 
 function rowFor(past: Past): Row {

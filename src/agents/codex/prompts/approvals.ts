@@ -1,11 +1,18 @@
 import * as z from "zod";
 import { argumentsAt, textArgument } from "../../../effects/arguments";
 import { describeCommand, unparsedCommand } from "../../../effects/command";
-import { aboutPath } from "../../../effects/paths";
+import { aboutPath, type Location } from "../../../effects/paths";
 import { withReason } from "../../../effects/reason";
 import { scriptOfShell } from "../../../effects/shell";
 import { asExcerpt, canShowWhole } from "../../../effects/size";
-import { ALLOW_ONCE, approvalOf, type ApprovalParts, type Argument } from "../../../decisions/approvals/approval";
+import {
+  ALLOW_ONCE,
+  approvalOf,
+  type ApprovalParts,
+  type Argument,
+  type Command,
+  type Mark,
+} from "../../../decisions/approvals/approval";
 import type { ApprovalForm } from "../../../decisions/form";
 import { describeChange, type FileChange } from "../file-changes";
 import { decision, FOR_SESSION, offersFor, STOP_TURN, type RunOffer } from "./offers";
@@ -82,24 +89,33 @@ export function commandPrompt(request: RunRequest, maySaveRules?: boolean): Prom
   const location = { project, folder: cwd ?? project };
   const permissions = permissionArguments(line, "additionalPermissions");
   const describe = (): ApprovalParts => {
-    const common = {
-      folder: cwd ?? undefined,
-      marks: cwd ? aboutPath(cwd, location).marks : ["unknownFolder" as const],
-    };
+    const folder = cwd ?? undefined;
+    const marks: Mark[] = folder === undefined ? ["unknownFolder"] : aboutPath(folder, location).marks;
     const others = [...permissions, ...textArguments({ reason })];
-    if (network || !command || kind === "writeStdin") {
-      const title = network ? `Connect to ${network.host}` : command ? "Type into a running command" : "Run a command";
-      const action = { type: "tool" as const, name: network ? "the network" : "a command", title };
-      const marks = network ? [] : ["unknownEffect" as const];
-      return { ...common, action, marks, arguments: [...textArguments({ command }), ...others] };
-    }
-    // Codex wraps each command in a shell, and the steps are those of the script inside.
-    const { shell, script = command } = scriptOfShell(command) ?? {};
-    const action = process.platform === "win32" ? unparsedCommand(command) : describeCommand(script, location);
-    const wrapper = textArguments({ shell: process.platform === "win32" ? undefined : shell });
-    return { ...common, action, arguments: [...wrapper, ...others], notes: [OUTSIDE_SANDBOX] };
+    const { shell, action } = unwrapped(command ?? "", location);
+    if (command && !network && kind !== "writeStdin")
+      return { action, folder, marks, arguments: [...textArguments({ shell }), ...others], notes: [OUTSIDE_SANDBOX] };
+
+    // These come from a command that is already running.
+    const sent = command
+      ? [{ ...textArgument("command", command), marks: action.steps.flatMap((step) => step.marks) }]
+      : [];
+    const title = network ? `Connect to ${network.host}` : "Go on with a running command";
+    return {
+      action: { type: "tool", name: network ? "the network" : "a running command", title },
+      folder,
+      marks: network ? marks : ["unknownEffect", ...marks],
+      arguments: [...sent, ...others],
+    };
   };
   return approvalPrompt(request, describe, offersFor(availableDecisions ?? undefined, maySaveRules));
+}
+
+/** Codex wraps each command in a shell, and the steps are those of the script inside. On Windows that is PowerShell. */
+function unwrapped(command: string, location: Location): { shell?: string; action: Command } {
+  if (process.platform === "win32") return { action: unparsedCommand(command) };
+  const { shell, script = command } = scriptOfShell(command) ?? {};
+  return { shell, action: describeCommand(script, location) };
 }
 
 export const fileChanges = z.array(
