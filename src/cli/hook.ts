@@ -4,9 +4,9 @@ import { EXIT } from "./usage";
 
 export async function run([name, ...args]: string[]): Promise<number> {
   const hooked = AGENTS.filter((agent) => agent.hook);
-  const agent = hooked.find((each) => each.name === name);
+  const hook = hooked.find((each) => each.name === name)?.hook;
   // Not a usage error: agents take exit code 2 as a refusal of the tool.
-  if (!agent?.hook) throw new Error(`There is a hook only for: ${hooked.map((each) => each.name).join(", ")}.`);
-  await runHook(await agent.hook(args));
+  if (!hook) throw new Error(`There is a hook only for: ${hooked.map((each) => each.name).join(", ")}.`);
+  await runHook(() => hook(args));
   return EXIT.ok;
 }

@@ -31,7 +31,7 @@ export async function measureBridgeStart() {
   };
   reportRatio("Bridge start until the tool list", await inTurn(21, untilToolList, bare), 2.5);
 
-  // With no editor open, as here, a hook has nothing to do. Nor has one for a prompt that follows no notice.
+  // With no editor open, as here, a hook has nothing to do.
   for (const hook_event_name of ["PermissionRequest", "UserPromptSubmit"]) {
     const hook = async () => {
       const started = now();
@@ -42,7 +42,7 @@ export async function measureBridgeStart() {
       await once(child, "exit");
       return now() - started;
     };
-    reportRatio(`A hook with nothing to do, ${hook_event_name}`, await inTurn(21, hook, bare), 2);
+    reportRatio(`A hook with no editor open, ${hook_event_name}`, await inTurn(21, hook, bare), 2);
   }
 }
 

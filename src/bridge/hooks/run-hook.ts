@@ -9,14 +9,15 @@ import { sessionFlag } from "./session-flags";
  * Serves one event of an agent's hooks. On any doubt or failure it prints nothing, and the terminal asks.
  * It runs for every prompt and turn, so it loads no more until it knows that there is something to do.
  */
-export async function runHook(adapter: HookAdapter): Promise<void> {
+export async function runHook(loadAdapter: () => Promise<HookAdapter>): Promise<void> {
   try {
     const input = await text(process.stdin);
     const windows = await new Registry(askUserHome()).windows();
+    if (!windows.some((window) => closedFor(window) < RELOAD_MS)) return;
+    const adapter = await loadAdapter();
+    const event = await adapter.decode(input);
     const isOpen = windows.some((window) => window.closedAt === undefined);
-    const isReloading = adapter.waitsForReload && windows.some((window) => closedFor(window) < RELOAD_MS);
-    const event = isOpen || isReloading ? await adapter.decode(input) : undefined;
-    if (!event || (event.type !== "prompt" && !isOpen)) return;
+    if (!event || !(isOpen || (event.type === "prompt" && adapter.waitsForReload))) return;
     if (event.type === "resumed" && sessionFlag(event.session, "notice").age() === undefined) return;
 
     const session = new (await import("./hook-session")).HookSession(adapter, event);
