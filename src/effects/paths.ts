@@ -16,7 +16,7 @@ const HOME = /^(~|\$HOME|\$\{HOME\})(?=\/|$)/;
 const STREAM = /^\/dev\/(null|zero|u?random|tty|std(in|out|err)|fd\/\d+)$/;
 
 /** Where a write to this path would land. The file need not exist, and a link may point to one that does not. */
-export function realTarget(path: string, linksLeft = MOST_LINKS): string {
+function realTarget(path: string, linksLeft = MOST_LINKS): string {
   const real = attempt(() => realpathSync.native(path));
   if (real !== undefined || dirname(path) === path) return real ?? path;
   const folder = realTarget(dirname(path), linksLeft);
