@@ -62,6 +62,8 @@ export function judge({ events, asks, killedAt, storage }) {
     submitsOf
       .get(ask.receipt.answer)
       .map(({ key }) => key)
+      // A question is shown while it is being saved, so a hand-over can aim at one that a kill then keeps from the disk.
+      .filter((key) => states.has(key))
       .filter((key) => askerOf(key).question === ask.question && callerOf(askerOf(key)) === callerOf(ask));
   const done = (key) => submitsFor.get(key).filter(({ outcome }) => outcome === "done");
   const formsOfOneAsk = groupBy([...states.keys()], (key) => `${askerOf(key).pid} ${askerOf(key).question}`);
