@@ -46,11 +46,6 @@ export function refusalText({ remarks }: Verdict, statement = "The user refused 
   return remarks ? `${statement} Their reason:\n\n${remarks}` : statement;
 }
 
-/** The value of the preset that was picked on a form of one question. */
-export function pickedValue(verdict: Verdict): unknown {
-  return verdict.status === "answered" ? verdict.answers[0]?.answer : undefined;
-}
-
 function output(decision: object): object {
   return { hookSpecificOutput: { hookEventName: "PermissionRequest", decision } };
 }

@@ -1,3 +1,5 @@
+import { unlessItFails } from "../base/errors";
+
 /** A web address as people type it into a setting: the scheme may be missing. The error never quotes it. */
 export function readAddress(typed: string, setting: string): URL {
   const text = typed.trim().replace(/^(["'<])(.*)["'>]$/, "$2");
@@ -16,9 +18,5 @@ export function readPublicAddress(typed: string): URL {
 
 /** For those who can do without one. The pairing panel is where a wrong address is explained. */
 export function publicAddressIfValid(typed: string | undefined): URL | undefined {
-  try {
-    return typed === undefined ? undefined : readPublicAddress(typed);
-  } catch {
-    return undefined;
-  }
+  return typed === undefined ? undefined : unlessItFails(() => readPublicAddress(typed));
 }

@@ -1,5 +1,6 @@
 import { createReadStream } from "node:fs";
 import { createInterface } from "node:readline";
+import { unlessItFails } from "./errors";
 
 /**
  * The rows of a JSON Lines file that fit a schema. Only lines that `isWanted` are parsed, since most are long. A line
@@ -14,18 +15,10 @@ export async function* jsonLines<Row>(
   const input = createReadStream(path, { start });
   try {
     for await (const line of createInterface({ input })) {
-      const row = isWanted(line) ? schema.safeParse(parseOrNothing(line)).data : undefined;
+      const row = isWanted(line) ? schema.safeParse(unlessItFails(() => JSON.parse(line))).data : undefined;
       if (row !== undefined) yield row;
     }
   } finally {
     input.destroy();
-  }
-}
-
-export function parseOrNothing(json: string): unknown {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return undefined;
   }
 }

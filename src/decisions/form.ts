@@ -108,6 +108,12 @@ export function questionsOf(form: Form): Question[] {
   return [{ id: APPROVAL_QUESTION_ID, text: titleOf(form), presets, multiSelect: false, allowCustom: false }];
 }
 
+/** The value of the preset that was picked on a form of one question. */
+export function chosenValue({ status, answers = [] }: { status: string; answers?: Answer[] }): string | undefined {
+  const answer = status === "answered" ? answers[0]?.answer : undefined;
+  return typeof answer === "string" ? answer : undefined;
+}
+
 /** The text on whose lines the person can comment. */
 export function contextOf(form: Form): string | undefined {
   return form.kind === "approval" ? diffOf(form.approval) : form.context;

@@ -27,8 +27,8 @@ export function textArgument(name: string, value: string): Argument {
   return { name, value, marks: [] };
 }
 
-export function withoutArguments(all: Argument[], ...names: string[]): Argument[] {
-  return all.filter(({ name }) => !names.includes(name));
+export function withoutArgument(all: Argument[], name: string): Argument[] {
+  return all.filter((each) => each.name !== name);
 }
 
 /** Marks each argument that is a path outside the project. */

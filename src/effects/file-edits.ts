@@ -30,7 +30,8 @@ export async function readPresent(path: string, { folder }: Location): Promise<P
 /** An edit of the file at `path`, with the marks that its effect and its real target deserve. */
 export function fileEdit(edit: Omit<FileEdit, "marks"> & Partial<FileEdit>, location: Location): FileEdit {
   const { effect, path, movesTo, marks = [] } = edit;
-  const [from, to] = [aboutPath(path, location), aboutPath(movesTo ?? path, location)];
+  const from = aboutPath(path, location);
+  const to = movesTo === undefined ? from : aboutPath(movesTo, location);
   return {
     ...edit,
     path: shortPath(path, location.folder),

@@ -1,7 +1,8 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
+import { unlessItFails } from "../base/errors";
 import type { Mark } from "../decisions/approvals/approval";
-import { aboutText, attempt, withHome } from "./paths";
+import { aboutText, withHome } from "./paths";
 import type { Call } from "./shell";
 import { programOf } from "./wrappers";
 
@@ -35,6 +36,6 @@ function pathArguments(words: string[]): string[] {
 }
 
 function holdsText(path: string): boolean {
-  const stats = attempt(() => statSync(path));
+  const stats = unlessItFails(() => statSync(path));
   return stats !== undefined && stats.isFile() && stats.size > 0;
 }

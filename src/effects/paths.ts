@@ -1,6 +1,7 @@
 import { lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, parse, relative, resolve } from "node:path";
+import { unlessItFails } from "../base/errors";
 import { contains } from "../base/paths";
 import type { Mark } from "../decisions/approvals/approval";
 
@@ -17,10 +18,10 @@ const STREAM = /^\/dev\/(null|zero|u?random|tty|std(in|out|err)|fd\/\d+)$/;
 
 /** Where a write to this path would land. The file need not exist, and a link may point to one that does not. */
 function realTarget(path: string, linksLeft = MOST_LINKS): string {
-  const real = attempt(() => realpathSync.native(path));
+  const real = unlessItFails(() => realpathSync.native(path));
   if (real !== undefined || dirname(path) === path) return real ?? path;
   const folder = realTarget(dirname(path), linksLeft);
-  const link = linksLeft > 0 ? attempt(() => readlinkSync(path)) : undefined;
+  const link = linksLeft > 0 ? unlessItFails(() => readlinkSync(path)) : undefined;
   return link === undefined ? join(folder, basename(path)) : realTarget(resolve(folder, link), linksLeft - 1);
 }
 
@@ -36,7 +37,7 @@ export function aboutPath(path: string, { project, folder }: Location): { target
 /** The same for a text that may be no path at all, such as the pattern `/api/users`. */
 export function aboutText(text: string, location: Location): ReturnType<typeof aboutPath> {
   const path = withHome(text);
-  const isThere = (each: string) => attempt(() => lstatSync(resolve(location.folder, each))) !== undefined;
+  const isThere = (each: string) => unlessItFails(() => lstatSync(resolve(location.folder, each))) !== undefined;
   const namesFile = () => (isAbsolute(path) ? isThere(topFolderOf(path)) : /[\\/]/.test(path) || isThere(path));
   const isPath = path.length <= LONGEST_PATH && !path.includes("\n") && !STREAM.test(path) && namesFile();
   return isPath ? aboutPath(path, location) : { marks: [] };
@@ -55,13 +56,4 @@ export function shortPath(path: string, folder: string): string {
 function topFolderOf(path: string): string {
   const { root } = parse(path);
   return join(root, path.slice(root.length).split(/[\\/]/)[0] ?? "");
-}
-
-/** Whatever keeps a path from being followed here, such as a missing file, leaves it as it is named. */
-export function attempt<Found>(lookUp: () => Found): Found | undefined {
-  try {
-    return lookUp();
-  } catch {
-    return undefined;
-  }
 }

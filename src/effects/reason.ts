@@ -1,6 +1,6 @@
 import { oneLine } from "../base/visible-text";
 import type { Approval } from "../decisions/approvals/approval";
-import { withoutArguments } from "./arguments";
+import { withoutArgument } from "./arguments";
 
 const LONGEST_REASON = 300;
 
@@ -14,7 +14,7 @@ export function withReason(approval: Approval, said: string | undefined, fallbac
   const own = approval.arguments.find(({ name, value }) => name === fallback && value.length <= LONGEST_REASON);
   if (!own) return approval;
   const reason = oneLine(own.value, LONGEST_REASON) || undefined;
-  return { ...approval, reason, arguments: withoutArguments(approval.arguments, own.name) };
+  return { ...approval, reason, arguments: withoutArgument(approval.arguments, own.name) };
 }
 
 function lastSentence(text: string): string | undefined {

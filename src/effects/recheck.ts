@@ -7,27 +7,27 @@ const CHANGED =
 /**
  * Asks for a request until what the person allows is what would happen. A card can wait for an hour, and meanwhile a
  * file may appear or gain a match. So `describe` looks again after an allow, and if it sees something else, that is
- * asked in turn. Resolves with nothing once the request cannot be described.
+ * asked in turn.
  */
 export async function askUntilUnchanged<Reply extends { status: string; answers?: Answer[] } | undefined>(
-  describe: () => Promise<Form | undefined>,
+  describe: () => Promise<Form>,
   ask: (form: Form) => Promise<Reply>,
-): Promise<Reply | undefined> {
+): Promise<Reply> {
   let form = await describe();
-  for (let shown = form; form && shown;) {
-    const reply = await ask(shown);
-    if (form.kind !== "approval" || !allows(form.approval, reply?.answers)) return reply;
-    const before = effectOf(form.approval);
+  let reply = await ask(form);
+  while (form.kind === "approval" && allows(form.approval, reply?.answers)) {
+    const allowed = effectOf(form.approval);
     form = await describe();
-    if (form?.kind !== "approval") return undefined;
-    const { approval } = form;
-    if (effectOf(approval) === before) return reply;
-    shown = {
-      ...form,
-      approval: { ...approval, marks: ["changed", ...approval.marks], notes: [CHANGED, ...approval.notes] },
-    };
+    if (form.kind === "approval" && effectOf(form.approval) === allowed) break;
+    reply = await ask(markedAsChanged(form));
   }
-  return undefined;
+  return reply;
+}
+
+function markedAsChanged(form: Form): Form {
+  if (form.kind !== "approval") return form;
+  const { marks, notes } = form.approval;
+  return { ...form, approval: { ...form.approval, marks: ["changed", ...marks], notes: [CHANGED, ...notes] } };
 }
 
 /** Without line numbers, which an edit elsewhere in the file moves. */

@@ -13,15 +13,9 @@ export function canShowWhole(form: Form): boolean {
 /** For an agent that has no terminal to ask in: the start of a request that is too long, which can only be denied. */
 export function asExcerpt(approval: Approval): Approval {
   const { action, notes, offers } = approval;
-  const first = <Part>(parts: Part[]) => parts.slice(0, EXCERPT.parts);
   const shortened: Approval = {
     ...approval,
-    action:
-      action.type === "command"
-        ? { ...action, steps: first(action.steps) }
-        : action.type === "edits"
-          ? { ...action, files: first(action.files), request: first(action.request) }
-          : action,
+    action: withFirstParts(action),
     arguments: first(approval.arguments),
     notes: [
       `This is cut short. It is longer than ${formatCount(LIMITS.context)} characters, so it cannot be allowed here.`,
@@ -32,6 +26,16 @@ export function asExcerpt(approval: Approval): Approval {
   return mapTexts(shortened, (text) =>
     text.length > EXCERPT.characters ? `${text.slice(0, EXCERPT.characters)}…` : text,
   );
+}
+
+function withFirstParts(action: Approval["action"]): Approval["action"] {
+  if (action.type === "command") return { ...action, steps: first(action.steps) };
+  if (action.type === "edits") return { ...action, files: first(action.files), request: first(action.request) };
+  return action;
+}
+
+function first<Part>(parts: Part[]): Part[] {
+  return parts.slice(0, EXCERPT.parts);
 }
 
 function textsBesideDiff(approval: Approval): string[] {

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { unlessItFails } from "../../base/errors";
 import type { ClientTraits } from "../../bridge/clients";
 
 export const claudeClient: ClientTraits = {
@@ -22,7 +23,8 @@ export function claudeFolder(env: NodeJS.ProcessEnv, userHome = homedir()): stri
 
 /**
  * A server outlives `/clear` and `/resume`, and its environment goes on naming the first conversation. The present one
- * is in a file that each running Claude Code keeps under its process id.
+ * is in a file that each running Claude Code keeps under its process id. These files are no documented interface, so a
+ * call must not depend on them.
  */
 function presentSession(env: NodeJS.ProcessEnv): string | undefined {
   const folder = join(claudeFolder(env), "sessions");
@@ -38,13 +40,4 @@ function presentSession(env: NodeJS.ProcessEnv): string | undefined {
   const ofParent = process.platform === "win32" ? undefined : read(`${process.ppid}.json`);
   const session = (ofParent ?? (socket ? bySocket() : undefined))?.sessionId;
   return typeof session === "string" ? session : undefined;
-}
-
-/** These files are no documented interface, so a call must not depend on them. */
-function unlessItFails<Result>(work: () => Result): Result | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
 }

@@ -3,6 +3,7 @@ import { realpath, stat } from "node:fs/promises";
 import { basename, join, resolve, sep } from "node:path";
 import { createInterface } from "node:readline";
 import * as z from "zod";
+import { unlessItFails } from "../../base/errors";
 import { listFolder } from "../../base/files";
 import { realPathOf } from "../../base/paths";
 import { Refusal } from "../../decisions/refusal";
@@ -126,9 +127,5 @@ async function summarise(path: string): Promise<Conversation> {
 
 /** Claude Code may be in the middle of writing the last line. */
 function parse(line: string): z.infer<typeof record> | undefined {
-  try {
-    return record.parse(JSON.parse(line));
-  } catch {
-    return undefined;
-  }
+  return unlessItFails(() => record.parse(JSON.parse(line)));
 }

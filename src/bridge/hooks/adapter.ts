@@ -21,8 +21,8 @@ export type HookEvent = { session: string; folder: string } & (
 
 /** Something that the agent would otherwise ask in its terminal. */
 export interface Prompt {
-  /** The request as things stand on disk now. Resolves with nothing to leave it to the terminal. */
-  describe(this: void): Promise<Form | undefined>;
+  /** The request as things stand on disk now. */
+  describe(this: void): Promise<Form>;
   /** The hook's output. With nothing, the terminal asks. */
   encode(verdict: Verdict): object | undefined;
   /** Only if the terminal asks at the same time: whether the person has answered there. */

@@ -1,9 +1,10 @@
-import { argumentsAt, withoutArguments, withPathsMarked } from "../../../effects/arguments";
+import { argumentsAt, withoutArgument, withPathsMarked } from "../../../effects/arguments";
 import { aboutPath, type Location } from "../../../effects/paths";
 import { withReason } from "../../../effects/reason";
 import type { Prompt } from "../../../bridge/hooks/adapter";
 import { ALLOW_ONCE, approvalOf, type ApprovalParts, type Argument } from "../../../decisions/approvals/approval";
-import { allow, deny, pickedValue, refusalText, subagentOf } from "../../hook-format";
+import { chosenValue } from "../../../decisions/form";
+import { allow, deny, refusalText, subagentOf } from "../../hook-format";
 import { describeEdit } from "./edits";
 import type { PermissionRequest } from "./event";
 import { readRules } from "./rules";
@@ -25,8 +26,8 @@ export async function approvalPrompt(request: PermissionRequest, input: string):
     },
     encode: (verdict) => {
       if (verdict.status === "declined") return deny(refusalText(verdict));
-      if (pickedValue(verdict) === ALLOW_ONCE.value) return allow();
-      const rule = rules.find(({ offer }) => offer.value === pickedValue(verdict));
+      if (chosenValue(verdict) === ALLOW_ONCE.value) return allow();
+      const rule = rules.find(({ offer }) => offer.value === chosenValue(verdict));
       return rule && allow({ updatedPermissions: [rule.suggestion] });
     },
   };
@@ -38,7 +39,7 @@ async function describeCall(request: PermissionRequest, sent: Argument[], locati
     const { describeCommand, unparsedCommand } = await import("../../../effects/command");
     const action = tool === "Bash" ? describeCommand(input.command, location) : unparsedCommand(input.command);
     const { marks } = aboutPath(folder, location);
-    return { action, folder, marks, arguments: withoutArguments(sent, "command").map(withSandboxMark) };
+    return { action, folder, marks, arguments: withoutArgument(sent, "command").map(withSandboxMark) };
   }
   const file = await describeEdit(tool, input, location);
   if (file) return { action: { type: "edits", files: [file], request: sent }, folder };

@@ -1,6 +1,6 @@
 import type { Prompt } from "../../../bridge/hooks/adapter";
-import type { Preset } from "../../../decisions/form";
-import { allow, deny, pickedValue, refusalText } from "../../hook-format";
+import { chosenValue, type Preset } from "../../../decisions/form";
+import { allow, deny, refusalText } from "../../hook-format";
 import type { PermissionRequest } from "./event";
 import { wasInAutoMode } from "./transcript";
 
@@ -41,7 +41,7 @@ export function planPrompt(request: PermissionRequest): Prompt | undefined {
       const approved = remarks ? `${plan}\n\n## The user's remarks on this plan\n\n${remarks}` : plan;
       return allow({
         updatedInput: { ...request.tool_input, plan: approved },
-        updatedPermissions: [{ type: "setMode", mode: pickedValue(verdict), destination: "session" }],
+        updatedPermissions: [{ type: "setMode", mode: chosenValue(verdict), destination: "session" }],
       });
     },
   };

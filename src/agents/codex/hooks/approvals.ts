@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import * as z from "zod";
-import { argumentsAt, textArgument, withoutArguments, withPathsMarked } from "../../../effects/arguments";
+import { argumentsAt, textArgument, withoutArgument, withPathsMarked } from "../../../effects/arguments";
 import { describeCommand, unparsedCommand } from "../../../effects/command";
 import { aboutPath } from "../../../effects/paths";
 import { withReason } from "../../../effects/reason";
@@ -8,7 +8,8 @@ import { parseSteps } from "../../../effects/shell";
 import { isShell, programOf } from "../../../effects/wrappers";
 import type { Prompt } from "../../../bridge/hooks/adapter";
 import { ALLOW_ONCE, approvalOf, type ApprovalParts, type Argument } from "../../../decisions/approvals/approval";
-import { allow, deny, pickedValue, refusalText, subagentFields, subagentOf } from "../../hook-format";
+import { chosenValue } from "../../../decisions/form";
+import { allow, deny, refusalText, subagentFields, subagentOf } from "../../hook-format";
 import { OUTSIDE_SANDBOX } from "../prompts/wording";
 import { describePatch } from "./patch";
 import { readTurn, type OpenCall, type Turn } from "./rollout";
@@ -33,7 +34,7 @@ export async function approvalPrompt(input: string, sessionFolder: string): Prom
   if (turn.reviewer !== "user") return undefined;
   const session = { ...turn, folder: turn.folder ?? sessionFolder };
   const sent = argumentsAt(input, ["tool_input"]);
-  const others = withoutArguments(sent, "command");
+  const others = withoutArgument(sent, "command");
 
   const describeCall = async (): Promise<ApprovalParts> => {
     if (tool === "Bash" && typeof command === "string") return describeShell(command, cwd, others, session);
@@ -51,7 +52,7 @@ export async function approvalPrompt(input: string, sessionFolder: string): Prom
     },
     encode: (verdict) => {
       if (verdict.status === "declined") return deny(refusalText(verdict));
-      return pickedValue(verdict) === ALLOW_ONCE.value ? allow() : undefined;
+      return chosenValue(verdict) === ALLOW_ONCE.value ? allow() : undefined;
     },
   };
 }

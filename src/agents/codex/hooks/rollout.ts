@@ -1,6 +1,7 @@
 // A hook's input says little of the session, so the rest is read from the rollout: Codex's record of the thread.
 import * as z from "zod";
-import { jsonLines, parseOrNothing } from "../../../base/json-lines";
+import { unlessItFails } from "../../../base/errors";
+import { jsonLines } from "../../../base/json-lines";
 import { SERVER_INFO } from "../../../protocol/mcp";
 
 const text = z.string().optional().catch(undefined);
@@ -77,6 +78,6 @@ function callFrom({
 }: z.infer<typeof turnRow>["payload"]): OpenCall | undefined {
   if (name === "apply_patch") return { type: "patch", patch: input };
   if (name === "exec") return { type: "script", source: input };
-  const args = name === "exec_command" ? shellArguments.safeParse(parseOrNothing(json)).data : undefined;
+  const args = name === "exec_command" ? unlessItFails(() => shellArguments.parse(JSON.parse(json))) : undefined;
   return args && { type: "shell", ...args };
 }

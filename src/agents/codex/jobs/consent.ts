@@ -1,13 +1,13 @@
 import { textArgument } from "../../../effects/arguments";
 import { ALLOW_ONCE, approvalOf, type Offer } from "../../../decisions/approvals/approval";
-import type { Form } from "../../../decisions/form";
+import { chosenValue, type Form } from "../../../decisions/form";
 import type { Inbox } from "../../../decisions/inbox";
 import type { Caller } from "../../../decisions/lifecycle";
 import { Refusal } from "../../../decisions/refusal";
 import { serial } from "../../../base/serial";
 import { unlessAborted } from "../../../base/time-limit";
 import { inboxResponder } from "../runs/inbox-route";
-import { chosenValue, notesOf } from "../prompts/prompt";
+import { notesOf } from "../prompts/prompt";
 import type { Brief } from "./brief";
 import type { Job } from "./job";
 

@@ -13,10 +13,10 @@ import {
   type Command,
   type Mark,
 } from "../../../decisions/approvals/approval";
-import type { ApprovalForm } from "../../../decisions/form";
+import { chosenValue, type ApprovalForm } from "../../../decisions/form";
 import { describeChange, type FileChange } from "../file-changes";
 import { decision, FOR_SESSION, offersFor, STOP_TURN, type RunOffer } from "./offers";
-import { chosenValue, type Prompt } from "./prompt";
+import type { Prompt } from "./prompt";
 import { OUTSIDE_SANDBOX } from "./wording";
 
 /** A request from Codex, and what its run knows besides. */

@@ -36,11 +36,6 @@ export function choiceForm(
   return { kind: "question", questions, listed: true, context: context.filter(Boolean).join("\n\n") || undefined };
 }
 
-export function chosenValue(outcome: Outcome): string | undefined {
-  const answer = outcome.status === "answered" ? outcome.answers[0]?.answer : undefined;
-  return typeof answer === "string" ? answer : undefined;
-}
-
 /** All that the person wrote besides their answer. */
 export function notesOf(outcome: Outcome): string | undefined {
   const notes = outcome.status === "answered" ? outcome.answers.map(({ note }) => note) : [outcome.note];

@@ -49,9 +49,7 @@ export class InputRouter {
   async serve(request: Incoming, turnEnded: AbortSignal): Promise<object> {
     const prompt = this.#promptFor(request);
     const signal = AbortSignal.any([turnEnded, request.signal]);
-    const outcome = (await askUntilUnchanged(prompt.describe, (form) => this.ask(form, signal))) ?? {
-      status: "cancelled",
-    };
+    const outcome = await askUntilUnchanged(prompt.describe, (form) => this.ask(form, signal));
     const note = outcome.status === "answered" && prompt.carriesNotes ? undefined : notesOf(outcome);
     if (note)
       await this.run.tell(`My note on your last request: ${note}`, prompt.endsTurn?.(outcome) ? "next turn" : "now");
