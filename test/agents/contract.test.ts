@@ -4,7 +4,7 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { manifest, root } from "../../scripts/paths.mjs";
-import { JOB_VERSION, jobRecord } from "../../src/agents/codex/jobs/job";
+import { JOB_VERSION, jobRecord } from "../../src/codex/jobs/job";
 import { EXIT } from "../../src/cli/usage";
 import { receiptSchema } from "../../src/decisions/receipt-schema";
 import { REFUSAL_CODES } from "../../src/decisions/refusal";

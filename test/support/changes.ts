@@ -1,10 +1,10 @@
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { Applier } from "../../src/agents/codex/changes/apply";
-import { differenceOf } from "../../src/agents/codex/changes/difference";
-import { readChange, storeChange } from "../../src/agents/codex/changes/stored-change";
-import { Worktree } from "../../src/agents/codex/changes/worktree";
+import { Applier } from "../../src/codex/changes/apply";
+import { differenceOf } from "../../src/codex/changes/difference";
+import { readChange, storeChange } from "../../src/codex/changes/stored-change";
+import { Worktree } from "../../src/codex/changes/worktree";
 import { createRepository } from "./repository";
 import { createScratch } from "./scratch";
 

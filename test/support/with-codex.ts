@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach } from "vitest";
-import { CodexService } from "../../src/agents/codex/jobs/service";
+import { CodexService } from "../../src/codex/jobs/service";
 import { isRunning } from "../../src/base/processes";
 import { titleOf } from "../../src/decisions/form";
 import { startModel } from "./model";

@@ -10,7 +10,7 @@ import { locate } from "../../src/storage/workspaces";
 import { caller, createInbox } from "../support/inbox";
 import { createScratch } from "../support/scratch";
 import { memento, picks } from "../support/window";
-import { RunLog } from "../../src/agents/codex/runs/run-log";
+import { RunLog } from "../../src/codex/runs/run-log";
 import { Runs } from "../../src/decisions/runs";
 
 const scratch = createScratch();

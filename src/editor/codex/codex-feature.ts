@@ -1,7 +1,7 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import * as vscode from "vscode";
-import type { CodexService } from "../../agents/codex/jobs/service";
+import type { CodexService } from "../../codex/jobs/service";
 import type { CodexRunHandle, CodexRunOptions } from "../../api";
 import { listFolder } from "../../base/files";
 import { plural } from "../../base/visible-text";

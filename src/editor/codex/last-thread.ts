@@ -1,6 +1,6 @@
 import type * as vscode from "vscode";
 import * as z from "zod";
-import type { RunLog } from "../../agents/codex/runs/run-log";
+import type { RunLog } from "../../codex/runs/run-log";
 import { replaceFile } from "../../base/files";
 
 const KEY = "askUser.codexThread.v1";

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
-import { CodexFailure } from "../../agents/codex/runs/failure";
-import { Planning } from "../../agents/codex/runs/planning";
-import { RunLog, type RunRecord, type Thread } from "../../agents/codex/runs/run-log";
+import { CodexFailure } from "../../codex/runs/failure";
+import { Planning } from "../../codex/runs/planning";
+import { RunLog, type RunRecord, type Thread } from "../../codex/runs/run-log";
 import { messageOf } from "../../base/errors";
 import { age } from "../../base/visible-text";
 import type { WorkspaceHost } from "../../windows/workspace-host";

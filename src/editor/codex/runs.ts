@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { RunLog } from "../../agents/codex/runs/run-log";
+import { RunLog } from "../../codex/runs/run-log";
 import { age } from "../../base/visible-text";
 import type { Runs } from "../../decisions/runs";
 import type { WorkspaceHost } from "../../windows/workspace-host";

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { BadConfig, CodexFailure } from "../../agents/codex/runs/failure";
+import { BadConfig, CodexFailure } from "../../codex/runs/failure";
 import { messageOf } from "../../base/errors";
 import type { WorkspaceHost } from "../../windows/workspace-host";
 import { showBesidePanel } from "../columns";

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import * as vscode from "vscode";
 import { Transcripts } from "../../agents/claude/transcripts";
-import { OUT_OF_DATE, transfer } from "../../agents/codex/runs/transfer";
+import { OUT_OF_DATE, transfer } from "../../codex/runs/transfer";
 import { age } from "../../base/visible-text";
 import { asLabel } from "../plain-text";
 import { openFolders, trustedCodex } from "./codex";

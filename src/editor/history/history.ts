@@ -120,7 +120,7 @@ export async function clearHistory({ archive, views }: HistoryParts): Promise<vo
   const everywhere = "Delete in All Projects";
   const pressed = await vscode.window.showWarningMessage(question, { modal: true, detail }, "Delete", everywhere);
   if (!pressed) return;
-  const { RunLog } = await import("../../agents/codex/runs/run-log");
+  const { RunLog } = await import("../../codex/runs/run-log");
   for (const { path } of await archive.clear(pressed === everywhere ? "all" : "this project")) {
     await new RunLog({ path, runs: new Runs() }).forgetEnded();
   }

@@ -4,7 +4,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import * as z from "zod";
-import { AppServer } from "../../../src/agents/codex/runs/app-server";
+import { AppServer } from "../../../src/codex/runs/app-server";
 import { escalated, patch, shell } from "../../support/model";
 import { runProgram, signCodexIn } from "../../support/real-agents";
 import { createRepository, put } from "../../support/repository";

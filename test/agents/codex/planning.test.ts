@@ -1,8 +1,8 @@
 import { appendFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { Planning } from "../../../src/agents/codex/runs/planning";
-import { RunLog } from "../../../src/agents/codex/runs/run-log";
+import { Planning } from "../../../src/codex/runs/planning";
+import { RunLog } from "../../../src/codex/runs/run-log";
 import { escalated, patch, say, shell, SILENCE } from "../../support/model";
 import { runProgram } from "../../support/real-agents";
 import { put } from "../../support/repository";

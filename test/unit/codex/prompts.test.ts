@@ -1,11 +1,11 @@
 import { PassThrough } from "node:stream";
 import { afterEach, expect, test, vi } from "vitest";
-import { commandPrompt, fileChangePrompt } from "../../../src/agents/codex/prompts/approvals";
-import { elicitationPrompt } from "../../../src/agents/codex/prompts/elicitations";
-import { Countdown } from "../../../src/agents/codex/runs/countdown";
-import { InputRouter } from "../../../src/agents/codex/runs/input-router";
-import { rateLimitOf } from "../../../src/agents/codex/runs/readiness";
-import { Secrets } from "../../../src/agents/codex/runs/secrets";
+import { commandPrompt, fileChangePrompt } from "../../../src/codex/prompts/approvals";
+import { elicitationPrompt } from "../../../src/codex/prompts/elicitations";
+import { Countdown } from "../../../src/codex/runs/countdown";
+import { InputRouter } from "../../../src/codex/runs/input-router";
+import { rateLimitOf } from "../../../src/codex/runs/readiness";
+import { Secrets } from "../../../src/codex/runs/secrets";
 import { marksOf } from "../../../src/decisions/approvals/approval";
 import { questionsOf } from "../../../src/decisions/form";
 import { Peer } from "../../../src/protocol/peer";

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
-import { RunLog } from "../../../src/agents/codex/runs/run-log";
+import { RunLog } from "../../../src/codex/runs/run-log";
 import { Runs } from "../../../src/decisions/runs";
 import { migrateLastThread } from "../../../src/editor/codex/last-thread";
 import { put } from "../../support/repository";

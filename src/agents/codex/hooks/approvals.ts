@@ -10,7 +10,7 @@ import type { Prompt } from "../../../bridge/hooks/adapter";
 import { ALLOW_ONCE, approvalOf, type ApprovalParts, type Argument } from "../../../decisions/approvals/approval";
 import { chosenValue } from "../../../decisions/form";
 import { allow, deny, refusalText, subagentFields, subagentOf } from "../../hook-format";
-import { OUTSIDE_SANDBOX } from "../prompts/wording";
+import { OUTSIDE_SANDBOX } from "../wording";
 import { describePatch } from "./patch";
 import { readTurn, type OpenCall, type Turn } from "./rollout";
 

@@ -1,0 +1,132 @@
+import * as z from "zod";
+import { argumentsAt, withPathsMarked } from "../../effects/arguments";
+import { ALLOW_ONCE, type ApprovalParts, type Offer } from "../../decisions/approvals/approval";
+import type { Preset, Question } from "../../decisions/form";
+import { approvalPrompt, type RunRequest } from "./approvals";
+import { FOR_SESSION } from "./offers";
+import { choiceForm, question, type Outcome, type Prompt } from "./prompt";
+import { asCode } from "../../base/visible-text";
+
+const text = z.string().nullish();
+const titled = z.array(z.object({ const: z.string(), title: text })).nullish();
+const choices = z.object({
+  enum: z.array(z.string()).nullish(),
+  enumNames: z.array(z.string()).nullish(),
+  oneOf: titled,
+  anyOf: titled,
+});
+
+const field = choices.extend({
+  type: z.enum(["string", "number", "integer", "boolean", "array"]),
+  title: text,
+  description: text,
+  minimum: z.number().nullish(),
+  maximum: z.number().nullish(),
+  items: choices.nullish(),
+});
+type Field = z.infer<typeof field>;
+
+const request = z.object({
+  serverName: z.string(),
+  mode: z.enum(["form", "openai/form", "openaiForm", "url"]),
+  message: z.string(),
+  url: text,
+  requestedSchema: z
+    .object({ properties: z.record(z.string(), field).default({}), required: z.array(z.string()).nullish() })
+    .nullish(),
+  _meta: z
+    .object({
+      codex_approval_kind: text,
+      persist: z.union([z.string(), z.array(z.string())]).nullish(),
+    })
+    .nullish(),
+});
+
+const LASTING: { persist: string; offer: Offer }[] = [
+  { persist: "session", offer: FOR_SESSION },
+  { persist: "always", offer: { value: "acceptAlways", effect: "always", label: "Always allow this tool" } },
+];
+
+const accept = (content: object | null, _meta: object | null = null) => ({ action: "accept", content, _meta });
+const refuse = ({ status }: Outcome) => ({
+  action: status === "declined" ? "decline" : "cancel",
+  content: null,
+  _meta: null,
+});
+
+/** One method carries both the forms of Codex's MCP servers and Codex's requests to run their tools. */
+export function elicitationPrompt(sent: RunRequest): Prompt {
+  const { serverName, message, url, requestedSchema, _meta } = request.parse(sent.params);
+  const fields = Object.entries(requestedSchema?.properties ?? {});
+  const from = `From the MCP server ${asCode(serverName)}`;
+
+  if (_meta?.codex_approval_kind && fields.length === 0) {
+    const lasting = LASTING.filter(({ persist }) => [_meta.persist].flat().includes(persist));
+    const offers = [
+      { offer: ALLOW_ONCE, reply: accept({}) },
+      ...lasting.map(({ persist, offer }) => ({ offer, reply: accept({}, { persist }) })),
+    ];
+    const { line, project } = sent;
+    const describe = (): ApprovalParts => ({
+      action: { type: "tool", name: serverName, title: message },
+      arguments: withPathsMarked(argumentsAt(line, ["params", "_meta", "tool_params"]), { project, folder: project }),
+    });
+    return approvalPrompt(sent, describe, offers, refuse);
+  }
+
+  if (fields.length === 0) {
+    const link = url && /^https?:\/\/[^\s<>]+$/.test(url) ? `<${url}>` : url && asCode(url);
+    const form = choiceForm(message, [{ label: url ? "I have opened it" : "Accept", value: "accept" }], [from, link]);
+    return {
+      describe: async () => form,
+      reply: (outcome) => (outcome.status === "answered" ? accept(url ? null : {}) : refuse(outcome)),
+    };
+  }
+
+  const questions = fields.map(([name, each]) =>
+    questionFor(name, each, requestedSchema?.required?.includes(name) ?? false),
+  );
+  return {
+    describe: async () => ({ kind: "question", questions, listed: true, context: `${from}:\n\n${asCode(message)}` }),
+    reply: (outcome) => {
+      if (outcome.status !== "answered") return refuse(outcome);
+      const typeOf = (id: string) => requestedSchema?.properties[id]?.type;
+      return accept(Object.fromEntries(outcome.answers.map(({ id, answer }) => [id, valueOf(answer, typeOf(id))])));
+    },
+  };
+}
+
+function questionFor(
+  name: string,
+  { type, title, description, minimum, maximum, items, ...rest }: Field,
+  isRequired: boolean,
+): Question {
+  const presets =
+    type === "boolean"
+      ? [
+          { label: "Yes", value: "true" },
+          { label: "No", value: "false" },
+        ]
+      : presetsOf(items ?? rest);
+  const isNumber = type === "number" || type === "integer";
+  return question(name, [title || name, description].filter(Boolean).join("\n"), {
+    presets,
+    multiSelect: type === "array",
+    allowCustom: presets.length === 0,
+    optional: !isRequired,
+    number: isNumber
+      ? { integer: type === "integer", min: minimum ?? undefined, max: maximum ?? undefined }
+      : undefined,
+  });
+}
+
+function presetsOf({ enum: values, enumNames, oneOf, anyOf }: z.infer<typeof choices>): Preset[] {
+  if (values) return values.map((value, index) => ({ value, label: enumNames?.[index] ?? value }));
+  return (oneOf ?? anyOf ?? []).map((option) => ({ value: option.const, label: option.title ?? option.const }));
+}
+
+function valueOf(answer: string | string[], type: Field["type"] | undefined): unknown {
+  if (type === "boolean") return answer === "true";
+  if (type === "array") return [answer].flat();
+  return type === "number" || type === "integer" ? Number(answer) : answer;
+}

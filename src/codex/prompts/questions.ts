@@ -1,0 +1,62 @@
+import * as z from "zod";
+import type { Answer, QuestionForm } from "../../decisions/form";
+import { question, type Prompt } from "./prompt";
+
+const userInput = z.object({
+  questions: z
+    .array(
+      z.object({
+        id: z.string(),
+        header: z.string().nullish(),
+        question: z.string(),
+        isOther: z.boolean().default(true),
+        isSecret: z.boolean().default(false),
+        options: z.array(z.object({ label: z.string(), description: z.string().nullish() })).nullish(),
+      }),
+    )
+    .min(1),
+});
+
+export function userInputPrompt(params: unknown): Prompt {
+  const questions = userInput.parse(params).questions.map((asked) =>
+    question(asked.id, asked.question, {
+      header: asked.header || undefined,
+      presets: (asked.options ?? []).map(({ label, description }) => ({
+        label,
+        value: label,
+        description: description || undefined,
+      })),
+      allowCustom: asked.isOther || !asked.options?.length,
+      secret: asked.isSecret || undefined,
+    }),
+  );
+  return {
+    describe: async () => ({ kind: "question", questions, listed: true }),
+    carriesNotes: true,
+    reply: (outcome) => {
+      const answers = outcome.status === "answered" ? outcome.answers : [];
+      return { answers: Object.fromEntries(answers.map((answer) => [answer.id, { answers: linesOf(answer) }])) };
+    },
+  };
+}
+
+function linesOf({ answer, note }: Answer): string[] {
+  return [answer, note === undefined ? [] : `user_note: ${note}`].flat();
+}
+
+export const asyncQuestions = z.array(z.object({ title: z.string(), options: z.array(z.string()).nullish() }));
+
+/** An async question is no request. Codex goes on working, and its answer is a new message. */
+export function asyncForm(asked: z.infer<typeof asyncQuestions>): QuestionForm {
+  const questions = asked.map(({ title, options }, index) =>
+    question(`q${index + 1}`, title, { presets: (options ?? []).map((label) => ({ label, value: label })) }),
+  );
+  return { kind: "question", questions, listed: true };
+}
+
+export function asyncMessage(form: QuestionForm, answers: Answer[]): string {
+  const asked = (id: string) => form.questions.find((each) => each.id === id)?.text;
+  return answers
+    .map((answer) => `You asked: ${asked(answer.id)}\nMy answer: ${linesOf(answer).join("\n")}`)
+    .join("\n\n");
+}

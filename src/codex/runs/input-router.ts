@@ -1,0 +1,102 @@
+import * as z from "zod";
+import { askUntilUnchanged } from "../../effects/recheck";
+import { messageOf } from "../../base/errors";
+import type { Form } from "../../decisions/form";
+import { unlessAborted, withTimeLimit } from "../../base/time-limit";
+import { RPC, RpcError } from "../../protocol/rpc-lines";
+import { unknownMethod, type Incoming } from "../../protocol/peer";
+import { commandPrompt, fileChangePrompt, permissionsPrompt, type FileChanges } from "../prompts/approvals";
+import { elicitationPrompt } from "../prompts/elicitations";
+import { notesOf, type Outcome, type Prompt, type Responder } from "../prompts/prompt";
+import { userInputPrompt } from "../prompts/questions";
+import type { Secrets } from "./secrets";
+import { describeForm, describeOutcome } from "./transcript-text";
+
+export interface InputRoute {
+  respond: Responder;
+  /** `Infinity` waits for ever, and 0 asks nobody. */
+  timeoutSeconds: number;
+}
+
+export interface InputRoutes {
+  questions: InputRoute;
+  approvals: InputRoute;
+  /** Whether "Always allow" is offered, which adds to the user's own rules. Default: it is. */
+  maySaveRules?: boolean;
+}
+
+const INPUT_EXPIRED = -32_000;
+
+/** Takes a run's questions and approvals to whoever answers them. Each waits on its own, and blocks no other. */
+export class InputRouter {
+  readonly fileChanges = new Map<string, FileChanges>();
+  /** What Codex has written since it last finished a call. */
+  lastWords: string | undefined;
+
+  constructor(
+    private readonly routes: InputRoutes,
+    private readonly run: {
+      whileWaiting<Result>(work: () => Promise<Result>): Promise<Result>;
+      /** Resolves once the running turn has the message, or it is kept for the next. */
+      tell(text: string, when: "now" | "next turn"): Promise<void>;
+      write(markdown: string): void;
+      secrets: Secrets;
+      folder: string;
+    },
+  ) {}
+
+  /** Serves a request from Codex, until Codex resolves it itself or `turnEnded` aborts. */
+  async serve(request: Incoming, turnEnded: AbortSignal): Promise<object> {
+    const prompt = this.#promptFor(request);
+    const signal = AbortSignal.any([turnEnded, request.signal]);
+    const outcome = await askUntilUnchanged(prompt.describe, (form) => this.ask(form, signal));
+    const note = outcome.status === "answered" && prompt.carriesNotes ? undefined : notesOf(outcome);
+    if (note)
+      await this.run.tell(`My note on your last request: ${note}`, prompt.endsTurn?.(outcome) ? "next turn" : "now");
+    return prompt.reply(outcome);
+  }
+
+  ask(form: Form, signal: AbortSignal): Promise<Outcome> {
+    const { respond, timeoutSeconds } = form.kind === "approval" ? this.routes.approvals : this.routes.questions;
+    const expired = new RpcError(INPUT_EXPIRED, `Nobody answered within ${timeoutSeconds} s. Nothing was granted.`);
+    const { secrets } = this.run;
+    const { shown, restore } = secrets.hideIn(form);
+    const answered = async (timeUp: AbortSignal) => {
+      if (timeUp.aborted) throw expired;
+      const expiry = new AbortController();
+      timeUp.addEventListener("abort", () => expiry.abort(expired));
+      const over = AbortSignal.any([signal, expiry.signal]);
+      const given = await unlessAborted(over, respond(shown, over));
+      const outcome = restore(given);
+      if (outcome.status === "answered") secrets.learn(form, outcome.answers);
+      this.run.write(describeOutcome(shown, given));
+      return outcome;
+    };
+    this.run.write(describeForm(shown));
+    return this.run
+      .whileWaiting(() => withTimeLimit(timeoutSeconds, answered))
+      .catch((error: unknown) => {
+        this.run.write(
+          describeOutcome(shown, { status: "cancelled", note: signal.aborted ? undefined : messageOf(error) }),
+        );
+        throw error;
+      });
+  }
+
+  #promptFor({ method, params, line }: Incoming): Prompt {
+    const request = { params, line, project: this.run.folder, lastWords: this.lastWords };
+    try {
+      if (method === "item/tool/requestUserInput") return userInputPrompt(params);
+      if (method === "mcpServer/elicitation/request") return elicitationPrompt(request);
+      if (method === "item/commandExecution/requestApproval") return commandPrompt(request, this.routes.maySaveRules);
+      if (method === "item/fileChange/requestApproval")
+        return fileChangePrompt(request, (id) => this.fileChanges.get(id));
+      if (method === "item/permissions/requestApproval") return permissionsPrompt(request);
+    } catch (error) {
+      throw error instanceof z.ZodError
+        ? new RpcError(RPC.invalidParams, `This form of ${method} is not supported.`)
+        : error;
+    }
+    throw unknownMethod(method);
+  }
+}
