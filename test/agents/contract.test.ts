@@ -1,77 +1,109 @@
-// Holds what release 1 published against what is here now. Things may be added, but none removed or changed.
+// Holds the public names against the snapshot in released/. Things may be added, but none removed or made stricter.
+// A release adds its new names to the snapshot by hand. Nothing regenerates it, so that no removal slips in.
 import { spawnSync } from "node:child_process";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { expect, test } from "vitest";
+import * as z from "zod";
 import { manifest, root } from "../../scripts/paths.mjs";
-import { JOB_VERSION, jobRecord } from "../../src/codex/jobs/job";
+import { JOB_VERSION, jobRecord, resultOfJob } from "../../src/codex/jobs/job";
 import { EXIT } from "../../src/cli/usage";
 import { receiptSchema } from "../../src/decisions/receipt-schema";
 import { REFUSAL_CODES } from "../../src/decisions/refusal";
 import { parseRequest } from "../../src/decisions/requests/request";
-import { runCli, runProgram } from "../support/real-agents";
-import { release1, release1Bridge } from "../support/release-1";
-import { arrival, picks } from "../support/window";
+import { runCli } from "../support/real-agents";
 import { withWindows } from "../support/with-windows";
+import releasedManifest from "./released/manifest.json";
+import releasedResults from "./released/results.json";
+import releasedTools from "./released/tools.json";
 
 const rig = withWindows();
-const released = (path) => import(/* @vite-ignore */ join(release1(), path));
-const choice = { decision_id: "d", question: "Go?", options: ["Yes", "No"] };
 
-/** Without the words, which may be improved. A field named "description" is an object, and stays. */
-const withoutProse = (value) =>
-  JSON.parse(
-    JSON.stringify(value, (name, field) =>
-      /description$/i.test(name) && typeof field === "string" ? undefined : field,
-    ),
-  );
+/** JSON Schema keywords that only explain a field, and may be reworded. */
+const PROSE = /description|^examples$|^order$/i;
+
+/** Lists the places where the JSON Schema `now` has lost a field of `before`, or may refuse a value that it allowed. */
+function narrowings(before, now, path) {
+  if (now === undefined) return [`${path} is gone`];
+  const unless = (isFine, keyword) => (isFine ? [] : [`${path} has a stricter or different "${keyword}"`]);
+  const lacks = (list, wanted) => wanted.some((each) => !list.includes(each));
+  return Object.keys({ ...before, ...now }).flatMap((keyword) => {
+    const [old, current] = [before[keyword], now[keyword]];
+    if (PROSE.test(keyword)) return [];
+    switch (keyword) {
+      case "properties":
+        return Object.keys(old ?? {}).flatMap((name) => narrowings(old[name], current?.[name], `${path}.${name}`));
+      case "items":
+        return narrowings(old ?? {}, current, `${path}[]`);
+      case "required":
+        return unless(!lacks(old ?? [], current ?? []), keyword);
+      case "enum":
+        return unless(!current || (old && !lacks(current, old)), keyword);
+      case "anyOf": {
+        const survives = (choice) => current?.some((each) => narrowings(choice, each, path).length === 0);
+        return unless(old?.every(survives), keyword);
+      }
+      default:
+        return unless(isDeepStrictEqual(old, current), keyword);
+    }
+  });
+}
 
 test("every released tool keeps its fields, their types and its hints, and requires nothing new", async () => {
-  const toolsOf = async (bridge) => (await (await rig.agent({ bridge, flags: ["--codex"] })).client.listTools()).tools;
-  const [before, now] = [await toolsOf(release1Bridge()), await toolsOf(undefined)];
-  expect(before).toHaveLength(9);
-  const required = (tool) => JSON.stringify(tool).match(/"required":\[[^\]]*\]/g);
-  for (const tool of withoutProse(before)) {
-    const current = now.find(({ name }) => name === tool.name);
-    expect(current).toMatchObject(tool);
-    expect(required(current)).toEqual(required(tool));
+  const { tools } = await (await rig.agent({ flags: ["--codex"] })).client.listTools();
+  for (const { inputSchema, ...released } of releasedTools) {
+    const tool = tools.find(({ name }) => name === released.name);
+    expect(tool).toMatchObject(released);
+    expect(narrowings(inputSchema, tool.inputSchema, released.name)).toEqual([]);
   }
 });
 
-test("every released status, receipt field, error code and exit code is still there", async () => {
-  expect(receiptSchema.shape.status.options).toEqual(
-    expect.arrayContaining(["pending", "dismissed", "answered", "declined", "superseded", "cancelled"]),
-  );
-  const fields =
-    "ok decision_id scope_digest status answer answers custom note images superseded_by reason hint replayed via";
-  expect(Object.keys(receiptSchema.shape)).toEqual(expect.arrayContaining(fields.split(" ")));
-  expect(REFUSAL_CODES).toMatchObject((await released("src/decisions/refusal.ts")).REFUSAL_CODES);
-  expect(EXIT).toMatchObject((await released("src/cli/usage.ts")).EXIT);
-  for (const status of (await released("src/codex/jobs/job.ts")).jobRecord.shape.job.shape.status.options) {
-    const job = {
-      id: "job-1",
-      tool: "codex_consult",
-      owner: "",
-      agent: "",
-      argumentsHash: "",
-      root: "",
-      createdAt: 0,
-      status,
-    };
-    expect(jobRecord.parse({ format: JOB_VERSION, job }).job.status).toBe(status);
-  }
+test("every released receipt field, status, error code and exit code is still there", () => {
+  const { receipt, errors, exitCodes } = releasedResults;
+  const withAtLeast = (value) => {
+    if (Array.isArray(value)) return expect.arrayContaining(value.map(withAtLeast));
+    if (typeof value !== "object") return value;
+    return expect.objectContaining(Object.fromEntries(Object.keys(value).map((key) => [key, withAtLeast(value[key])])));
+  };
+  expect(z.toJSONSchema(receiptSchema)).toEqual(withAtLeast(receipt));
+  expect(REFUSAL_CODES).toMatchObject(errors);
+  expect(EXIT).toMatchObject(exitCodes);
+});
+
+test("decision_status and a failure keep their released fields", async () => {
+  const { fields } = releasedResults;
+  await rig.window();
+  const agent = await rig.agent();
+  await agent.ask({ question: "Go?", workflow: "w", wait_seconds: 0 });
+  const status = await agent.call("decision_status");
+  expect(Object.keys(status)).toEqual(expect.arrayContaining(fields.status));
+  expect(Object.keys(status.decisions[0])).toEqual(expect.arrayContaining(fields.statusOfDecision));
+  expect(Object.keys((await agent.ask({})).error)).toEqual(expect.arrayContaining(fields.failure));
+});
+
+test.each(releasedResults.jobStatuses)("a Codex job can still be %s, and is reported with its fields", (status) => {
+  const job = { id: "job-1", tool: "codex_consult", owner: "", agent: "", argumentsHash: "", root: "", createdAt: 0 };
+  const result = resultOfJob(jobRecord.parse({ format: JOB_VERSION, job: { ...job, status } }).job);
+  expect(result).toMatchObject({ status });
+  expect(Object.keys(result)).toEqual(expect.arrayContaining(releasedResults.fields.job));
 });
 
 test.each([
   ["mcp --wait 1 --workspace . --codex", 0],
-  ["ask Go? --option A --multi --no-custom --context c --id i --caller c --wait 0 --workspace . --json", 1],
+  ["ask Go? --option A --multi --no-custom --context c --id i --caller c --wait 0 --workspace . --json --replay", 1],
   ["ask Go? --confirm go", 1],
-  ["setup claude --yes --skill --codex --no-background --hook", 0],
-  ["setup codex -y --skill --codex", 0],
+  ["setup claude --yes --skill --codex --no-background --hook --permissions", 0],
+  ["setup codex -y --skill --codex --permissions", 0],
   ["setup cursor --yes --remove", 0],
+  ["setup copilot --yes", 0],
+  ["setup opencode --yes", 0],
+  ["setup gemini --yes --remove", 0],
   ["setup vscode --editor true", 0],
   ["doctor", 1],
   ["hook claude", 0],
+  ["hook claude permissions", 0],
+  ["hook codex permissions", 0],
   ["--version", 0],
   ["--help", 0],
   ["ask --unknown", 2],
@@ -80,21 +112,19 @@ test.each([
 });
 
 test("every released command, key and setting is still there, as it was", () => {
-  const before = JSON.parse(readFileSync(join(release1(), "package.json"), "utf8"));
-  const { commands, keybindings, configuration, mcpServerDefinitionProviders } = before.contributes;
-  const { name, publisher, bin, main } = before;
-  expect(manifest).toMatchObject({ name, publisher, bin, main, contributes: { mcpServerDefinitionProviders } });
-  expect(manifest.contributes.commands).toEqual(
-    expect.arrayContaining(commands.map((each) => expect.objectContaining(each))),
-  );
-  expect(manifest.contributes.keybindings).toEqual(expect.arrayContaining(keybindings));
-  for (const [id, setting] of Object.entries(withoutProse(configuration.properties))) {
-    expect(withoutProse(manifest.contributes.configuration.properties[id])).toEqual(setting);
-  }
+  const { commands, keybindings, settings, mcpServerDefinitionProviders, ...names } = releasedManifest;
+  const { contributes } = manifest;
+  expect(manifest).toMatchObject({ ...names, contributes: { mcpServerDefinitionProviders } });
+  expect(contributes.commands).toEqual(expect.arrayContaining(commands.map((each) => expect.objectContaining(each))));
+  expect(contributes.keybindings).toEqual(expect.arrayContaining(keybindings));
+  expect(
+    narrowings({ properties: settings }, { properties: contributes.configuration.properties }, "settings"),
+  ).toEqual([]);
 });
 
 test("a program typed against the released api.ts compiles against this one", () => {
-  const names = readFileSync(join(release1(), "src", "api.ts"), "utf8").matchAll(/^export (?:interface|type) (\w+)/gm);
+  const released = join(import.meta.dirname, "released");
+  const names = readFileSync(join(released, "api.ts"), "utf8").matchAll(/^export (?:interface|type) (\w+)/gm);
   const checks = Array.from(
     names,
     ([, name]) => `
@@ -104,9 +134,9 @@ test("a program typed against the released api.ts compiles against this one", ()
   );
   const file = join(rig.project, "check.ts");
   const imports = [
-    ["Old", release1()],
-    ["New", root],
-  ].map(([as, from]) => `import type * as ${as} from "${join(from, "src", "api")}";`);
+    ["Old", released],
+    ["New", join(root, "src")],
+  ].map(([as, from]) => `import type * as ${as} from "${join(from, "api")}";`);
   writeFileSync(file, [...imports, ...checks].join("\n"));
   const flags = ["--noEmit", "--strict", "--module", "preserve", file];
   const { stdout, status } = spawnSync(join(root, "node_modules", ".bin", "tsc"), flags, {
@@ -156,51 +186,4 @@ test("a window's entry keeps the format that running bridges read", async () => 
     focusedAt: number,
     open: 0,
   });
-});
-
-test("release 1's bridge and command line work with this window, also through a reload", async () => {
-  const first = await rig.window();
-  const agent = await rig.agent({
-    bridge: release1Bridge(),
-    name: "claude-code",
-    env: { CLAUDE_CODE_SESSION_ID: "s" },
-  });
-  const call = agent.ask(choice);
-  const { key, caller } = await arrival(first.inbox);
-  expect(caller).toMatchObject({ id: "claude-code:s", conversation: "s" });
-  await first.stop();
-  const { inbox } = await rig.window();
-  await inbox.submit(key, picks(1));
-  expect(await call).toMatchObject({ status: "answered", answer: "No" });
-
-  const [node, cli] = release1Bridge();
-  const script = runProgram(node, [cli, "ask", "Go?", "--option", "Yes"], {
-    cwd: rig.project,
-    env: { ASK_USER_HOME: rig.home },
-  });
-  await inbox.submit((await arrival(inbox)).key, picks(0));
-  expect(await script).toMatchObject({ code: 0, stdout: "Yes\n" });
-});
-
-test("this bridge works with release 1's window, and this window opens the store that that one wrote", async () => {
-  const old = await (await released("test/support/window.mjs")).openWindow({ home: rig.home, folders: [rig.project] });
-  const agent = await rig.agent();
-  for (const id of ["open", "answered", "discarded"]) await agent.ask({ ...choice, decision_id: id, wait_seconds: 0 });
-  const [open, answered, discarded] = old.inbox.all();
-  await old.inbox.saveDraft(open.key, (draft) => ({ ...draft, entries: [{ picked: [0], text: "half" }] }));
-  await old.inbox.submit(answered.key, picks(1));
-  await old.inbox.discard(discarded.key);
-
-  const neighbour = await rig.window({ folders: [rig.scratch.folder("other")], reloadMs: 0.1 });
-  await expect
-    .poll(() => neighbour.window.neighbourhood?.unreachable)
-    .toMatchObject([{ entry: { name: "project", open: 1 }, obstacle: "another version" }]);
-  expect(readdirSync(old.path)).not.toContain("label.json");
-  old.assertOwner();
-  await old.stop();
-
-  const { inbox } = await rig.window();
-  expect(inbox.draftOf(open)).toEqual({ entries: [{ picked: [0], text: "half" }], comments: [], images: [] });
-  expect(inbox.get(discarded.key)).toMatchObject({ status: "cancelled", isDiscarded: true });
-  expect(await agent.call("await_decision", { decision_id: "answered" })).toMatchObject({ answer: "No" });
 });

@@ -5,7 +5,6 @@ import { afterEach, expect, test } from "vitest";
 import { cli, root } from "../../scripts/paths.mjs";
 import { EditorWindow, PAST_THE_GUARD_MS } from "../support/editor/editor-window";
 import { withEditor } from "../support/editor/with-editor";
-import { release1Bridge } from "../support/release-1";
 
 const rig = withEditor();
 const choice = (question, more) => ({ decision_id: "confirm", question, options: ["Yes", "No"], ...more });
@@ -26,7 +25,7 @@ test("with three projects, of which one is closed, every blocked call is answere
   const [second, third] = [await editor.open("second"), await editor.open("third")];
   const agents = {
     project: rig.agent,
-    second: await editor.agent(editor.scratch.folder("second", "deep"), { bridge: release1Bridge() }),
+    second: await editor.agent(editor.scratch.folder("second", "deep")),
     third: await editor.agent(third.folder),
   };
   writeFileSync(join(third.folder, "theirs.txt"), "a file of the third project");

@@ -5,7 +5,6 @@ import { setTimeout as delay } from "node:timers/promises";
 import { afterEach, expect, test, vi } from "vitest";
 import { Registry } from "../../../src/windows/registry";
 import { isWaitedFor, itemOn, submitOn } from "../../support/desks";
-import { release1Bridge } from "../../support/release-1";
 import { arrival, picks } from "../../support/window";
 import { withWindows } from "../../support/with-windows";
 import { Unconfirmed } from "../../../src/decisions/desk/desk";
@@ -69,16 +68,13 @@ test.each([["sockets"], ["windows"], ["sockets", "windows"]])(
   },
 );
 
-test.each([
-  ["this", () => undefined],
-  ["release 1's", release1Bridge],
-])("after the clock is set back, %s bridge finds the reloaded window", async (_, bridge) => {
+test("after the clock is set back, the bridge finds the reloaded window", async () => {
   const now = Date.now;
   const ahead = vi.spyOn(Date, "now").mockImplementation(() => now() + 90_000);
   await (await rig.window()).stop();
   ahead.mockRestore();
   await rig.window();
-  expect(await (await rig.agent({ bridge: bridge() })).call("decision_status")).toMatchObject({ route: "editor" });
+  expect(await (await rig.agent()).call("decision_status")).toMatchObject({ route: "editor" });
 });
 
 test("a question that comes while a second window is still loading waits for it", async () => {

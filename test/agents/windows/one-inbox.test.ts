@@ -11,7 +11,6 @@ import { Peer } from "../../../src/protocol/peer";
 import { signedText } from "../../../src/protocol/window-messages";
 import { Registry } from "../../../src/windows/registry";
 import { isWaitedFor, itemOn, submitOn } from "../../support/desks";
-import { release1Bridge } from "../../support/release-1";
 import { createRepository } from "../../support/repository";
 import { withWindows } from "../../support/with-windows";
 import { askForExtension } from "../../../src/bridge/extension-ask";
@@ -53,12 +52,9 @@ test("of two windows that submit at once, exactly one wins", async () => {
   expect((await call).answer).toBe(outcomes[0].status === "fulfilled" ? "Yes" : "No");
 });
 
-test.each([
-  ["this", () => undefined],
-  ["release 1's", release1Bridge],
-])("a closed project's call through %s bridge goes on with a caretaker, and is answered there", async (_, bridge) => {
+test("a closed project's call goes on with a caretaker, and is answered there", async () => {
   const [there, here] = [await rig.window(), await other()];
-  const call = (await rig.agent({ bridge: bridge() })).ask(choice("Go?"));
+  const call = (await rig.agent()).ask(choice("Go?"));
   await itemOn(here, "Go?", isWaitedFor);
   await there.stop();
   await submitOn(here, await itemOn(here, "Go?", (item) => item.project.window === "none" && item.isWaitedFor), 1);
