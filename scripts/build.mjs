@@ -11,8 +11,9 @@ const common = { absWorkingDir: root, bundle: true, minify: !forDebugging, metaf
 await rm(dist, { recursive: true, force: true });
 await mkdir(dist);
 
-// esbuild splits only ES modules, and not every editor loads those. So the chunks are split first and converted after.
-// That leaves one copy of each library, loaded on first use.
+// The code is split into chunks that load on first use, because Node parses all of a file that it loads: one bundle
+// would slow activation, the bridge and every hook. esbuild splits only ES modules, and not every editor loads those, so
+// it converts each chunk to CommonJS afterwards.
 const node = await build({
   ...common,
   entryPoints: { extension: "src/extension.ts", cli: "src/cli/main.ts" },
@@ -24,29 +25,30 @@ const node = await build({
   target: "node20",
   mainFields: ["module", "main"],
   external: ["vscode"],
-  alias: { entities: "./src/page/context/unused-parts.ts", "linkify-it": "./src/page/context/unused-parts.ts" },
+  alias: {
+    vscode: "./scripts/vscode-api.mjs",
+    "vscode-itself": "vscode",
+    entities: "./src/page/context/unused-parts.ts",
+    "linkify-it": "./src/page/context/unused-parts.ts",
+  },
   loader: { ".md": "text" },
   sourcemap: forDebugging && "inline",
 });
+for (const { path, text } of node.outputFiles) {
+  const isProgram = basename(path) === "cli.js";
+  const { code } = await transform(text, {
+    format: "cjs",
+    // Turns `import()` into `require()`, so that a chunk is still loaded on first use.
+    supported: { "dynamic-import": false },
+    minify: !forDebugging,
+    sourcemap: forDebugging && "inline",
+    banner: isProgram ? "#!/usr/bin/env node" : "",
+  });
+  await writeFile(path, code, { mode: isProgram ? 0o755 : 0o644 });
+}
 // The test of what activation loads reads this.
 await mkdir(join(root, ".scratch"), { recursive: true });
 await writeFile(join(root, ".scratch", "build.json"), JSON.stringify(node.metafile));
-const chunks = new Map();
-for (const { path, text } of node.outputFiles) {
-  const banner = basename(path) === "cli.js" ? "#!/usr/bin/env node" : "";
-  const toCommonJs = { format: "cjs", platform: "node", supported: { "dynamic-import": false } };
-  const { code } = forDebugging
-    ? await transform(text, { ...toCommonJs, sourcemap: "inline", banner })
-    : await transform(withoutInterop((await transform(text, toCommonJs)).code), {
-        ...toCommonJs,
-        minify: true,
-        treeShaking: true,
-        banner,
-      });
-  chunks.set(basename(path), code);
-}
-if (!forDebugging) chunks.set("extension.js", withChunksInlined("extension.js"));
-for (const [name, code] of chunks) await writeFile(join(dist, name), code, { mode: name === "cli.js" ? 0o755 : 0o644 });
 
 const webview = await build({
   ...common,
@@ -57,13 +59,6 @@ const webview = await build({
 });
 
 await writeFile(join(dist, "third-party-notices.txt"), await noticesFor([node, webview]));
-
-/** Our chunks need no adapting to each other, and a copy of the adapters in each would be a tenth of the package. */
-function withoutInterop(code) {
-  return code
-    .replace(/^module\.exports = __toCommonJS\((\w+)\);$/m, "module.exports = $1;")
-    .replace(/__toESM\((require\("\.\/[\w.-]+"\))(?:, 1)?\)/g, "$1");
-}
 
 async function noticesFor(builds) {
   const outputs = builds.flatMap(({ metafile }) => Object.values(metafile.outputs));
@@ -78,32 +73,4 @@ async function noticesFor(builds) {
       return `${name} ${version} (${license})\n\n${file ? await read(file) : ""}`;
     });
   return (await Promise.all(notices)).join(`\n${"-".repeat(40)}\n`);
-}
-
-/**
- * Finding and reading twenty small files would be most of the time that activation takes. So the entry carries the
- * chunks that it needs at once, and puts them in the module cache, where the chunks that load later find them.
- * `npm run bench -- activation` gives 15 ms of CPU time with this, and 31 ms without.
- */
-function withChunksInlined(entry) {
-  const inOrder = new Set();
-  const visit = (name) => {
-    const { imports } = node.metafile.outputs[`dist/${name}`];
-    for (const { path, kind, external } of imports) if (kind === "import-statement" && !external) visit(basename(path));
-    inOrder.add(name);
-  };
-  visit(entry);
-  inOrder.delete(entry);
-  // Each module copies the own properties of what it imports, so the editor's large API is handed over by inheritance.
-  return `const path = require("node:path");
-const loaded = { vscode: Object.create(require("vscode")) };
-const cached = (id) => (loaded[id] ??= require(id));
-const inline = (name, define) => {
-  const module = (require.cache[path.join(__dirname, name)] = { exports: {}, loaded: true });
-  define(module, cached);
-  loaded["./" + name] = module.exports;
-};
-${Array.from(inOrder, (name) => `inline("${name}", (function (module, require) {${chunks.get(name)}}));`).join("\n")}
-(function (require) {${chunks.get(entry)}})(cached);
-`;
 }

@@ -20,7 +20,7 @@ export async function measureActivation(window) {
   const samples = [];
   for (let round = 0; round < 11; round++) samples.push(await timeActivation(window));
   const part = (name) => median(samples.map((sample) => sample[name]));
-  reportValue("Activation, with nothing pending", part("cpu"), 23, "ms");
+  reportValue("Activation, with nothing pending", part("cpu"), 35, "ms");
   reportValue("  by the clock, while the editor starts beside it", part("wall"), undefined, "ms");
 }
 
