@@ -100,7 +100,7 @@ export async function applyChanges(previewed: Change[], home: string): Promise<s
 
   const backups = new Set<string>();
   for (let change of changes) {
-    const { path, lock } = change.edit;
+    const { path } = change.edit;
     const backup = join(backupFolder(home), `${stamp}-${basename(dirname(path))}-${basename(path)}`);
     for (let attempt = 1; change.before !== change.after; attempt++) {
       if (change.before !== "") {
@@ -108,7 +108,7 @@ export async function applyChanges(previewed: Change[], home: string): Promise<s
         await replaceFile(backup, change.before);
         backups.add(backup);
       }
-      if (await holding(lock, () => write(change))) break;
+      if (await withLock(change.edit, () => write(change))) break;
       if (attempt === ATTEMPTS) throw new Error(`${path} keeps changing. Quit the agent and try again.`);
       await delay(Math.random() * 50);
       change = await plan(change.edit, change);
@@ -154,22 +154,21 @@ function stampOf(path: string): string | undefined {
   return stats && `${stats.ino} ${stats.size} ${stats.mtimeMs}`;
 }
 
-/** Agents take a lock that is this old for one that a dead process left. */
-const STALE_LOCK_MS = 10_000;
+/** Long enough for a lock that a dead process left to go stale, which takes ten seconds. */
+const LOCK_RETRIES = { retries: 300, factor: 1, minTimeout: 50 };
 
-async function holding<Result>(lock: string | undefined, work: () => Promise<Result>): Promise<Result> {
+async function withLock<Result>({ path, lock }: ConfigFile, work: () => Promise<Result>): Promise<Result> {
   if (lock === undefined) return work();
   await mkdir(dirname(lock), { recursive: true });
-  for (;;) {
-    try {
-      await mkdir(lock);
-      break;
-    } catch (error) {
-      if (!hasCode(error, "EEXIST")) throw error;
-    }
-    const held = await stat(lock).catch(unlessMissing(undefined));
-    if (held && Math.abs(Date.now() - held.mtimeMs) > STALE_LOCK_MS) return work();
-    await delay(20);
-  }
-  return work().finally(() => rmdir(lock).catch(() => {}));
+  // Loaded only here, because loading it adds exit handlers to the process, which may be the editor's.
+  const { default: lockfile } = await import("proper-lockfile");
+  // Losing the lock does no harm: `write` checks that the file is unchanged just before it replaces it.
+  const ignoreLoss = () => {};
+  const release = await lockfile
+    .lock(path, { lockfilePath: lock, realpath: false, retries: LOCK_RETRIES, onCompromised: ignoreLoss })
+    .catch((error: unknown) => {
+      if (!hasCode(error, "ELOCKED")) throw error;
+      throw new Error(`${path} stays locked. Quit the agent, or remove ${lock}, and try again.`, { cause: error });
+    });
+  return work().finally(() => release().catch(ignoreLoss));
 }

@@ -1,10 +1,10 @@
 import { once } from "node:events";
 import { existsSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
 import { text } from "node:stream/consumers";
 import { stripVTControlCharacters } from "node:util";
 import spawn from "cross-spawn";
+import which from "which";
 import { messageOf } from "../base/errors";
 import { oneLine } from "../base/visible-text";
 import type { AgentSetup } from "./agent-setup";
@@ -39,7 +39,7 @@ export async function checkAgent(agent: AgentSetup & { name: string }, home: str
 
   const remarks = [agent.caveat?.(chosen), stale.length > 0 && `Its skill is out of date: run "${setup}".`];
   for (const { run, fault } of agent.selfChecks ?? []) {
-    if (!isOnPath(run[0])) {
+    if (!(await which(run[0], { nothrow: true }))) {
       remarks.push(`Only its files were checked, as "${run[0]}" is not on the PATH.`);
       break;
     }
@@ -49,12 +49,6 @@ export async function checkAgent(agent: AgentSetup & { name: string }, home: str
     if (cause) return ["FAIL", `"${run.join(" ")}" says: ${oneLine(cause, 400)}`];
   }
   return ["ok", ["Connected.", ...remarks].filter(Boolean).join(" ")];
-}
-
-function isOnPath(command: string): boolean {
-  const names = process.platform === "win32" ? [`${command}.exe`, `${command}.cmd`] : [command];
-  const folders = (process.env.PATH ?? "").split(delimiter);
-  return folders.some((folder) => names.some((name) => existsSync(join(folder, name))));
 }
 
 async function runQuietly([command = "", ...args]: string[], cwd: string) {

@@ -1,3 +1,4 @@
+import { createParser } from "eventsource-parser";
 import { CHALLENGE, HEARTBEAT_MS, type FromPhone, type ToPhone } from "../../src/protocol/phone-messages";
 
 interface LineEvents {
@@ -77,15 +78,14 @@ export class Line {
     // A tunnel whose own sign-in has run out says 401 too, and that must not cost the pairing.
     if (response.headers.get("www-authenticate") === CHALLENGE) return "revoked";
     if (!response.ok || !response.body) return undefined;
+    const received: ToPhone[] = [];
+    const parser = createParser({ onEvent: ({ data }) => received.push(JSON.parse(data)) });
     const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-    let rest = "";
     for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+      // Every chunk is a sign of life: on a slow network, one large message can take longer than the timeout.
       expectMore();
-      const lines = chunk.value.split("\n");
-      lines[0] = rest + lines[0];
-      rest = lines.pop() ?? "";
-      for (const line of lines.filter(Boolean)) {
-        const message: ToPhone = JSON.parse(line.slice("data: ".length));
+      parser.feed(chunk.value);
+      for (const message of received.splice(0)) {
         if (message.type === "revoked") return "revoked";
         this.#take(message);
       }

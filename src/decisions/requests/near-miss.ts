@@ -1,3 +1,5 @@
+import { distance as editDistance } from "fastest-levenshtein";
+
 const LONGEST_NAME = 40;
 
 /** The valid field that a misspelt, shortened or lengthened name most likely stands for. */
@@ -15,17 +17,4 @@ export function fieldMeantBy(name: string, valid: string[]): string | undefined 
 
 function lettersOf(name: string): string {
   return name.toLowerCase().replace(/[^a-z0-9]/g, "");
-}
-
-function editDistance(from: string, to: string): number {
-  let above = Array.from({ length: to.length + 1 }, (_, index) => index);
-  for (let line = 0; line < from.length; line++) {
-    const row = [line + 1];
-    for (let at = 0; at < to.length; at++) {
-      const replaced = (above[at] ?? 0) + (from[line] === to[at] ? 0 : 1);
-      row.push(Math.min(replaced, (above[at + 1] ?? 0) + 1, (row[at] ?? 0) + 1));
-    }
-    above = row;
-  }
-  return above[to.length] ?? 0;
 }
