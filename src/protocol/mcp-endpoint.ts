@@ -65,6 +65,8 @@ export function serveAgent(input: Readable, output: Writable, tools: ToolService
   let initialized = clientFrom(LEGACY[0], undefined, undefined);
   const peer: Peer = new Peer(input, output, {
     maxBytes: tools.maxBytes ?? LIMITS.messageBytes,
+    // MCP 2025-03-26 requires this of a server. Clients of the other revisions send no batches.
+    acceptsBatches: true,
     onNotification: (method, params) => method === "notifications/cancelled" && peer.abandon(params.requestId),
     onRequest: async (request) => {
       const { method, params } = request;

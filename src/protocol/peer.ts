@@ -1,12 +1,23 @@
 import type { Readable, Writable } from "node:stream";
 import { messageOf } from "../base/errors";
-import { errorReply, readMessages, RPC, RpcError, toLine, type Id, type Message, type Params } from "./rpc-lines";
+import { createLog, type Log } from "../base/log";
+import {
+  errorReply,
+  readMessages,
+  RPC,
+  RpcError,
+  toLine,
+  type BatchMember,
+  type Id,
+  type Message,
+  type Params,
+} from "./rpc-lines";
 
 export interface Incoming {
   id: Id;
   method: string;
   params: Params;
-  /** The request as it was sent. Parsing rounds long numbers. */
+  /** The line that the request came in, which may be a whole batch. Parsing rounds long numbers. */
   line: string;
   /** Aborts when the request is abandoned or the connection closes. No reply is sent after that. */
   signal: AbortSignal;
@@ -14,10 +25,14 @@ export interface Incoming {
 
 export interface PeerHandlers {
   maxBytes?: number;
+  /** Serves JSON-RPC batches. Their replies go out together, once the last is ready. */
+  acceptsBatches?: boolean;
+  /** Where a notification handler's failure is noted. The default is stderr. */
+  log?: Log;
   /** Why requests being served are abandoned when the connection closes. */
   closedReason?: string;
   onRequest?(request: Incoming): Promise<unknown>;
-  onNotification?(method: string, params: Params): void;
+  onNotification?(method: string, params: Params): unknown;
 }
 
 export class ConnectionClosed extends Error {
@@ -26,7 +41,14 @@ export class ConnectionClosed extends Error {
   }
 }
 
-/** One end of a JSON-RPC conversation over lines: with an agent, a provider or `codex app-server`. */
+const logToStderr = createLog((line) => console.error(line));
+
+/**
+ * One end of a JSON-RPC conversation over lines: with an agent, a provider or `codex app-server`.
+ *
+ * The `json-rpc-2.0` package does not fit here. It answers every request, while MCP wants no reply to a cancelled one,
+ * and it refuses messages without a `jsonrpc` field, which Codex leaves out.
+ */
 export class Peer {
   readonly closed: Promise<void>;
   readonly #sent = new Map<Id, { resolve(result: unknown): void; reject(error: unknown): void }>();
@@ -41,7 +63,8 @@ export class Peer {
   ) {
     readMessages(input, {
       maxBytes: handlers.maxBytes ?? Infinity,
-      onMessage: (message, line) => this.#receive(message, line),
+      onMessage: (message, line) => void this.#receive(message, line, (reply) => this.#send(reply)),
+      onBatch: handlers.acceptsBatches ? (members, line) => void this.#receiveBatch(members, line) : undefined,
       onRefused: (id, error) => this.#send(errorReply(id, error)),
     });
     this.closed = new Promise<void>((resolve) => {
@@ -84,11 +107,27 @@ export class Peer {
     if (typeof id === "string" || typeof id === "number") this.#serving.get(id)?.abort(reason);
   }
 
-  #receive(message: Message, line: string): void {
+  async #receiveBatch(members: BatchMember[], line: string): Promise<void> {
+    const replies: Message[] = [];
+    const collect = (reply: Message) => void replies.push(reply);
+    await Promise.all(
+      members.map(async (member) =>
+        "message" in member
+          ? this.#receive(member.message, line, collect)
+          : collect(errorReply(member.id, member.refusal)),
+      ),
+    );
+    if (replies.length > 0) this.#send(replies);
+  }
+
+  /** Calls the handler at once, so that messages are handled in the order in which they came. */
+  async #receive(message: Message, line: string, respond: (reply: Message) => void): Promise<void> {
     if ("method" in message) {
+      const { id, method } = message;
       const params = message.params ?? {};
-      if (message.id === undefined) this.handlers.onNotification?.(message.method, params);
-      else void this.#serve({ id: message.id, method: message.method, params, line });
+      await (id === undefined
+        ? this.#handleNotification(method, params)
+        : this.#serve({ id, method, params, line }, respond));
     } else if ("error" in message) {
       this.#sent.get(message.id ?? "")?.reject(new RpcError(message.error.code, message.error.message));
     } else {
@@ -96,7 +135,16 @@ export class Peer {
     }
   }
 
-  async #serve(request: Omit<Incoming, "signal">): Promise<void> {
+  /** A notification has no reply to carry an error, and the messages after it must still be handled. */
+  async #handleNotification(method: string, params: Params): Promise<void> {
+    try {
+      await this.handlers.onNotification?.(method, params);
+    } catch (error) {
+      (this.handlers.log ?? logToStderr)("A notification could not be handled.", { error });
+    }
+  }
+
+  async #serve(request: Omit<Incoming, "signal">, respond: (reply: Message) => void): Promise<void> {
     const { id, method } = request;
     const controller = new AbortController();
     this.#serving.set(id, controller);
@@ -108,7 +156,7 @@ export class Peer {
       reply = errorReply(id, error instanceof RpcError ? error : new RpcError(RPC.internal, messageOf(error)));
     }
     this.#serving.delete(id);
-    if (!controller.signal.aborted) this.#send(reply);
+    if (!controller.signal.aborted) respond(reply);
   }
 
   #send(message: object): void {

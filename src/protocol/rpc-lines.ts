@@ -30,15 +30,22 @@ export class RpcError extends Error {
   }
 }
 
+/** One member of a batch, or the error that its sender should get. */
+export type BatchMember = { message: Message } | { id: Id | null; refusal: RpcError };
+
 interface MessageSink {
   maxBytes: number;
   onMessage(message: Message, line: string): void;
+  /** Without this, a batch is refused like any other line that is not a message. */
+  onBatch?(members: BatchMember[], line: string): void;
   /** A line was not served. Its sender should get this error, under the id if one could be made out. */
   onRefused(id: Id | null, error: RpcError): void;
 }
 
 const NEWLINE = 0x0a;
 const EDGE_BYTES = 256;
+/** Each member gets a reply, so a line of a million bad ones would be answered with far more than it took to send. */
+const MAX_BATCH_MEMBERS = 1_000;
 
 /** Reads JSON-RPC lines. A bad or oversized line is refused, never held in memory whole, and the next is served. */
 export function readMessages(input: Readable, sink: MessageSink): void {
@@ -67,11 +74,37 @@ function serve(line: string, sink: MessageSink): void {
   } catch {
     return sink.onRefused(null, new RpcError(RPC.parse, "That line is not JSON. Send one JSON-RPC message a line."));
   }
-  if (isRecord(json) && json.method === "tools/call" && isRecord(json.params) && "arguments" in json.params)
-    json.params.arguments = Object(parseKeepingDigits(line, json)).params.arguments;
+  const [sent, isBatch] = Array.isArray(json) ? [json, true] : [[json], false];
+  if (isBatch && (!sink.onBatch || sent.length === 0 || sent.length > MAX_BATCH_MEMBERS)) {
+    return sink.onRefused(null, notAMessage());
+  }
+  if (sent.some(hasToolArguments)) keepDigitsOfArguments(sent, [parseKeepingDigits(line, json)].flat());
+  if (isBatch) return sink.onBatch?.(sent.map(toBatchMember), line);
   const parsed = message.safeParse(json);
   if (parsed.success) return sink.onMessage(parsed.data, line);
-  sink.onRefused(idIn(line), new RpcError(RPC.invalidRequest, "That is not a JSON-RPC message."));
+  sink.onRefused(idIn(line), notAMessage());
+}
+
+function toBatchMember(sent: unknown): BatchMember {
+  const parsed = message.safeParse(sent);
+  if (parsed.success) return { message: parsed.data };
+  return { id: z.object({ id }).safeParse(sent).data?.id ?? null, refusal: notAMessage() };
+}
+
+function hasToolArguments(sent: unknown): sent is { params: { arguments: unknown } } {
+  return isRecord(sent) && sent.method === "tools/call" && isRecord(sent.params) && "arguments" in sent.params;
+}
+
+/** Only a tool's arguments keep their digits. An id such as `1.0` must stay a number, or its reply would not match. */
+function keepDigitsOfArguments(messages: unknown[], withDigits: unknown[]): void {
+  messages.forEach((each, index) => {
+    const exact = withDigits[index];
+    if (hasToolArguments(each) && hasToolArguments(exact)) each.params.arguments = exact.params.arguments;
+  });
+}
+
+function notAMessage(): RpcError {
+  return new RpcError(RPC.invalidRequest, "That is not a JSON-RPC message.");
 }
 
 function edgesOf(bytes: Buffer): Buffer[] {
@@ -99,6 +132,8 @@ export function errorReply(to: Id | null, { code, message: text, data }: RpcErro
   return { id: to, error };
 }
 
-export function toLine(content: object): string {
-  return `${JSON.stringify({ jsonrpc: "2.0", ...content })}\n`;
+/** An array is written as a batch. */
+export function toLine(content: object | object[]): string {
+  const versioned = (each: object) => ({ jsonrpc: "2.0", ...each });
+  return `${JSON.stringify(Array.isArray(content) ? content.map(versioned) : versioned(content))}\n`;
 }
