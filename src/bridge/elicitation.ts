@@ -10,8 +10,11 @@ import {
 import { readSelector } from "../decisions/answers/selector";
 import { visible } from "../base/visible-text";
 
-/** Before this protocol a client's form has no multiple choice, so the person types a selector. */
-const FIRST_WITH_LISTS = "2025-11-25";
+/**
+ * This revision of MCP added multiple choice, and replaced `enumNames` with options that carry a title. With an older
+ * client, the person makes a multiple choice by typing a selector.
+ */
+const FIRST_WITH_TITLED_OPTIONS = "2025-11-25";
 
 function fieldName(form: Questionnaire, index: number, part: "choice" | "text"): string {
   return form.listed ? `q${index + 1}_${part}` : part;
@@ -21,7 +24,7 @@ function fieldName(form: Questionnaire, index: number, part: "choice" | "text"):
 export function toElicitation(form: Questionnaire, protocol: string) {
   const properties: Record<string, object> = {};
   const required: string[] = [];
-  const hasLists = protocol >= FIRST_WITH_LISTS;
+  const hasTitledOptions = protocol >= FIRST_WITH_TITLED_OPTIONS;
   form.questions.forEach((question, index) => {
     const [choice, text] = [fieldName(form, index, "choice"), fieldName(form, index, "text")];
     const heading = form.listed ? visible(question.text) : "Answer";
@@ -31,7 +34,7 @@ export function toElicitation(form: Questionnaire, protocol: string) {
       required.push(text);
       return;
     }
-    properties[choice] = { title: heading, ...choiceField(question, hasLists) };
+    properties[choice] = { title: heading, ...choiceField(question, hasTitledOptions) };
     properties[text] = { type: "string", title: question.allowCustom ? "Your own answer, or a note" : "Note" };
     if (!question.allowCustom) required.push(choice);
   });
@@ -39,16 +42,14 @@ export function toElicitation(form: Questionnaire, protocol: string) {
   return { message: visible(message), requestedSchema: { type: "object", properties, required } };
 }
 
-function choiceField(question: Question, hasLists: boolean): object {
+function choiceField(question: Question, hasTitledOptions: boolean): object {
   const shown = shownPresets(question);
+  if (hasTitledOptions) {
+    const options = shown.map((preset) => ({ const: preset.value, title: describe(preset) }));
+    return question.multiSelect ? { type: "array", items: { anyOf: options } } : { type: "string", oneOf: options };
+  }
   if (!question.multiSelect) {
     return { type: "string", enum: shown.map(({ value }) => value), enumNames: shown.map(describe) };
-  }
-  if (hasLists) {
-    return {
-      type: "array",
-      items: { anyOf: shown.map((preset) => ({ const: preset.value, title: describe(preset) })) },
-    };
   }
   const list = shown.map((preset) => `${preset.index + 1}. ${describe(preset)}`);
   return {

@@ -30,9 +30,22 @@ describe.each(PROTOCOLS)("with no editor, a %s client's own form", (protocol) =>
     expect(form.mock.calls[0][0]).toMatchObject({
       message: "The plan.\n\nGo?",
       requestedSchema: {
-        properties: { choice: { enum: ["y", "No"], enumNames: ["Yes — Do it", "No"] } },
         required: ["choice"],
       },
+    });
+    const options =
+      protocol === "2025-06-18"
+        ? { enum: ["y", "No"], enumNames: ["Yes — Do it", "No"] }
+        : {
+            oneOf: [
+              { const: "y", title: "Yes — Do it" },
+              { const: "No", title: "No" },
+            ],
+          };
+    expect(form.mock.calls[0][0].requestedSchema.properties.choice).toEqual({
+      type: "string",
+      title: "Answer",
+      ...options,
     });
     expect(await agent.ask(named)).toMatchObject({ answer: "y", replayed: true });
     expect(form).toHaveBeenCalledOnce();
