@@ -1,5 +1,7 @@
+import { setTimeout as delay } from "node:timers/promises";
 import type * as vscode from "vscode";
 import type { AskUserApi } from "./api";
+import { isOpen } from "./decisions/lifecycle";
 import { AwayFeature } from "./editor/away/away-feature";
 import { CodexFeature } from "./editor/codex/codex-feature";
 import { registerCommands } from "./editor/commands";
@@ -11,7 +13,11 @@ import { Sidebar } from "./editor/inbox/sidebar";
 import { showCounts } from "./editor/inbox/status-bar";
 import { LogChannel } from "./editor/log";
 import { reportFailure } from "./editor/report";
-import { createWindowHost, firstFolder, SAMPLE_CALLER } from "./editor/window";
+import { createWindowClient, firstFolder, SAMPLE_CALLER } from "./editor/window";
+import { isOwn } from "./page/queue";
+
+/** How long a closing window waits for the hub to save what was typed last. */
+const LAST_DRAFT_MS = 2_000;
 
 let shutDown: (() => Promise<void>) | undefined;
 
@@ -22,9 +28,13 @@ export async function activate(context: vscode.ExtensionContext): Promise<AskUse
     if (!made) context.subscriptions.push((made = new Documents()));
     return made;
   };
-  const window = createWindowHost(context, { log: channel.log, serveCodexCall: (call) => codex.serve(call) });
-  const { own, desk } = window;
-  const codex: CodexFeature = new CodexFeature(own, context, documents);
+  const window = createWindowClient(context, {
+    log: channel.log,
+    serveCodexCall: (call) => codex.serve(call),
+    runsJobs: () => codex.lease.isHeld,
+  });
+  const { desk } = window;
+  const codex: CodexFeature = new CodexFeature(window, context, documents, channel.log);
   const views = new Views({
     desk,
     documents,
@@ -33,46 +43,49 @@ export async function activate(context: vscode.ExtensionContext): Promise<AskUse
     storagePaths: () => window.storagePaths(),
     showTerminal: async (item) => (await import("./editor/inbox/terminals")).showTerminalOf(item, window),
   });
-  own.inbox.onArriving((key) => views.present(key));
   const inbox = { desk, window, views, showTranscript: codex.showTranscript };
   const sidebar = new Sidebar(inbox);
   const away = new AwayFeature(window, context, channel.log);
 
-  const resume = () => {
-    if (own.inbox.open().length > 0) views.present();
-    for (const sample of own.inbox.all().filter(({ caller }) => caller.id === SAMPLE_CALLER)) {
-      reportFailure(import("./editor/sample").then(({ collectSample }) => collectSample(own.inbox, sample)));
-    }
-  };
+  const firstJoin = desk.onWindowsChange(() => {
+    firstJoin.dispose();
+    const own = desk.items().filter(isOwn);
+    if (own.some(({ decision }) => isOpen(decision))) views.present();
+    if (own.some(({ decision }) => decision.caller.id === SAMPLE_CALLER))
+      reportFailure(import("./editor/sample").then(({ resumeSamples }) => resumeSamples(window)));
+  });
   context.subscriptions.push(
     channel,
     sidebar,
     showCounts(inbox, sidebar),
     createAlerts(inbox),
     scheduleOnboarding(context, desk, channel.log),
-    own.onOwnership(resume),
     ...registerCommands(
       { ...inbox, documents, showLog: channel.show },
       sidebar.commands,
       codex.commands,
       away.commands,
     ),
-    ...[registerMcpServer(own.workspace) ?? []].flat(),
+    ...[registerMcpServer(window.project.workspace) ?? []].flat(),
   );
-  shutDown = () => Promise.allSettled([views.close(), away.dispose()]).then(() => window.stop());
-  await window.takeOver();
+  shutDown = async () => {
+    const closed = Promise.allSettled([views.close(), away.dispose()]);
+    await Promise.race([closed, delay(LAST_DRAFT_MS)]);
+    await window.stop();
+  };
+  // Activation does not wait for the hub, which may be in a window that is busy.
+  reportFailure(window.start());
 
   return {
     version: 1,
     ask: async (request, options) =>
       (await import("./bridge/extension-ask")).askForExtension(
-        { workspace: own.workspace, folder: firstFolder() ?? "" },
+        { workspace: window.project.workspace, folder: firstFolder() ?? "" },
         request,
         options,
       ),
     runCodex: async (options) => {
-      if (!own.isOwner) await window.takeOver();
-      if (!own.isOwner) throw new Error("Codex is running for this folder in another window. Try again when it ends.");
+      await window.started();
       return codex.runForExtension(options);
     },
   };

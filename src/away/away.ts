@@ -1,14 +1,14 @@
 import { existsSync } from "node:fs";
 import { serial } from "../base/serial";
-import type { WindowHost } from "../windows/window-host";
+import type { WindowClient } from "../hub/client/window-client";
 import { PhoneHost, type PhoneParts } from "./phone/phone-host";
 import { Reminders, type RemindersParts } from "./reminders/reminders";
 
 export interface AwayParts extends Omit<PhoneParts & RemindersParts, "desk" | "archive" | "isInEditor"> {
-  window: WindowHost;
+  window: WindowClient;
 }
 
-/** Runs the reminders and the phone's page for as long as this window is the steward among its editor's. */
+/** Runs the reminders and the phone's page for as long as this window is the one of its editor's that serves them. */
 export class Away {
   readonly #inTurn = serial();
   #reminders: Reminders | undefined;
@@ -30,15 +30,15 @@ export class Away {
   }
 
   #isOnDuty(): boolean {
-    return !this.#isStopped && this.parts.window.neighbourhood?.isSteward === true;
+    return !this.#isStopped && this.parts.window.servesAway;
   }
 
   async #takeDuty(): Promise<void> {
     const { window, phonePath } = this.parts;
     const { desk } = window;
-    const isInEditor = () => window.neighbourhood?.members.some(({ isFocused }) => isFocused) ?? false;
+    const isInEditor = () => desk.windows.some(({ isFocused }) => isFocused);
     const archive = async () =>
-      new (await import("../storage/stored-archive")).StoredArchive(window.storagePaths(), window.own.project);
+      new (await import("../storage/stored-archive")).StoredArchive(window.storagePaths(), window.project);
     (this.#reminders ??= new Reminders({ ...this.parts, desk, isInEditor })).review();
     if (existsSync(phonePath)) (this.#phone ??= new PhoneHost({ ...this.parts, desk, archive })).review();
   }

@@ -10,7 +10,24 @@ export class Emitter<Event = void> {
     return { dispose: () => void this.#listeners.delete(listener) };
   };
 
-  emit(event: Event): void {
-    for (const listener of this.#listeners) listener(event);
+  next(): Promise<Event> {
+    return new Promise((resolve) => {
+      const subscription = this.subscribe((event) => {
+        subscription.dispose();
+        resolve(event);
+      });
+    });
+  }
+
+  /** With `onError`, a listener that throws does not keep the event from the others. */
+  emit(event: Event, onError?: (error: unknown) => void): void {
+    for (const listener of this.#listeners) {
+      try {
+        listener(event);
+      } catch (error) {
+        if (!onError) throw error;
+        onError(error);
+      }
+    }
   }
 }

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 
-/** Where windows register and the launcher lives. */
+/** Where the hub is found and the launcher lives. */
 export function askUserHome(): string {
   return resolve(process.env.ASK_USER_HOME || join(homedir(), ".ask-user"));
 }

@@ -17,7 +17,7 @@ const CODE = /^(-?\d{1,6}|E[A-Z_]{1,40})$/;
 /** The one logger, for the extension and the bridge. `write` takes a line to wherever it is kept. */
 export function createLog(write: (line: string) => void): Log {
   return (event, { decision, window, count, error } = {}) => {
-    const code = String(Object(error).code);
+    const code = error instanceof Error && "code" in error ? String(error.code) : "";
     const facts = [
       decision && GENERATED.test(decision.key) && `decision=${decision.key}`,
       window && GENERATED.test(window.id) && `window=${window.id}`,

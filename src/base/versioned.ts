@@ -12,7 +12,7 @@ export function decode<Content>(
 ): Content | "damaged" | "newer" {
   try {
     const record: unknown = JSON.parse(json);
-    const format: unknown = Object(record).format;
+    const format = record instanceof Object && "format" in record ? record.format : undefined;
     if (typeof format !== "number" || !Number.isInteger(format) || format < 1) return "damaged";
     return format > version ? "newer" : schema.parse(record);
   } catch {

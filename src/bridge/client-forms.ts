@@ -1,5 +1,6 @@
 import { Inbox } from "../decisions/inbox";
 import { isOpen, type Decision } from "../decisions/lifecycle";
+import { findInbox, type Subject } from "../decisions/lookup";
 import { memoryStore } from "../decisions/memory-store";
 import { messageOf } from "../base/errors";
 import { serveDecisionCall } from "../protocol/decision-calls";
@@ -16,16 +17,22 @@ export class ClientForms {
   readonly #showing = new Map<string, { since: number; takeDown: AbortController }>();
 
   constructor(private readonly agents: readonly ClientTraits[]) {
-    this.#inbox.onSaved(({ decision }) => {
+    this.#inbox.onSaved((decision) => {
       if (isOpen(decision)) return;
       this.#showing.get(decision.key)?.takeDown.abort();
       this.#showing.delete(decision.key);
     });
   }
 
+  /** A decision that was asked here stays here, even if an editor opens. */
+  async has(call: ToolCall, subject: Subject): Promise<boolean> {
+    return (await findInbox([this.#inbox], call, subject)) !== undefined;
+  }
+
   async serve(call: ToolCall, agent: AgentCall): Promise<ToolResult> {
     const served = agent.resumed ? await this.#resume(call, agent.resumed) : call;
-    const result = await serveDecisionCall(this.#inbox, served, (decision) => this.#present(decision, served, agent));
+    const inboxes = { all: () => [this.#inbox], for: async () => this.#inbox };
+    const result = await serveDecisionCall(inboxes, served, (decision) => this.#present(decision, served, agent));
     return "decision_id" in result ? { ...result, via: "client_form" } : result;
   }
 

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import * as z from "zod";
 import { parseArguments } from "../decisions/requests/arguments";
 import { Refusal } from "../decisions/refusal";
 import { noArguments } from "../decisions/requests/request-schema";
@@ -7,9 +8,7 @@ import { ClientForms } from "./client-forms";
 import { callerOf, traitsOf, waitInForce, type ClientTraits } from "./clients";
 import type { AgentCall } from "../protocol/mcp-endpoint";
 import { Forwarder } from "./forwarder";
-import { CLIENT_FORM } from "./places";
-import { subjectOf } from "./subject";
-import { isDecisionTool } from "../protocol/decision-calls";
+import { isDecisionTool, subjectOf } from "../protocol/decision-calls";
 import { bridgeLog } from "./bridge-log";
 
 interface BridgeOptions {
@@ -21,13 +20,19 @@ interface BridgeOptions {
   agents: readonly ClientTraits[];
 }
 
-/** Sends each of an agent's calls to an editor, or else to the client's own form. */
+const summaries = z.array(z.unknown()).default([]);
+const statusSchema = z.object({ window: z.string().optional(), decisions: summaries, adoptable: summaries });
+
+/** The Codex tools start Codex to check on it before their wait begins. */
+const CODEX_OVERDUE_MS = 45_000;
+
+/** Sends each of an agent's calls to the hub, or else to the client's own form. */
 export class Dispatcher {
   readonly #forwarder: Forwarder;
   readonly #clientForms: ClientForms;
 
   constructor(private readonly options: BridgeOptions) {
-    this.#forwarder = new Forwarder(options.home, options);
+    this.#forwarder = new Forwarder(options.home, options.directory, options.workspace);
     this.#clientForms = new ClientForms(options.agents);
   }
 
@@ -50,14 +55,14 @@ export class Dispatcher {
     });
   }
 
-  flush(): Promise<void> {
-    return this.#forwarder.places.flush();
-  }
-
   async #decide(call: ToolCall, agent: AgentCall): Promise<ToolResult> {
     const subject = subjectOf(call);
-    const fromEditor = agent.resumed ? undefined : await this.#forwarder.forward(call, subject);
+    const isInClientForm = agent.resumed !== undefined || (await this.#clientForms.has(call, subject));
+    const fromEditor = isInClientForm ? undefined : await this.#forwarder.forward(call, subject);
     if (fromEditor) return fromEditor;
+    // A conversation outlives its bridge, so a decision that is unknown here may lie in the closed editor.
+    const mayBeInEditor = call.caller.conversation !== undefined && this.#forwarder.hub.closedFor() < Infinity;
+    if (call.name !== "ask_user" && !isInClientForm && mayBeInEditor) throw this.#forwarder.windowClosed();
     if (call.name === "ask_user" && !agent.client.hasForm) {
       bridgeLog(this.options.home)("A question found no editor and no form.");
       throw new Refusal(
@@ -65,14 +70,14 @@ export class Dispatcher {
         "No editor with Ask User is open, and this client has no form of its own.",
       );
     }
-    const note = (result: ToolResult) => this.#forwarder.note(call, subject, CLIENT_FORM, result);
     const waitSeconds = Math.min(call.waitSeconds, subject.waitSeconds ?? Infinity);
-    return note(await this.#clientForms.serve({ ...call, waitSeconds, accepted: note }, agent));
+    return this.#clientForms.serve({ ...call, waitSeconds }, agent);
   }
 
   async #runCodex(call: ToolCall): Promise<ToolResult> {
     const { codexSubjectOf } = await import("../protocol/codex-tools");
-    const result = await this.#forwarder.forward(call, codexSubjectOf(call));
+    const { waitSeconds } = codexSubjectOf(call);
+    const result = await this.#forwarder.forward(call, { waitSeconds, overdueMs: CODEX_OVERDUE_MS });
     if (result) return result;
     throw new Refusal(
       "editor_required",
@@ -82,24 +87,22 @@ export class Dispatcher {
 
   async #status(call: ToolCall, agent: AgentCall): Promise<ToolResult> {
     parseArguments(noArguments, call.args);
-    const { route: window, results } = await this.#forwarder.survey(call);
-    results.set(CLIENT_FORM, await this.#clientForms.serve(call, agent));
-    const merged = (field: string) =>
-      [...results.values()].flatMap((result): unknown => Reflect.get(result, field) ?? []);
-    const adoptable = merged("adoptable");
-    const unreachable = this.#forwarder.places
-      .of(call.caller.id)
-      .filter(({ workspace, finished }) => !finished && !results.has(workspace));
+    const inEditor = await this.#forwarder.survey(call);
+    const results = [inEditor, await this.#clientForms.serve(call, agent)].map((result) =>
+      statusSchema.parse(result ?? {}),
+    );
+    const adoptable = results.flatMap((result) => result.adoptable);
+    const unreachable = inEditor ? [] : this.#forwarder.unfinishedOf(call.caller.id);
     const withoutEditor = agent.client.hasForm ? "client_form" : "none";
     return {
       ok: true,
-      ready: window !== undefined || agent.client.hasForm,
-      route: window ? "editor" : withoutEditor,
-      window: window?.name,
+      ready: inEditor !== undefined || agent.client.hasForm,
+      route: inEditor ? "editor" : withoutEditor,
+      window: results[0]?.window,
       wait_seconds: call.waitSeconds,
-      decisions: merged("decisions"),
+      decisions: results.flatMap((result) => result.decisions),
       ...(adoptable.length > 0 && { adoptable, hint: "To take over an adoptable decision, repeat its ask_user call." }),
-      ...(unreachable.length > 0 && { in_closed_windows: unreachable.flatMap(({ id }) => id ?? []) }),
+      ...(unreachable.length > 0 && { in_closed_windows: unreachable }),
     };
   }
 }

@@ -3,12 +3,12 @@ import type { AskOptions, AskReceipt, AskRequest } from "../api";
 import { A_YEAR_SECONDS } from "../base/time-limit";
 import { oneLine } from "../base/visible-text";
 import { EditorCaller } from "./editor-caller";
-import { outcomeSchema } from "./outcome";
+import { receiptOrThrow } from "../protocol/outcome";
 import { isOpenStatus } from "../decisions/lifecycle";
 import { parseRequest } from "../decisions/requests/request";
 
 /**
- * The API's `ask`. It goes the way of a script's, and so reaches whichever window owns this workspace, now or later.
+ * The API's `ask`. It goes the way of a script's, and so reaches whichever window is the hub, now or later.
  * Without a caller's name nobody could collect the answer after a reload, so the decision ends there.
  */
 export async function askForExtension(
@@ -20,12 +20,9 @@ export async function askForExtension(
   signal?.throwIfAborted();
   const id = `extension:${name ?? randomUUID()}`;
   const caller = { id, client: id, folder, label: oneLine(name ?? "An extension", 60) };
-  const editor = new EditorCaller({ ...caller, named: name !== undefined, transient: name === undefined }, workspace);
-  const call = async (...args: Parameters<EditorCaller["call"]>) => {
-    const outcome = outcomeSchema.parse(await editor.call(...args));
-    if ("error" in outcome) throw Object.assign(new Error(outcome.error.message), { code: outcome.error.code });
-    return outcome;
-  };
+  const identity = name === undefined ? { transient: true, waiterPid: process.pid } : { named: true };
+  const editor = new EditorCaller({ ...caller, ...identity }, workspace);
+  const call = async (...args: Parameters<EditorCaller["call"]>) => receiptOrThrow(await editor.call(...args));
 
   const deadline = performance.now() + waitSeconds * 1000;
   try {
@@ -40,6 +37,6 @@ export async function askForExtension(
     }
     return receipt;
   } finally {
-    editor.close();
+    editor.forwarder.hub.close();
   }
 }

@@ -8,7 +8,7 @@ import { A_YEAR_SECONDS } from "../base/time-limit";
 import { callerOf, traitsOf } from "../bridge/clients";
 import { EditorCaller } from "../bridge/editor-caller";
 import { parseFlags } from "./flags";
-import { outcomeSchema } from "../bridge/outcome";
+import { outcomeSchema } from "../protocol/outcome";
 import { EXIT, secondsFrom, UsageError } from "./usage";
 import { commentsAsText } from "../decisions/answers/comments";
 import { parseKeepingDigits } from "../decisions/requests/sent-values";

@@ -6,11 +6,12 @@ import { oneLine, plural } from "../base/visible-text";
 import { callerOf } from "../bridge/clients";
 import { EditorCaller } from "../bridge/editor-caller";
 import { checkAgent, checkLauncher, type Finding } from "../setup/health";
-import { Registry } from "../windows/registry";
 import { parseFlags } from "./flags";
 import { EXIT } from "./usage";
 
 type Check = [name: string, run: () => Promise<Finding | undefined>];
+
+const HUB_LIMIT_MS = 5_000;
 
 export async function run(args: string[]): Promise<number> {
   parseFlags({ args });
@@ -18,10 +19,11 @@ export async function run(args: string[]): Promise<number> {
   const agents = await connectableAgents();
   const states = await Promise.all(agents.map((agent) => agent.inspect().catch(() => undefined)));
   const isAnyConnected = states.some((state) => state?.isConnected);
+  const editor = new EditorCaller(callerOf({ client: "doctor", label: "doctor" }, process.cwd()));
   const checks: Check[] = [
     ["Launcher", () => checkLauncher(home, isAnyConnected)],
-    ["Windows", checkWindows],
-    ["Route", checkRoute],
+    ["Windows", () => checkWindows(editor)],
+    ["Route", () => checkRoute(editor)],
     ...agents.map((agent): Check => [agent.label, () => checkAgent(agent, home, process.cwd())]),
     ["Log", checkLog],
   ];
@@ -36,15 +38,25 @@ export async function run(args: string[]): Promise<number> {
   return exitCode;
 }
 
-async function checkWindows(): Promise<Finding> {
-  const windows = await new Registry(askUserHome()).openWindows();
+async function checkWindows({ forwarder }: EditorCaller): Promise<Finding> {
+  const signal = AbortSignal.timeout(HUB_LIMIT_MS);
+  const listed = await forwarder.hub
+    .use((hub) => hub.request("listWindows", undefined, { signal }))
+    .catch((error: unknown) => {
+      throw signal.aborted ? new Error("The editor does not respond. Reload its windows.") : error;
+    });
+  const windows = listed ?? [];
   if (windows.length === 0)
-    return ["FAIL", 'None is open. Open your editor; "ask-user setup vscode" installs the extension.'];
+    return [
+      "FAIL",
+      'None is open. Open your editor, or reload its windows after an update; "ask-user setup vscode" installs the extension.',
+    ];
   return ["ok", windows.map(({ name, open }) => `${oneLine(name, 80)} (${plural(open, "open decision")})`).join(", ")];
 }
 
-async function checkRoute(): Promise<Finding> {
-  const window = await new EditorCaller(callerOf({ client: "doctor", label: "doctor" }, process.cwd())).route();
+async function checkRoute(editor: EditorCaller): Promise<Finding> {
+  const status = await editor.forwarder.survey(editor.toolCall("decision_status", {}));
+  const window = status && "window" in status ? String(status.window) : undefined;
   if (window !== undefined) return ["ok", `A question from this folder goes to ${oneLine(window, 80)}.`];
   return [
     "FAIL",

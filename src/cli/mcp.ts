@@ -37,7 +37,6 @@ export async function run(args: string[]): Promise<number> {
       return (await dispatcher).serve(call).finally(() => clearInterval(watch));
     },
   });
-  await (await dispatcher)?.flush();
   return EXIT.ok;
 }
 

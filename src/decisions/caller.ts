@@ -18,6 +18,8 @@ export interface Caller {
   checkout?: { repository: string; branch?: string; worktree?: string };
   /** The caller lives in the extension host and ends with it, and so do its decisions. */
   transient?: boolean;
+  /** The process that waits for the answer, if the decision ends with it: a hook, or a transient caller's host. */
+  waiterPid?: number;
 }
 
 /** The client of `ask-user ask`. */
@@ -34,11 +36,4 @@ export function isReserved({ id, client }: Caller): boolean {
 /** Whether it is an agent, which runs in a process of its own and has a chat. */
 export function isAgent({ pid, client }: Caller): boolean {
   return pid !== undefined && client !== SCRIPT_CLIENT;
-}
-
-/** Release 1 wrote the conversation only into the id. This is for its records and its bridges. */
-export function callerFromRelease1(caller: Caller): Caller {
-  const { id, client, pid } = caller;
-  if (pid === undefined || !id.startsWith(`${client}:`)) return caller;
-  return { ...caller, conversation: id.slice(client.length + 1), ...(client === SCRIPT_CLIENT && { named: true }) };
 }

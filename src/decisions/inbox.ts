@@ -1,16 +1,14 @@
 import { serial } from "../base/serial";
 import { draftFrom, replyFrom } from "./answers/replies";
 import { BLANK_DRAFT, hasSecret, type Comment, type Draft, type Entry, type Image } from "./form";
-import { Holdings, refuseUnsaved, unknownDecision } from "./holdings";
+import { LiveDecisions, refuseUnsaved, unknownDecision } from "./live-decisions";
 import { checkRoom, findRepeated, newDecision, wasLeftTo, type Request } from "./identity";
 import { advance, awaitsChat, canTakeBack, describeEnding, isOpen } from "./lifecycle";
 import type { Caller, Decision, Dismissal, Ending, OpenDecision, Reply } from "./lifecycle";
 import { LIMITS } from "./limits";
 import { receiptOf, type Receipt } from "./receipt";
-import type { Store } from "./store";
+import type { Store, Stored } from "./store";
 import type { Call } from "./waiters";
-
-export const WINDOW_CLOSED = "The window was reloaded or closed.";
 
 const DISCARDED: Ending = { status: "cancelled", reason: "The user discarded it.", isDiscarded: true };
 
@@ -26,72 +24,62 @@ interface InboxParts {
 
 /** The only writer of decisions: all that a caller or the person can do to one, one act at a time. */
 export class Inbox {
-  readonly #held: Holdings;
+  readonly #decisions: LiveDecisions;
   readonly #inTurn = serial();
 
   /** Anything that the person can see has changed. */
-  readonly onChange: Holdings["changed"]["subscribe"];
-  readonly onSaved: Holdings["saved"]["subscribe"];
-  readonly onArriving: Holdings["arrived"]["subscribe"];
-
-  /** How many decisions the last load cancelled, because their caller had ended with the window. */
-  cutOff = 0;
+  readonly onChange: LiveDecisions["changed"]["subscribe"];
+  readonly onSaved: LiveDecisions["saved"]["subscribe"];
 
   constructor(private readonly parts: InboxParts) {
-    this.#held = new Holdings(parts);
-    this.onChange = this.#held.changed.subscribe;
-    this.onSaved = this.#held.saved.subscribe;
-    this.onArriving = this.#held.arrived.subscribe;
+    this.#decisions = new LiveDecisions(parts);
+    this.onChange = this.#decisions.changed.subscribe;
+    this.onSaved = this.#decisions.saved.subscribe;
   }
 
   load(): Promise<void> {
     return this.#inTurn(async () => {
       const stored = await this.parts.store.load();
       for (const { decision, draft } of stored.sort((a, b) => a.decision.createdAt - b.decision.createdAt)) {
-        this.#held.live.set(decision.key, decision);
-        if (draft && isOpen(decision)) this.#held.drafts.set(decision.key, draft);
+        this.#decisions.live.set(decision.key, decision);
+        if (draft && isOpen(decision)) this.#decisions.drafts.set(decision.key, draft);
       }
-      this.cutOff = this.open().filter(({ caller }) => caller.transient).length;
-      // A crash can fall between the two writes of a supersede, and it ends every transient caller.
-      for (const { decision } of stored) {
-        const replaced = this.#held.live.get(decision.replaces ?? "");
-        if (replaced && isOpen(replaced))
-          await this.#held.endForCaller(replaced, { status: "superseded", by: decision.id });
-        if (decision.caller.transient) await this.#held.endForCaller(decision, cancelled(WINDOW_CLOSED));
-      }
-      this.#held.changed.emit();
+      await this.#finishSupersedes();
     });
   }
 
-  /** Lets go of every decision, which stays stored for the next owner. */
-  unload(): Promise<void> {
+  /** Takes in what the store has lost, from a window's copies in workspace state. A copy can be old. */
+  restore(copies: Stored[]): Promise<void> {
     return this.#inTurn(async () => {
-      this.#held.waiters.wakeAll();
-      for (const collection of [this.#held.live, this.#held.drafts]) collection.clear();
-      this.#held.changed.emit();
+      const { store } = this.parts;
+      for (const { decision: copy, draft } of copies) {
+        const live = this.#decisions.live.get(copy.key);
+        const isAhead = live
+          ? isOpen(live) && copy.revision > live.revision
+          : !(await store.isAccountedFor(copy)) && !(await this.#decisions.lookUp(copy.caller, copy.id));
+        if (isAhead) await store.save(copy, live).then(() => this.#decisions.publish(copy), refuseUnsaved);
+        const lacksDraft = this.open().some(({ key }) => key === copy.key) && !this.#decisions.drafts.has(copy.key);
+        if (draft && lacksDraft) await this.#decisions.keepDraft(copy, draft);
+      }
+      await this.#finishSupersedes();
     });
-  }
-
-  /** Resolves once every change asked for so far is done. */
-  settled(): Promise<void> {
-    return this.#inTurn(async () => {});
   }
 
   get(key: string): Decision | undefined {
-    return this.#held.live.get(key);
+    return this.#decisions.live.get(key);
   }
 
   all(): Decision[] {
-    return [...this.#held.live.values()];
+    return [...this.#decisions.live.values()];
   }
 
   /** For the person, who also sees a new decision while it is being saved. */
   shown(key: string): Decision | undefined {
-    return this.#held.shown(key);
+    return this.#decisions.shown(key);
   }
 
   allShown(): Decision[] {
-    return this.#held.allShown();
+    return this.#decisions.allShown();
   }
 
   open(): OpenDecision[] {
@@ -103,11 +91,25 @@ export class Inbox {
   }
 
   draftOf({ key }: Decision): Draft {
-    return this.#held.drafts.get(key) ?? BLANK_DRAFT;
+    return this.#decisions.drafts.get(key) ?? BLANK_DRAFT;
   }
 
   isWaitedFor(key: string): boolean {
-    return this.#held.isWaitedFor(key);
+    return this.#decisions.isWaitedFor(key);
+  }
+
+  /** A caller's decision, live or in history. It changes nothing, and so does not wait its turn. */
+  lookUp(caller: Caller, id: string): Promise<Decision | undefined> {
+    return this.#decisions.lookUp(caller, id);
+  }
+
+  collectedBy(call: Call): Promise<Decision | undefined> {
+    return this.#decisions.collectedBy(call);
+  }
+
+  /** The newest matching decision that is live, or has gone to history since `time`. */
+  async findLatest(time: number, matches: (decision: Decision) => boolean): Promise<Decision | undefined> {
+    return this.all().findLast(matches) ?? this.parts.store.findSince(time, matches).catch(refuseUnsaved);
   }
 
   // What a caller can do.
@@ -116,49 +118,52 @@ export class Inbox {
   ask(caller: Caller, request: Request, call?: Call): Promise<Decision> {
     return this.#inTurn(async () => {
       const own = await (request.id === undefined
-        ? call && this.#held.collectedBy(call)
-        : this.#held.lookUp(caller, request.id));
+        ? call && this.#decisions.collectedBy(call)
+        : this.#decisions.lookUp(caller, request.id));
       const repeated = findRepeated(own ? [own] : this.all(), caller, request, this.parts.isGone);
       if (!repeated) return this.#create(caller, request);
-      const old = request.supersedes === undefined ? undefined : await this.#held.lookUp(caller, request.supersedes);
-      if (old && isOpen(old)) await this.#held.endForCaller(old, { status: "superseded", by: repeated.id });
-      return this.#held.bindTo(caller, repeated);
+      const old =
+        request.supersedes === undefined ? undefined : await this.#decisions.lookUp(caller, request.supersedes);
+      if (old && isOpen(old)) await this.#decisions.endForCaller(old, { status: "superseded", by: repeated.id });
+      return this.#decisions.bindTo(caller, repeated);
     });
   }
 
   find(caller: Caller, id: string): Promise<Decision> {
-    return this.#inTurn(async () => this.#held.bindTo(caller, await this.#held.mustFind(caller, id)));
+    return this.#inTurn(async () => this.#decisions.bindTo(caller, await this.#decisions.mustFind(caller, id)));
   }
 
   /** Waits for the person until `timeUp`, and collects the decision if it is final by then. */
   async wait(asked: Decision, call: Call, timeUp?: AbortSignal): Promise<Receipt> {
     // Boxed, so that the inbox's turn ends while the wait goes on.
     const { woken } = await this.#inTurn(async () => {
-      const decision = await this.#held.refresh(asked);
+      const decision = await this.#decisions.refresh(asked);
       const isOver = !isOpen(decision) || call.signal.aborted || awaitsChat(decision);
-      return { woken: isOver || timeUp?.aborted ? undefined : this.#held.waiters.wait(decision.key, call, timeUp) };
+      return {
+        woken: isOver || timeUp?.aborted ? undefined : this.#decisions.waiters.wait(decision.key, call, timeUp),
+      };
     });
     const decision = await woken;
     return decision
       ? receiptOf(decision)
-      : this.#inTurn(async () => this.#held.deliver(await this.#held.refresh(asked), call));
+      : this.#inTurn(async () => this.#decisions.deliver(await this.#decisions.refresh(asked), call));
   }
 
   withdraw(caller: Caller, id: string, call: Call): Promise<Receipt> {
     return this.#inTurn(async () => {
       const ending = cancelled("The agent withdrew it.");
-      return this.#held.deliver(
-        await this.#held.apply(await this.#held.mustFind(caller, id), { type: "end", ending }),
+      return this.#decisions.deliver(
+        await this.#decisions.apply(await this.#decisions.mustFind(caller, id), { type: "end", ending }),
         call,
       );
     });
   }
 
-  /** Ends a decision whose in-process caller has stopped listening. */
+  /** Ends a decision whose caller has stopped listening. */
   cancel(key: string, reason: string): Promise<void> {
     return this.#inTurn(async () => {
-      const decision = this.#held.live.get(key);
-      if (decision) await this.#held.endForCaller(decision, cancelled(reason));
+      const decision = this.#decisions.live.get(key);
+      if (decision) await this.#decisions.endForCaller(decision, cancelled(reason));
     });
   }
 
@@ -173,22 +178,12 @@ export class Inbox {
         now,
       );
       await this.parts.store.save(notice).catch(refuseUnsaved);
-      this.#held.publish(notice, false);
+      this.#decisions.publish(notice);
     });
   }
 
   wentOn(caller: Caller): Promise<void> {
     return this.#inTurn(() => this.#clearNotices(caller));
-  }
-
-  /** Takes back a new decision that its caller has not been told of, and will ask elsewhere. */
-  retract(key: string): Promise<void> {
-    return this.#inTurn(async () => {
-      if (this.#held.live.get(key)?.revision !== 1) return;
-      await this.parts.store.remove(key);
-      this.#held.live.delete(key);
-      this.#held.changed.emit();
-    });
   }
 
   // What the person can do. Each rejects with a message for them.
@@ -203,46 +198,46 @@ export class Inbox {
 
   discard(key: string): Promise<Decision> {
     return this.#onOpen(key, async (decision) => {
-      const ended = await this.#held.apply(decision, { type: "end", ending: DISCARDED });
-      return this.parts.isGone(decision.caller) ? this.#held.apply(ended, { type: "archive" }) : ended;
+      const ended = await this.#decisions.apply(decision, { type: "end", ending: DISCARDED });
+      return this.parts.isGone(decision.caller) ? this.#decisions.apply(ended, { type: "archive" }) : ended;
     });
   }
 
   dismiss(key: string, via: Dismissal["via"]): Promise<Decision> {
     return this.#onOpen(key, async (decision) => {
-      const dismissed = await this.#held.apply(decision, { type: "dismiss", via });
-      if (via === "chat") this.#held.waiters.wake(key);
+      const dismissed = await this.#decisions.apply(decision, { type: "dismiss", via });
+      if (via === "chat") this.#decisions.waiters.wake(key);
       return dismissed;
     });
   }
 
   reopen(key: string): Promise<Decision> {
-    return this.#onOpen(key, (decision) => this.#held.apply(decision, { type: "reopen" }));
+    return this.#onOpen(key, (decision) => this.#decisions.apply(decision, { type: "reopen" }));
   }
 
   /** It takes its turn like a collection does, so exactly one of the two wins. */
   takeBack(key: string): Promise<Decision> {
     return this.#inTurn(async () => {
-      const decision = this.#held.live.get(key);
+      const decision = this.#decisions.live.get(key);
       if (!decision || !canTakeBack(decision)) throw new Error("Too late: that answer is no longer here to take back.");
       const draft = draftFrom(decision.form, decision);
       await this.parts.store.saveDraft(key, draft).catch(refuseUnsaved);
-      this.#held.drafts.set(key, draft);
-      return this.#held.apply(decision, { type: "takeBack" });
+      this.#decisions.drafts.set(key, draft);
+      return this.#decisions.apply(decision, { type: "takeBack" });
     });
   }
 
   archive(key: string): Promise<void> {
     return this.#inTurn(async () => {
-      const decision = this.#held.live.get(key);
-      if (decision) await this.#held.apply(decision, { type: "archive" });
+      const decision = this.#decisions.live.get(key);
+      if (decision) await this.#decisions.apply(decision, { type: "archive" });
     });
   }
 
   saveDraft(key: string, change: (draft: Draft) => Draft): Promise<void> {
     return this.#inTurn(async () => {
-      const decision = this.#held.live.get(key);
-      if (decision && isOpen(decision)) await this.#held.keepDraft(decision, change(this.draftOf(decision)));
+      const decision = this.#decisions.live.get(key);
+      if (decision && isOpen(decision)) await this.#decisions.keepDraft(decision, change(this.draftOf(decision)));
     });
   }
 
@@ -252,13 +247,13 @@ export class Inbox {
       const [image, draft] = [await store(), this.draftOf(decision)];
       const others = draft.images.filter(({ path }) => path !== image.path);
       if (others.length >= LIMITS.images) throw new Error(`An answer can have at most ${LIMITS.images} images.`);
-      await this.#held.keepDraft(decision, { ...draft, images: [...others, image] });
+      await this.#decisions.keepDraft(decision, { ...draft, images: [...others, image] });
     });
   }
 
   #onOpen<Result>(key: string, act: (decision: OpenDecision) => Promise<Result>): Promise<Result> {
     return this.#inTurn(() => {
-      const decision = this.#held.live.get(key);
+      const decision = this.#decisions.live.get(key);
       if (decision && isOpen(decision)) return act(decision);
       throw new Error(`That decision is no longer open here. ${decision ? describeEnding(decision) : ""}`.trim());
     });
@@ -269,11 +264,11 @@ export class Inbox {
       const { form } = decision;
       const draft = this.draftOf(decision);
       const reply = replyFrom(form, status, { ...draft, entries, comments: comments ?? draft.comments }, device);
-      const isWaitedFor = this.#held.waiters.has(key);
+      const isWaitedFor = this.#decisions.waiters.has(key);
       if (decision.fromHook && !isWaitedFor) throw new Error("The agent is no longer waiting for this.");
       if (reply.status === "answered" && hasSecret(form) && !isWaitedFor)
         throw new Error("A secret is never stored, and nobody is waiting for it.");
-      return this.#held.apply(decision, { type: "end", ending: reply });
+      return this.#decisions.apply(decision, { type: "end", ending: reply });
     });
   }
 
@@ -282,7 +277,7 @@ export class Inbox {
     const old =
       supersedes === undefined
         ? undefined
-        : ((await this.#held.lookUp(caller, supersedes)) ??
+        : ((await this.#decisions.lookUp(caller, supersedes)) ??
           this.leftTo(caller).find(({ id }) => id === supersedes) ??
           unknownDecision(supersedes));
     checkRoom(
@@ -291,16 +286,26 @@ export class Inbox {
       request,
     );
     const decision = newDecision(caller, request, old && { decision: old, draft: this.draftOf(old) }, this.parts.now());
-    await (old && isOpen(old) ? this.#held.addInPlaceOf(old, decision) : this.#held.add(decision));
+    await (old && isOpen(old) ? this.#decisions.addInPlaceOf(old, decision) : this.#decisions.add(decision));
+    // The question is saved, so its call must not fail over a notice that stays.
     await this.#clearNotices(caller).catch(() => {});
     return decision;
+  }
+
+  /** A crash can fall between the two writes of a supersede. */
+  async #finishSupersedes(): Promise<void> {
+    for (const { id, replaces = "" } of this.all()) {
+      const replaced = this.#decisions.live.get(replaces);
+      if (replaced && isOpen(replaced)) await this.#decisions.endForCaller(replaced, { status: "superseded", by: id });
+    }
+    this.#decisions.changed.emit();
   }
 
   /** The caller's own, and any so old that its agent is not coming back. */
   async #clearNotices({ id }: Caller): Promise<void> {
     for (const each of this.all().filter(({ status }) => status === "notice")) {
       const isStale = this.parts.now() - each.createdAt > NOTICE_LIFE_MS;
-      if (each.caller.id === id || isStale) await this.#held.apply(each, { type: "archive" });
+      if (each.caller.id === id || isStale) await this.#decisions.apply(each, { type: "archive" });
     }
   }
 }

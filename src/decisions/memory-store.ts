@@ -11,8 +11,9 @@ export function memoryStore(): Store {
     saveDraft: async () => {},
     remove: async () => {},
     findInHistory: async (callerId, id) => history.get(nameFor(callerId, id)),
-    // No call is repeated within one process.
-    findCollectedBy: async () => undefined,
+    // No call is repeated within one process, and no copy is restored to it.
+    findSince: async () => undefined,
+    isAccountedFor: async () => false,
     async save(decision) {
       if (settledAt(decision) !== undefined) history.set(nameFor(decision.caller.id, decision.id), decision);
       const [oldest] = history.keys();

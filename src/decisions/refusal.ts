@@ -28,6 +28,10 @@ export const REFUSAL_CODES = {
 
 type RefusalCode = keyof typeof REFUSAL_CODES;
 
+export function isRefusalCode(code: string): code is RefusalCode {
+  return Object.hasOwn(REFUSAL_CODES, code);
+}
+
 export type Failure = {
   ok: false;
   error: {

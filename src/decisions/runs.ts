@@ -11,7 +11,7 @@ export interface Run {
   transcript: string;
 }
 
-/** The runs of one workspace that have not ended. While there is one, no other window takes the workspace over. */
+/** The runs of one window that have not ended. */
 export class Runs {
   readonly #running = new Map<string, { run: Run; stop(): void }>();
   readonly #changed = new Emitter();

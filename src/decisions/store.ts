@@ -16,6 +16,8 @@ export interface Store {
   /** Takes back a decision that nobody has been told of. */
   remove(key: string): Promise<void>;
   findInHistory(callerId: string, id: string): Promise<Decision | undefined>;
-  /** What a call has collected since the given time. */
-  findCollectedBy(callId: string, since: number): Promise<Decision | undefined>;
+  /** The newest matching decision of those that went to history at `time` or later. */
+  findSince(time: number, matches: (decision: Decision) => boolean): Promise<Decision | undefined>;
+  /** Whether a decision that is not live is known to have ended, or to be stored in a form that cannot be read. */
+  isAccountedFor(decision: Decision): Promise<boolean>;
 }

@@ -15,13 +15,13 @@ export function registerCommands(parts: CommandParts, ...features: Commands[]): 
   const { window, views } = parts;
   const withArchive = async () => {
     const { StoredArchive } = await import("../storage/stored-archive");
-    return { ...parts, archive: new StoredArchive(window.storagePaths(), window.own.project) };
+    return { ...parts, archive: new StoredArchive(window.storagePaths(), window.project) };
   };
   const own: Commands = {
     "askUser.reviewPending": async () => (await import("./inbox/review")).reviewPending(parts),
     "askUser.nextDecision": async (origin?: { terminal?: boolean }) =>
       (await views.openNext(origin?.terminal === true)) || vscode.commands.executeCommand("askUser.reviewPending"),
-    "askUser.trySample": async () => views.open((await (await import("./sample")).askSample(window.own.inbox)).key),
+    "askUser.trySample": async () => views.open(await (await import("./sample")).askSample(window)),
     "askUser.showHistory": async () => (await import("./history/history")).showHistory(await withArchive()),
     "askUser.exportHistory": async () => (await import("./history/export")).exportHistory(await withArchive()),
     "askUser.clearHistory": async () => (await import("./history/history")).clearHistory(await withArchive()),
@@ -32,8 +32,7 @@ export function registerCommands(parts: CommandParts, ...features: Commands[]): 
   return [own, ...features].flatMap(Object.entries).map(([id, run]) =>
     vscode.commands.registerCommand(id, async (argument) => {
       try {
-        // Whoever runs a command is in this window, whatever it last heard about its focus.
-        if (!window.own.isOwner) await window.takeOver();
+        await window.started();
         await run(argument);
       } catch (error) {
         showError(error);

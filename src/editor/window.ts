@@ -1,8 +1,10 @@
 import * as vscode from "vscode";
 import { askUserHome } from "../base/home";
 import { realPathOf } from "../base/paths";
-import { WindowHost, type WindowParts } from "../windows/window-host";
-import { warnPerson } from "./report";
+import { WindowClient } from "../hub/client/window-client";
+import type { WindowParts } from "../hub/client/window-parts";
+import { watchLiveness } from "./liveness";
+import { reportFailure, warnPerson } from "./report";
 import { settings } from "./settings";
 
 export const SAMPLE_CALLER = "sample";
@@ -11,43 +13,54 @@ export function firstFolder(): string | undefined {
   return vscode.workspace.workspaceFolders?.[0]?.uri.fsPath;
 }
 
-/** Ties a window host to this editor window. */
-export function createWindowHost(
+/** Makes this editor window a client of the hub. */
+export function createWindowClient(
   context: vscode.ExtensionContext,
-  parts: Pick<WindowParts, "log" | "serveCodexCall">,
-): WindowHost {
+  parts: Pick<WindowParts, "log" | "serveCodexCall"> & { runsJobs(): boolean },
+): WindowClient {
   const { workspace, window, commands } = vscode;
   const uri = (workspace.workspaceFile ?? workspace.workspaceFolders?.[0]?.uri)?.toString();
-  const host = new WindowHost({
+  let [wasFocused, focusedAt] = [window.state.focused, Date.now()];
+  const client = new WindowClient({
     ...parts,
     home: askUserHome(),
     // Unlike `storageUri`, this stays the same for a second window and after a crash.
     storagePath: context.globalStorageUri.fsPath,
     identity: uri ?? "no folder",
+    identityOf: (folder) => vscode.Uri.file(folder).toString(),
     state: context.workspaceState,
-    showsNotices: () => settings.finishedTurns,
-    isFocused: () => window.state.focused,
-    showTerminal: async (pids) => (await import("./inbox/terminals")).revealTerminal(pids),
-    ping: () => commands.executeCommand("setContext", "askUser.alive", true),
-    describe: async () => {
-      const paths = [
-        ...(workspace.workspaceFolders ?? []).map((folder) => folder.uri),
-        workspace.workspaceFile ?? [],
-      ].flat();
-      const folders = paths.filter(({ scheme }) => scheme === "file").map((each) => realPathOf(each.fsPath));
-      return { uri, folders, name: workspace.name?.replace(/ \[.*\]$/, "") ?? "a window with no folder" };
-    },
+    revealTerminal: async (pids) => (await import("./inbox/terminals")).revealTerminal(pids),
     warn: warnPerson,
+    describe: () => ({
+      uri,
+      focusedAt,
+      name: workspace.name?.replace(/ \[.*\]$/, "") ?? "a window with no folder",
+      folders: [...(workspace.workspaceFolders ?? []).map((folder) => folder.uri), workspace.workspaceFile ?? []]
+        .flat()
+        .filter(({ scheme }) => scheme === "file")
+        .map(({ fsPath }) => realPathOf(fsPath)),
+      isFocused: window.state.focused,
+      showsNotices: settings.finishedTurns,
+      runsJobs: parts.runsJobs(),
+    }),
   });
 
-  let wasFocused = window.state.focused;
   context.subscriptions.push(
     window.onDidChangeWindowState(({ focused }) => {
-      if (focused && !wasFocused) void host.takeOver();
-      else if (focused !== wasFocused) host.review();
+      if (focused === wasFocused) return;
+      if (focused) focusedAt = Date.now();
       wasFocused = focused;
+      client.report();
     }),
-    workspace.onDidChangeWorkspaceFolders(host.review),
+    workspace.onDidChangeWorkspaceFolders(client.report),
+    workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("askUser") && client.report()),
+    watchLiveness(
+      () => commands.executeCommand("setContext", "askUser.alive", true),
+      (isAlive) => {
+        parts.log(isAlive ? "The window replies again." : "The window does not reply.");
+        reportFailure(isAlive ? client.start() : client.stop());
+      },
+    ),
   );
-  return host;
+  return client;
 }

@@ -2,7 +2,7 @@ import type { Item } from "../decisions/desk/desk";
 import { isOpen, isReplied } from "../decisions/lifecycle";
 import type { Notice } from "../protocol/page-messages";
 import { noticeOf, unsentText } from "./notice";
-import { neighbourOf, nextAfter, queueOf } from "./queue";
+import { isOwn, neighbourOf, nextAfter, queueOf } from "./queue";
 
 export interface FormState {
   /** What is on screen, as last seen on the desk. Its decision is final while its outcome is shown. */
@@ -131,5 +131,5 @@ function focusBack({ hasFocus }: FormState): FormEffect[] {
 }
 
 function ownQueue({ items }: FormWorld): Item[] {
-  return queueOf(items).filter(({ project }) => project.window === "this");
+  return queueOf(items).filter(isOwn);
 }

@@ -2,11 +2,15 @@ import type { Item } from "../decisions/desk/desk";
 import { byUrgency } from "../decisions/desk/order";
 import { isOpen } from "../decisions/lifecycle";
 
-/** What the form shows in turn, oldest first: this project's questions, and others' while their agents wait. */
+/** Whether it is this window's to show: one of its project's, or of a closed project if the person was here last. */
+export function isOwn({ project, isPresentedHere = false }: Item): boolean {
+  return project.window === "this" || isPresentedHere;
+}
+
+/** What the form shows in turn, oldest first: this window's questions, and others' while their agents wait. */
 export function queueOf(items: Item[], shownKey?: string): Item[] {
   return items.filter(
-    ({ decision: { status, key }, project, isWaitedFor }) =>
-      status === "pending" && (project.window === "this" || isWaitedFor || key === shownKey),
+    (item) => item.decision.status === "pending" && (isOwn(item) || item.isWaitedFor || item.decision.key === shownKey),
   );
 }
 

@@ -124,7 +124,7 @@ export function parseCodexCall({ name, args: sent, caller, id }: ToolCall): Code
   }
 }
 
-/** What a bridge needs to find the window for a call. */
+/** What a call is about: its job, the folder that it names, and how long it wants to wait. */
 export function codexSubjectOf(call: ToolCall): { id?: string; directory?: string; waitSeconds?: number } {
   const parsed = parseCodexCall(call);
   if (parsed.tool === "codex_status" || parsed.tool === "codex_transfer") return { waitSeconds: 0 };

@@ -2,6 +2,7 @@ import { parseArguments } from "../decisions/requests/arguments";
 import { titleOf } from "../decisions/form";
 import type { Inbox } from "../decisions/inbox";
 import { isOpen, isReplied, type Decision } from "../decisions/lifecycle";
+import type { Subject } from "../decisions/lookup";
 import { receiptOf, type Receipt } from "../decisions/receipt";
 import { parseRequest } from "../decisions/requests/request";
 import { awaitArguments, noArguments, withdrawArguments } from "../decisions/requests/request-schema";
@@ -15,13 +16,36 @@ export function isDecisionTool(name: string): boolean {
   return ["ask_user", "await_decision", "withdraw_decision", "decision_status"].includes(name);
 }
 
-/** Serves the four decision tools from an inbox. `present` can show a decision before the wait for it begins. */
+/** All the inboxes in which a caller may have decisions. */
+export interface Inboxes {
+  all(): Inbox[];
+  /** The one that has the decision, or else the one for a new decision. */
+  for(subject: Subject): Promise<Inbox>;
+}
+
+/** What a call is about, and how long it wants to wait. It throws for bad arguments. */
+export function subjectOf({ name, args }: Pick<ToolCall, "name" | "args">): Subject & { waitSeconds?: number } {
+  switch (name) {
+    case "ask_user":
+      return parseRequest(args);
+    case "await_decision": {
+      const { decision_id: id, wait_seconds: waitSeconds } = parseArguments(awaitArguments, args);
+      return { id, waitSeconds };
+    }
+    case "withdraw_decision":
+      return { id: parseArguments(withdrawArguments, args).decision_id, waitSeconds: 0 };
+    default:
+      throw unknownTool(name);
+  }
+}
+
+/** Serves the four decision tools. `present` can show a decision before the wait for it begins. */
 export async function serveDecisionCall(
-  inbox: Inbox,
+  inboxes: Inboxes,
   call: ToolCall,
   present?: (decision: Decision) => Promise<void>,
 ): Promise<ToolResult> {
-  const waitFor = async (decision: Decision, seconds = Infinity): Promise<Receipt> => {
+  const waitFor = async (inbox: Inbox, decision: Decision, seconds = Infinity): Promise<Receipt> => {
     // Never the final receipt: that is sent only once it has been recorded as collected.
     call.accepted(receiptOf(isOpen(decision) ? decision : { ...decision, status: "pending" }));
     await present?.(decision);
@@ -29,8 +53,9 @@ export async function serveDecisionCall(
     return withReady(await withTimeLimit(limit, (timeUp) => inbox.wait(decision, call, timeUp)));
   };
   const own = () =>
-    inbox
+    inboxes
       .all()
+      .flatMap((inbox) => inbox.all())
       .filter(
         (decision) => decision.caller.id === call.caller.id && !decision.fromHook && decision.status !== "notice",
       );
@@ -43,19 +68,24 @@ export async function serveDecisionCall(
   switch (call.name) {
     case "ask_user": {
       const request = parseRequest(call.args);
-      return waitFor(await inbox.ask(call.caller, request, call), request.waitSeconds);
+      const inbox = await inboxes.for(request);
+      return waitFor(inbox, await inbox.ask(call.caller, request, call), request.waitSeconds);
     }
     case "await_decision": {
-      const args = parseArguments(awaitArguments, call.args);
-      return waitFor(await inbox.find(call.caller, args.decision_id), args.wait_seconds);
+      const { decision_id: id, wait_seconds: waitSeconds } = parseArguments(awaitArguments, call.args);
+      const inbox = await inboxes.for({ id });
+      return waitFor(inbox, await inbox.find(call.caller, id), waitSeconds);
     }
-    case "withdraw_decision":
-      return withReady(
-        await inbox.withdraw(call.caller, parseArguments(withdrawArguments, call.args).decision_id, call),
-      );
+    case "withdraw_decision": {
+      const { decision_id: id } = parseArguments(withdrawArguments, call.args);
+      return withReady(await (await inboxes.for({ id })).withdraw(call.caller, id, call));
+    }
     case "decision_status": {
       parseArguments(noArguments, call.args);
-      const left = inbox.leftTo(call.caller).filter((decision) => isOpen(decision) || isReplied(decision));
+      const left = inboxes
+        .all()
+        .flatMap((inbox) => inbox.leftTo(call.caller))
+        .filter((decision) => isOpen(decision) || isReplied(decision));
       const summaries = { decisions: own().map(summaryOf), adoptable: left.map(summaryForAnother) };
       return { ok: true, ready: true, route: "editor", wait_seconds: call.waitSeconds, ...summaries };
     }

@@ -1,6 +1,6 @@
-// What an agent's hooks ask of a window. No bridge lists or forwards these, so no model can make such a form.
+// What an agent's hooks ask of the hub. No bridge lists or forwards these, so no model can make such a form.
 
-const HOOK_CALLS = ["hook_prompt", "hook_settled", "hook_notice", "hook_went_on"] as const;
+const HOOK_CALLS = ["hook_presence", "hook_prompt", "hook_settled", "hook_notice", "hook_went_on"] as const;
 export type HookCall = (typeof HOOK_CALLS)[number];
 
 export function isHookCall(name: string): name is HookCall {
@@ -15,6 +15,3 @@ export const SETTLED = {
   moved: "It is now asked in the terminal.",
 } as const;
 export type Settled = keyof typeof SETTLED;
-
-/** The id under which a hook's bridge remembers the workspace that has the conversation's notice. */
-export const NOTICE_ID = "notice";

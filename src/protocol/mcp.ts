@@ -14,12 +14,6 @@ export const ENVELOPE = {
   capabilities: "io.modelcontextprotocol/clientCapabilities",
 } as const;
 
-/** The `_meta` key under which a bridge tells a provider about a call. */
-export const FORWARDED = "ask-user/call";
-
-/** The JSON-RPC error with which a provider sends a bridge to look for another window. */
-export const NOT_SERVING = -31_000;
-
 export interface ToolCall extends Call {
   name: string;
   args: unknown;

@@ -1,7 +1,8 @@
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { nameFor } from "../base/digest";
-import { listFolder, readIfPresent } from "../base/files";
-import type { Decision } from "../decisions/lifecycle";
+import { listFolder, readIfPresent, replaceFile } from "../base/files";
+import { isReplied, type Decision } from "../decisions/lifecycle";
 import { LIMITS } from "../decisions/limits";
 import { CLEARED_FILE, DELETED_SUFFIX, historyName, partsOf } from "./history-names";
 import type { Images } from "./images";
@@ -15,7 +16,7 @@ interface Index {
   newest: number;
 }
 
-/** The owner's side of a workspace's collected decisions. Nothing here is read until it is needed. */
+/** The hub's side of a workspace's collected decisions. Nothing here is read until it is needed. */
 export class History {
   #index: Promise<Index> | undefined;
 
@@ -48,8 +49,26 @@ export class History {
     const { names } = await this.#load();
     for (const key of names.keys()) {
       if (names.size <= this.limit) return;
-      await this.takeOut(key);
-      await this.images.removeAllOf(key);
+      await this.#erase(key);
+    }
+  }
+
+  /** Deletes one record and its images for good. */
+  async delete(key: string): Promise<void> {
+    if (!(await this.#load()).names.has(key)) return;
+    await replaceFile(join(this.records.path, key + DELETED_SUFFIX), "");
+    await this.#erase(key);
+  }
+
+  /** Deletes every record but the replies that nobody has collected. */
+  async clear(): Promise<void> {
+    const { path } = this.records;
+    const files = await listFolder(path);
+    if (files.length > 0) await replaceFile(join(path, CLEARED_FILE), String(Date.now()));
+    for (const file of files) if (file.endsWith(DELETED_SUFFIX)) await rm(join(path, file), { force: true });
+    for (const [key, name] of (await this.#load()).names) {
+      const decision = await this.#read(name);
+      if (decision && (!isReplied(decision) || decision.collected)) await this.#erase(key);
     }
   }
 
@@ -59,10 +78,10 @@ export class History {
     return name === undefined ? undefined : this.#read(name);
   }
 
-  /** Reads each record that came at `time` or later, until one matches. */
+  /** Reads each record that came at `time` or later, newest first, until one matches. */
   async findSince(time: number, matches: (decision: Decision) => boolean): Promise<Decision | undefined> {
     const { names } = await this.#load();
-    for (const name of [...names.values()].filter((each) => partsOf(each).time >= time)) {
+    for (const name of [...names.values()].filter((each) => partsOf(each).time >= time).reverse()) {
       const decision = await this.#read(name);
       if (decision && matches(decision)) return decision;
     }
@@ -88,9 +107,9 @@ export class History {
     return this.records.flush();
   }
 
-  /** Another window may have written since the folder was listed. */
-  dropIndex(): void {
-    this.#index = undefined;
+  async #erase(key: string): Promise<void> {
+    await this.takeOut(key);
+    await this.images.removeAllOf(key);
   }
 
   async #read(name: string): Promise<Decision | undefined> {
@@ -102,7 +121,7 @@ export class History {
     this.#index ??= this.records.names().then(
       (names) => names.sort().reduce(enter, { names: new Map(), keys: new Map(), newest: 0 }),
       (error: unknown) => {
-        this.dropIndex();
+        this.#index = undefined;
         throw error;
       },
     );

@@ -1,4 +1,4 @@
-import { rm } from "node:fs/promises";
+import { readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { sha256 } from "../base/digest";
 import type { Image } from "../decisions/form";
@@ -23,6 +23,10 @@ export class Images {
     await makePrivateFolder(join(this.path, key));
     await replaceFile(path, bytes);
     return { path, mimeType: kind.mimeType };
+  }
+
+  read({ path }: Image): Promise<Buffer> {
+    return readFile(path);
   }
 
   removeAllOf(key: string): Promise<void> {

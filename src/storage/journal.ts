@@ -2,39 +2,30 @@ import { join } from "node:path";
 import { NotFlushed } from "../base/files";
 import { Unconfirmed } from "../decisions/desk/desk";
 import type { Draft } from "../decisions/form";
-import {
-  canTakeBack,
-  isCollectedBy,
-  isOpen,
-  isReplied,
-  isRoutine,
-  settledAt,
-  type Decision,
-} from "../decisions/lifecycle";
+import { canTakeBack, isOpen, isReplied, isRoutine, settledAt, type Decision } from "../decisions/lifecycle";
 import { plural } from "../base/visible-text";
 import type { Store, Stored } from "../decisions/store";
 import { History } from "./history";
 import { Images } from "./images";
-import type { Mirror } from "./mirror";
 import { RecordFolder, type StorageHooks } from "./record-folder";
-import { decode } from "../base/versioned";
 import { DECISION_VERSION, DRAFT_VERSION } from "./versions";
 import { hasCode, messageOf } from "../base/errors";
 import { LIMITS } from "../decisions/limits";
 
 const MAY_COUNT = "Your reply may have been sent: the disk failed while saving it, and it could count after a reload.";
 
-/** A workspace's decisions on disk. Each change is fsynced here first; workspace state follows behind. */
+/** A workspace's decisions on disk. Each change is fsynced before anyone is told of it. */
 export class Journal implements Store {
   readonly images: Images;
   readonly history: History;
   readonly #routine: History;
   readonly #live: RecordFolder;
   readonly #drafts: RecordFolder;
+  /** The live records that the load could not use. */
+  readonly #unread = new Map<string, "newer" | "forbidden" | "damaged">();
 
   constructor(
     path: string,
-    private readonly mirror: Mirror,
     private readonly hooks: StorageHooks,
     historyLimit?: number,
   ) {
@@ -51,12 +42,12 @@ export class Journal implements Store {
   }
 
   async load(): Promise<Stored[]> {
-    for (const history of [this.history, this.#routine]) history.dropIndex();
     const keys = await this.#live.names();
     // With nothing pending, neither the schemas nor the history are loaded.
-    const stored = keys.length + this.mirror.records().length > 0 ? await this.#merge(keys) : [];
-    this.mirror.reset(stored);
-    return stored;
+    if (keys.length === 0) return [];
+    const stored = await this.#readLive(keys);
+    await this.#readDrafts(stored);
+    return [...stored.values()];
   }
 
   async save(decision: Decision, before?: Decision): Promise<void> {
@@ -70,27 +61,46 @@ export class Journal implements Store {
       });
       throw error;
     }
-    this.mirror.put(decision);
     // The change is safe by now. If tidying fails or is cut off, the next load finishes it.
     if (!isOpen(decision) && !canTakeBack(decision)) setImmediate(() => void this.#tidy(decision).catch(() => {}));
   }
 
   async saveDraft(key: string, draft: Draft): Promise<void> {
-    this.mirror.putDraft(key, draft);
     await this.#drafts.write(key, { draft });
   }
 
   async remove(key: string): Promise<void> {
     await this.#live.remove(key);
-    this.mirror.remove(key);
   }
 
   async findInHistory(callerId: string, id: string): Promise<Decision | undefined> {
     return (await this.history.find(callerId, id)) ?? this.#routine.find(callerId, id);
   }
 
-  findCollectedBy(callId: string, since: number): Promise<Decision | undefined> {
-    return this.history.findSince(since, (decision) => isCollectedBy(decision, callId));
+  findSince(time: number, matches: (decision: Decision) => boolean): Promise<Decision | undefined> {
+    return this.history.findSince(time, matches);
+  }
+
+  async isAccountedFor({ key, createdAt }: Decision): Promise<boolean> {
+    const unread = this.#unread.get(key);
+    if (unread) return unread !== "damaged";
+    return (await this.#endedKeys()).has(key) || createdAt <= (await this.history.forgottenUntil());
+  }
+
+  /** Deletes a decision that is in history. Its live record goes first, or the next load would bring it back. */
+  async forget(key: string): Promise<void> {
+    await this.#live.remove(key);
+    for (const history of [this.history, this.#routine]) await history.delete(key);
+  }
+
+  async clearHistory(): Promise<void> {
+    const ended = await this.#endedKeys();
+    for (const key of await this.#live.list()) if (ended.has(key)) await this.#live.remove(key);
+    for (const history of [this.history, this.#routine]) await history.clear();
+  }
+
+  async #endedKeys(): Promise<Set<string>> {
+    return new Set([...(await this.history.keys()), ...(await this.#routine.keys())]);
   }
 
   #historyFor(decision: Decision): History {
@@ -119,50 +129,39 @@ export class Journal implements Store {
     await this.#historyFor(decision).prune();
   }
 
-  /** Waiting will not mend this, so the rest loads. Any other error fails the load, which is tried again. */
+  /** Waiting will not fix this, so the rest loads. Any other error fails the load, which is tried again. */
   readonly #unlessForbidden = (error: unknown): "forbidden" => {
     if (!hasCode(error, "EACCES", "EISDIR")) throw error;
     this.hooks.warn(`A record cannot be read, and was left as it is. ${messageOf(error)}`);
     return "forbidden";
   };
 
-  /** Merges the journal and workspace state by revision. */
-  async #merge(keys: string[]): Promise<Stored[]> {
-    const { decisionRecord, draftRecord } = await import("./records");
+  async #readLive(keys: string[]): Promise<Map<string, Stored>> {
+    const { decisionRecord } = await import("./records");
     await Promise.all([this.#live.flush(), this.history.flush(), this.#routine.flush()]);
-    const inHistory = new Set([...(await this.history.keys()), ...(await this.#routine.keys())]);
-    const merged = new Map<string, Stored>();
-    const skipped = new Map<string, "newer" | "forbidden">();
-
+    const ended = await this.#endedKeys();
+    const stored = new Map<string, Stored>();
     for (const key of keys) {
-      if (inHistory.has(key)) await this.#live.remove(key);
+      if (ended.has(key)) {
+        await this.#live.remove(key);
+        continue;
+      }
       const record = await this.#live.read(key, decisionRecord).catch(this.#unlessForbidden);
-      if (typeof record === "string") skipped.set(key, record);
-      else if (record) merged.set(key, record);
+      if (typeof record === "object") stored.set(key, record);
+      else this.#unread.set(key, record ?? "damaged");
     }
-    const newer = [...skipped.values()].filter((why) => why === "newer").length;
+    const newer = [...this.#unread.values()].filter((why) => why === "newer").length;
     if (newer > 0) this.hooks.warn(`${plural(newer, "decision")} saved by a newer Ask User: update to see.`);
+    return stored;
+  }
 
-    const forgottenUntil = await this.history.forgottenUntil();
-    for (const json of this.mirror.records()) {
-      const copy = decode(DECISION_VERSION, decisionRecord, json);
-      if (typeof copy === "string") continue;
-      const { key, revision, createdAt } = copy.decision;
-      // Workspace state can be old. It must not bring back a decision that has since ended.
-      if (skipped.has(key) || inHistory.has(key) || (!keys.includes(key) && createdAt <= forgottenUntil)) continue;
-      const journalled = merged.get(key)?.decision;
-      const isAhead = !journalled || (isOpen(journalled) && revision > journalled.revision);
-      merged.set(key, { decision: isAhead ? copy.decision : journalled, draft: copy.draft });
-      // If this fails the copy is still in workspace state, and the next change reports the failure.
-      if (isAhead) await this.#live.write(key, { decision: copy.decision }).catch(() => {});
-    }
-
+  async #readDrafts(stored: Map<string, Stored>): Promise<void> {
+    const { draftRecord } = await import("./records");
     for (const key of await this.#drafts.names()) {
-      const stored = merged.get(key);
-      if (!stored && !skipped.has(key)) await this.#drafts.remove(key);
-      const record = stored && (await this.#drafts.read(key, draftRecord).catch(this.#unlessForbidden));
-      if (stored && typeof record === "object") stored.draft = record.draft;
+      const owner = stored.get(key);
+      if (!owner && !this.#unread.has(key)) await this.#drafts.remove(key);
+      const record = owner && (await this.#drafts.read(key, draftRecord).catch(this.#unlessForbidden));
+      if (owner && typeof record === "object") owner.draft = record.draft;
     }
-    return [...merged.values()];
   }
 }

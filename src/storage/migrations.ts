@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { commentsAsText, sentComments } from "../decisions/answers/comments";
 import { approvalOf, type Approval, type Offer } from "../decisions/approvals/approval";
-import { callerFromRelease1 } from "../decisions/caller";
+import { SCRIPT_CLIENT, type Caller } from "../decisions/caller";
 import { APPROVAL_QUESTION_ID, type Form, type Preset, type Questionnaire } from "../decisions/form";
 import { isReplied, type Decision, type RepliedDecision } from "../decisions/lifecycle";
 import { withCommentsAsNote } from "../decisions/redaction";
@@ -51,5 +51,12 @@ function asApprovalReply(decision: RepliedDecision, { context }: Questionnaire):
 /** Format 1 told a discard only by the wording of its reason. */
 function fromFormat1(decision: Decision): Decision {
   const isDiscarded = decision.status === "cancelled" && decision.reason === "The user discarded it.";
-  return { ...decision, caller: callerFromRelease1(decision.caller), ...(isDiscarded && { isDiscarded }) };
+  return { ...decision, caller: callerFromFormat1(decision.caller), ...(isDiscarded && { isDiscarded }) };
+}
+
+/** Format 1 wrote the conversation only into the id. */
+function callerFromFormat1(caller: Caller): Caller {
+  const { id, client, pid } = caller;
+  if (pid === undefined || !id.startsWith(`${client}:`)) return caller;
+  return { ...caller, conversation: id.slice(client.length + 1), ...(client === SCRIPT_CLIENT && { named: true }) };
 }

@@ -1,5 +1,5 @@
-import { contextOf, type Draft } from "../decisions/form";
-import { isOpen, type Decision } from "../decisions/lifecycle";
+import { contextOf } from "../decisions/form";
+import { isOpen } from "../decisions/lifecycle";
 import type { Stored } from "../decisions/store";
 import { encode } from "../base/versioned";
 import { DECISION_VERSION } from "./versions";
@@ -19,42 +19,32 @@ const MAX_BYTES = 400_000;
 const PAUSE_MS = 500;
 const LONGEST_WAIT_MS = 5_000;
 
-/** The copy of the open decisions and their drafts in workspace state. */
+/** A window's copy, in workspace state, of its project's open decisions and their drafts. */
 export class Mirror {
-  #open = new Map<string, Stored>();
+  #open: Stored[] = [];
   #timer: NodeJS.Timeout | undefined;
   #dueAt = 0;
+  /** What the last session left in workspace state has to be replaced, even by nothing. */
+  #isStale: boolean;
 
-  constructor(private readonly state: Memento) {}
+  constructor(private readonly state: Memento) {
+    this.#isStale = this.records().length > 0;
+  }
 
   /** Each record is a JSON string, as in the journal. */
   records(): string[] {
     return [...EARLIER_KEYS, KEY].flatMap((key) => this.state.get(key)).filter((record) => typeof record === "string");
   }
 
-  reset(stored: Stored[]): void {
-    this.#open = new Map(
-      stored.filter(({ decision }) => isOpen(decision) && !decision.fromHook).map((each) => [each.decision.key, each]),
-    );
-    if (this.#open.size > 0 || this.records().length > 0) this.#schedule();
-  }
-
-  put(decision: Decision): void {
+  /** Takes all that the project has now, and writes only if that differs. */
+  update(all: Stored[]): void {
     // A prompt ends with its hook, so there is nothing to bring back.
-    if (decision.fromHook) return;
-    if (isOpen(decision)) this.#open.set(decision.key, { ...this.#open.get(decision.key), decision });
-    else this.#open.delete(decision.key);
-    this.#schedule();
-  }
-
-  putDraft(key: string, draft: Draft): void {
-    const stored = this.#open.get(key);
-    if (stored) this.#open.set(key, { ...stored, draft });
-    this.#schedule();
-  }
-
-  remove(key: string): void {
-    this.#open.delete(key);
+    const open = all.filter(({ decision }) => isOpen(decision) && !decision.fromHook);
+    const isSame = ({ decision, draft }: Stored, at: number) =>
+      decision === this.#open[at]?.decision && draft === this.#open[at].draft;
+    if (!this.#isStale && open.length === this.#open.length && open.every(isSame)) return;
+    this.#open = open.map(({ decision, draft }) => ({ decision, draft }));
+    this.#isStale = false;
     this.#schedule();
   }
 
@@ -83,7 +73,7 @@ export class Mirror {
 
   #whatFits(): string[] {
     let room = MAX_BYTES - "[]".length;
-    return [...this.#open.values()].flatMap((stored) => {
+    return this.#open.flatMap((stored) => {
       if ((contextOf(stored.decision.form)?.length ?? 0) > room) return [];
       const record = encode(DECISION_VERSION, stored);
       const bytes = Buffer.byteLength(JSON.stringify(record)) + ",".length;

@@ -16,7 +16,7 @@ import { decode, encode } from "../base/versioned";
 import { Unconfirmed } from "../decisions/desk/desk";
 
 export interface StorageHooks {
-  /** Throws once another window owns the workspace. */
+  /** Throws once another process has become the writer of these records. */
   assertOwner(this: void): void;
   /** Tells the person. The text never holds a question or an answer. */
   warn(this: void, message: string): void;
@@ -38,6 +38,10 @@ export class RecordFolder {
     const before = await listFolder(this.path);
     if (before.length === 0) return [];
     for (const file of before) if (file.endsWith(TEMPORARY_SUFFIX)) await rm(join(this.path, file), { force: true });
+    return this.list();
+  }
+
+  async list(): Promise<string[]> {
     const files = await listFolder(this.path);
     return files.filter((file) => file.endsWith(".json")).map((file) => file.slice(0, -".json".length));
   }
@@ -74,7 +78,7 @@ export class RecordFolder {
     }
   }
 
-  /** A host that was killed may have left a rename unflushed, and nobody may be told of that record before it is. */
+  /** A hub that was killed may have left a rename unflushed, and nobody may be told of that record before it is. */
   flush(): Promise<void> {
     return flushFolder(this.path).catch(unlessMissing(undefined));
   }

@@ -20,6 +20,7 @@ export const callerSchema = z.object({
   pidSpace: text,
   checkout: z.object({ repository: z.string(), branch: text, worktree: text }).optional(),
   transient: flag,
+  waiterPid: z.int().positive().optional(),
 });
 
 const images = z.array(z.object({ path: z.string(), mimeType: z.enum(["image/png", "image/jpeg"]) })).default([]);
@@ -62,7 +63,11 @@ export const decisionSchema: z.ZodType<Decision> = z.discriminatedUnion("status"
 
 export const draftSchema: z.ZodType<Draft> = typedSchema.extend({ images });
 
-export const labelRecord = z.object({ workspace: z.string(), name: z.string(), uri: text });
+export const labelRecord = z.object({
+  name: z.string(),
+  uri: text,
+  folders: z.array(z.string()).default([]),
+});
 
 export const draftRecord = z.object({ draft: draftSchema });
 

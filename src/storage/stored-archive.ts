@@ -1,15 +1,13 @@
-import { readFile, rm } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { listFolder, readIfPresent, replaceFile, unlessMissing } from "../base/files";
+import { listFolder, readIfPresent, unlessMissing } from "../base/files";
 import { decode } from "../base/versioned";
 import { SHELVES, type Archive, type Past, type Shelf } from "../decisions/desk/archive";
 import type { Project } from "../decisions/desk/desk";
-import { isOpen, isReplied, type FinalDecision } from "../decisions/lifecycle";
-import { CLEARED_FILE, DELETED_SUFFIX } from "./history-names";
-import { Images } from "./images";
+import { isOpen, type FinalDecision } from "../decisions/lifecycle";
 import { decisionRecord } from "./records";
 import { DECISION_VERSION } from "./versions";
-import { readLabel, workspacePaths } from "./workspaces";
+import { readLabel, workspaceIdOf, workspacePaths } from "./workspaces";
 
 interface Found {
   project: Project;
@@ -17,7 +15,7 @@ interface Found {
   file: string;
 }
 
-/** Reads and deletes past decisions in every workspace. An owner copes with a record that is gone, so any window may. */
+/** Reads past decisions in every workspace. Any window may do that, but only the hub deletes them. */
 export class StoredArchive implements Archive {
   constructor(
     private readonly storagePaths: string[],
@@ -30,24 +28,8 @@ export class StoredArchive implements Archive {
       const decision = await read(each);
       if (!decision) continue;
       const project = each.project.name ? each.project : { ...each.project, name: basename(decision.caller.folder) };
-      const tombstone = join(each.folder, decision.key + DELETED_SUFFIX);
-      yield { decision, project, delete: () => replaceFile(tombstone, "").then(() => remove(each, decision)) };
+      yield { decision, project };
     }
-  }
-
-  async clear(scope: "this project" | "all"): Promise<Project[]> {
-    const projects = scope === "all" ? await this.#projects() : [this.own];
-    for (const project of projects) {
-      const folder = join(project.path, "history");
-      const files = await listFolder(folder);
-      if (files.length > 0) await replaceFile(join(folder, CLEARED_FILE), String(Date.now()));
-      for (const file of files) if (file.endsWith(DELETED_SUFFIX)) await rm(join(folder, file), { force: true });
-      for (const each of await recordsOf(project, SHELVES)) {
-        const decision = await read(each);
-        if (decision && (decision.collected || !isReplied(decision))) await remove(each, decision);
-      }
-    }
-    return projects;
   }
 
   readImage(path: string): Promise<Buffer | undefined> {
@@ -59,7 +41,7 @@ export class StoredArchive implements Archive {
     const projectAt = async (path: string): Promise<Project> =>
       path === this.own.path
         ? this.own
-        : { workspace: path, name: "", ...(await readLabel(path)), path, window: "other" };
+        : { workspace: workspaceIdOf(path), name: "", ...(await readLabel(path)), path, window: "other" };
     return Promise.all(paths.map(projectAt));
   }
 }
@@ -73,9 +55,4 @@ async function recordsOf(project: Project, shelves: Shelf[]): Promise<Found[]> {
 async function read({ folder, file }: Found): Promise<FinalDecision | undefined> {
   const record = decode(DECISION_VERSION, decisionRecord, (await readIfPresent(join(folder, file))) ?? "");
   return typeof record === "string" || isOpen(record.decision) ? undefined : record.decision;
-}
-
-async function remove({ project, folder, file }: Found, { key }: FinalDecision): Promise<void> {
-  await rm(join(folder, file), { force: true });
-  await new Images(join(project.path, "images")).removeAllOf(key);
 }

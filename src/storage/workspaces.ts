@@ -7,15 +7,20 @@ const LABEL_VERSION = 1;
 
 /** Says whose a journal is, for when no window has its folder open. */
 export interface WorkspaceLabel {
-  workspace: string;
   name: string;
   uri?: string;
+  /** Real paths. */
+  folders: string[];
 }
 
-/** `identity` is what makes a workspace the same next time: its folder or workspace file. */
-export function locate(storagePath: string, identity: string): { workspace: string; path: string } {
-  // Two editors on one folder have separate storage, so they are separate workspaces.
-  return { workspace: nameFor(storagePath, identity), path: join(storagePath, "workspaces", nameFor(identity)) };
+/** Where a workspace's journal lies. `identity` is what makes it the same next time: its folder or workspace file. */
+export function journalPath(storagePath: string, identity: string): string {
+  return join(storagePath, "workspaces", nameFor(identity));
+}
+
+/** Two editors on one folder have separate storage, so they are separate workspaces. */
+export function workspaceIdOf(path: string): string {
+  return nameFor(path);
 }
 
 export async function workspacePaths(storagePath: string): Promise<string[]> {
@@ -23,12 +28,13 @@ export async function workspacePaths(storagePath: string): Promise<string[]> {
   return (await listFolder(folder)).filter((name) => /^[0-9a-f]{32}$/.test(name)).map((name) => join(folder, name));
 }
 
+/** A temporary file counts, because a hub that is frozen in the middle of a write could still rename it. */
 export async function hasLiveDecisions(path: string): Promise<boolean> {
-  return (await listFolder(join(path, "live"))).some((file) => file.endsWith(".json"));
+  return (await listFolder(join(path, "live"))).length > 0;
 }
 
-export async function writeLabel(path: string, { workspace, name, uri }: WorkspaceLabel): Promise<void> {
-  const [file, text] = [join(path, "label.json"), encode(LABEL_VERSION, { workspace, name, uri })];
+export async function writeLabel(path: string, { name, uri, folders }: WorkspaceLabel): Promise<void> {
+  const [file, text] = [join(path, "label.json"), encode(LABEL_VERSION, { name, uri, folders })];
   if (text !== (await readIfPresent(file))) await replaceFile(file, text, { durable: false });
 }
 

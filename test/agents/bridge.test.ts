@@ -1,14 +1,12 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync, readdirSync, statSync, utimesSync } from "node:fs";
 import { connect } from "node:net";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
-import { Client } from "@modelcontextprotocol/client";
 import { expect, test } from "vitest";
 import { cli } from "../../scripts/paths.mjs";
-import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
-import { Registry } from "../../src/windows/registry";
+import { Terms } from "../../src/hub/terms";
 import { PROTOCOLS } from "../../scripts/mcp-client.mjs";
 import { DIGEST } from "../support/inbox";
 import { arrival, picks } from "../support/window";
@@ -16,7 +14,7 @@ import { withWindows } from "../support/with-windows";
 
 const rig = withWindows();
 const choice = { decision_id: "d", question: "Go?", options: ["Yes (Recommended)", "No"] };
-const socketPath = async (home = rig.home) => (await new Registry(home).openWindows())[0].socket;
+const socketPath = (home = rig.home) => new Terms(home).newest().socket;
 
 test.each(PROTOCOLS)("a %s client lists the tools, asks, and gets the receipt in both places", async (protocol) => {
   const { inbox } = await rig.window();
@@ -60,7 +58,7 @@ test("bad arguments open no form and store nothing, and a negative wait returns 
   expect((await agent.ask({ question: "Go?", option: ["A"] })).error.code).toBe("invalid_arguments");
   expect((await agent.call("await_decision", { decision_id: "never" })).error.code).toBe("unknown_decision");
   await expect(agent.call("codex_consult", { prompt: "x" })).rejects.toThrow("Unknown tool");
-  expect(readdirSync(window.path)).toEqual(["owner"]);
+  expect(readdirSync(window.path)).not.toContain("live");
 
   expect(await agent.ask({ ...choice, wait_seconds: -1 })).toMatchObject({ status: "pending" });
   expect(await agent.call("decision_status")).toMatchObject({
@@ -147,34 +145,29 @@ test("a restarted agent is shown what it can adopt, and adopts it", async () => 
   expect(inbox.all()).toEqual([]);
 });
 
-test("a decision stays with the workspace that took it, even for a restarted bridge", async () => {
-  const claude = () => rig.agent({ name: "claude-code", env: { CLAUDE_CODE_SESSION_ID: "session" } });
+test("a decision is found by its caller in whichever project it lies, even for a restarted bridge", async () => {
+  const claude = (cwd) => rig.agent({ cwd, name: "claude-code", env: { CLAUDE_CODE_SESSION_ID: "session" } });
   const elsewhere = await rig.window({ folders: [rig.scratch.folder("elsewhere")] });
-  const first = await claude();
+  const here = await rig.window();
+  const first = await claude(rig.scratch.folder("elsewhere"));
   await first.ask({ ...choice, wait_seconds: 0 });
   await first.close();
-  const closer = await rig.window();
-  const call = (await claude()).ask(choice);
-  await elsewhere.inbox.submit(
-    (await arrival(elsewhere.inbox, ({ key }) => elsewhere.inbox.isWaitedFor(key))).key,
-    picks(1),
-  );
+  const call = (await claude(rig.project)).ask(choice);
+  const { inbox } = elsewhere;
+  await inbox.submit((await arrival(inbox, ({ key }) => inbox.isWaitedFor(key))).key, picks(1));
   expect(await call).toMatchObject({ answer: "No" });
-  expect(closer.inbox.all()).toEqual([]);
+  expect(here.inbox.all()).toEqual([]);
 });
 
-test("a call follows its workspace to a second window and back, and reports progress meanwhile", async () => {
-  const first = await rig.window();
+test("a call follows the hub to another window, and reports progress meanwhile", async () => {
+  const [first, second] = [await rig.window(), await rig.window()];
   const progress = [];
   const call = (await rig.agent()).ask(choice, { onprogress: (report) => progress.push(report.progress) });
   const { key } = await arrival(first.inbox);
-  const second = await rig.window();
-  await expect.poll(() => [first.isOwner, second.inbox.isWaitedFor(key)]).toEqual([false, true]);
-  await expect(first.inbox.submit(key, picks(0))).rejects.toThrow("no longer open");
-  await second.stop();
-  await expect.poll(() => first.inbox.isWaitedFor(key)).toBe(true);
+  await first.stop();
+  await expect.poll(() => second.isHub && second.inbox.isWaitedFor(key)).toBe(true);
   await expect.poll(() => progress).toEqual([1]);
-  await first.inbox.submit(key, picks(1));
+  await second.inbox.submit(key, picks(1));
   expect(await call).toMatchObject({ answer: "No" });
 });
 
@@ -183,12 +176,11 @@ test.each(["d", undefined])(
   async (decision_id) => {
     const request = { ...choice, decision_id };
     const window = await rig.window();
-    const registry = new Registry(rig.home);
     const agent = await rig.agent({ form: () => expect.unreachable("The decision is in the editor.") });
     const call = agent.ask(request);
     // Closed as the decision is saved, before the bridge hears that it was taken.
     await new Promise((resolve) => window.inbox.onSaved(() => resolve(window.stop())));
-    await registry.entries.put({ ...(await registry.windows())[0], closedAt: Date.now() - 60_000 });
+    utimesSync(join(new Terms(rig.home).folder, "1.closed"), new Date(), new Date(Date.now() - 60_000));
     expect((await call).error).toMatchObject({ code: "window_closed", temporary: true });
     expect((await agent.ask(request)).error.code).toBe("window_closed");
 
@@ -199,12 +191,11 @@ test.each(["d", undefined])(
 );
 
 test("a host that has lost its window is not ready, and is again when the window comes back", async () => {
-  let reconnect;
-  const connected = new Promise((resolve) => (reconnect = resolve));
-  await rig.window({ ping: () => connected, silentAfterMs: 300 });
+  const { client } = await rig.window();
   const agent = await rig.agent();
+  await client.stop();
   expect(await agent.call("decision_status")).toMatchObject({ ready: false, route: "none" });
-  reconnect();
+  await client.start();
   await expect.poll(async () => (await agent.call("decision_status")).route).toBe("editor");
 });
 
@@ -215,23 +206,11 @@ test.each([
   const home = join(rig.scratch.folder(padding), "home");
   const window = await rig.window({ home });
   expect(await (await rig.agent({ home })).call("decision_status")).toMatchObject({ route: "editor" });
-  const socket = await socketPath(home);
-  for (const path of [dirname(socket), join(home, "windows"), window.path])
+  const socket = socketPath(home);
+  for (const path of [dirname(socket), new Terms(home).folder, window.path])
     expect(statSync(path).mode & 0o777).toBe(0o700);
   await window.stop();
   expect(existsSync(socket)).toBe(false);
-});
-
-test("the provider is an MCP server in its own right", async () => {
-  await rig.window();
-  const client = new Client({ name: "direct", version: "1" });
-  const socket = connect(await socketPath());
-  await client.connect(new StdioServerTransport(socket, socket));
-  rig.afterTest(() => client.close());
-  expect((await client.listTools()).tools).toHaveLength(4);
-  expect(
-    (await client.callTool({ name: "ask_user", arguments: { ...choice, wait_seconds: 0 } })).structuredContent.status,
-  ).toBe("pending");
 });
 
 test.each(["stdin", "socket"])("garbage and oversized lines on %s are refused, and disturb nobody", async (where) => {
@@ -239,7 +218,7 @@ test.each(["stdin", "socket"])("garbage and oversized lines on %s are refused, a
   const bystander = (await rig.agent()).ask(choice);
   const { key } = await arrival(inbox);
   const bridge = spawn(process.execPath, [cli, "mcp"], { env: { ASK_USER_HOME: rig.home } });
-  const socket = connect(await socketPath());
+  const socket = connect(socketPath());
   const [input, output] = where === "stdin" ? [bridge.stdout, bridge.stdin] : [socket, socket];
   const replies = createInterface({ input })[Symbol.asyncIterator]();
   const exchange = async (line) => {
@@ -247,7 +226,10 @@ test.each(["stdin", "socket"])("garbage and oversized lines on %s are refused, a
     output.write("\r\n");
     return JSON.parse((await replies.next()).value);
   };
-  const params = { name: "ask_user", arguments: { id: 9, question: "x".repeat(5_000_000) } };
+  const params = {
+    name: "ask_user",
+    arguments: { id: 9, question: "x".repeat(where === "stdin" ? 5_000_000 : 11_000_000) },
+  };
   const tooLarge = { message: expect.stringContaining("limit_exceeded") };
 
   expect(await exchange(Buffer.from([0xff, 0xfe, 0x00, 0x7b]))).toMatchObject({ id: null, error: { code: -32700 } });
@@ -260,7 +242,10 @@ test.each(["stdin", "socket"])("garbage and oversized lines on %s are refused, a
     id: "three",
     error: tooLarge,
   });
-  expect(await exchange('\uFEFF{"jsonrpc":"2.0","id":4,"method":"ping"}')).toMatchObject({ id: 4, result: {} });
+  expect(await exchange('\uFEFF{"jsonrpc":"2.0","id":4,"method":"ping","params":{"version":1}}')).toMatchObject({
+    id: 4,
+    result: where === "stdin" ? {} : null,
+  });
 
   socket.destroy();
   bridge.stdin.end();

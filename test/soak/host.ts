@@ -42,7 +42,7 @@ WorkspaceHost.prototype.claim = function () {
 };
 
 const own = await openWindow({ home, folders: [folder], reloadMs: 600 });
-const desk = own.allDesks;
+const desk = own.desk;
 const busy = new Set();
 
 /** The attempt is noted before it is made, so that a kill cannot hide it. */

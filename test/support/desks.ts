@@ -3,13 +3,11 @@ import { until } from "./until";
 /** Resolves with the item that has this question, once a window's desk shows it as `matches` wants it. */
 export function itemOn(window, question, matches = (_) => true) {
   const isIt = (item) => item.decision.form.questions[0].text === question && matches(item);
-  // A test acts sooner than a person can, so it leaves a decision alone until that is saved.
-  const isSaved = (item) => window.inbox.shown(item.decision.key) === window.inbox.get(item.decision.key);
-  return until(() => window.allDesks.items().filter(isSaved).find(isIt), `"${question}" on the desk`, 30_000);
+  return until(() => window.desk.items().find(isIt), `"${question}" on the desk`, 30_000);
 }
 
 export const isWaitedFor = (item) => item.isWaitedFor;
 
 export function submitOn(window, { decision: { key } }, picked, text = "") {
-  return window.allDesks.act({ type: "submit", key, entries: [{ picked: [picked], text }], comments: [] });
+  return window.desk.act({ type: "submit", key, entries: [{ picked: [picked], text }], comments: [] });
 }

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { Inbox } from "../../src/decisions/inbox";
 import { memoryStore } from "../../src/decisions/memory-store";
 import { parseRequest } from "../../src/decisions/requests/request";
+import { askOrRejoin } from "../../src/hub/window-service";
 
 export const DIGEST = "ab".repeat(32);
 export const caller = (id, more) => ({ id, client: "agent", label: "Agent", folder: "/project", ...more });
@@ -14,4 +15,16 @@ export function createInbox(store = memoryStore()) {
   const ask = (who, args) => inbox.ask(caller(who), parseRequest({ question: "Go?", options: ["Yes", "No"], ...args }));
   const collect = (decision, call = newCall()) => inbox.wait(decision, call, AbortSignal.abort());
   return { inbox, gone, ask, collect };
+}
+
+/** Asks as a window does, but with no socket between it and the inbox. */
+export function askerOn(inbox) {
+  const ask = (who, form, signal, naming) => {
+    const params = { caller: who, form, naming: { id: randomUUID(), ...naming } };
+    return askOrRejoin(inbox, params, signal).catch((error) => {
+      if (!signal.aborted) throw error;
+      return askOrRejoin(inbox, { ...params, cancel: signal.reason.message }, newCall().signal);
+    });
+  };
+  return { ask };
 }

@@ -1,34 +1,69 @@
 import { basename, join } from "node:path";
 import { createLog } from "../../src/base/log";
-import { WindowHost } from "../../src/windows/window-host";
+import { JobLease } from "../../src/codex/jobs/job-lease";
+import { WindowClient } from "../../src/hub/client/window-client";
+import { until } from "./until";
 
 export function memento() {
   const values = new Map();
   return { get: (key) => values.get(key), update: async (key, value) => void values.set(key, value), values };
 }
 
+/** The links of this process's open windows, by their home folder. One of them has the hub. */
+const links = new Map();
+
 /**
- * All of a window but the editor: the real host, journal, provider and links. It resolves with the host of the window's
- * own workspace. A test plays the person on its `inbox`, or on `allDesks` for every window's decisions.
+ * All of a window but the editor: the real client, election, hub and journals. It resolves once the window has joined.
+ * A test plays the person on its `desk`, or straight on the `inbox` that the hub has for its project.
  */
-export async function openWindow({ home, folders, state = memento(), ping = async () => {}, ...more }) {
+export async function openWindow({ home, folders, state = memento(), described = {}, onLease = (_) => {}, ...more }) {
   const [warnings, logged] = [[], []];
-  const window = new WindowHost({
+  const log = createLog((line) => logged.push(line));
+  const looks = { name: basename(folders[0] ?? "empty"), folders, isFocused: false, showsNotices: true };
+  const description = { ...looks, focusedAt: Date.now(), ...described };
+  let lease;
+  const client = new WindowClient({
     home,
     state,
-    ping,
+    log,
     storagePath: join(home, "storage"),
     identity: folders.join() || "no folder",
-    describe: async () => ({ name: basename(folders[0] ?? "empty"), folders }),
-    showsNotices: () => true,
-    isFocused: () => false,
-    showTerminal: async () => false,
-    log: createLog((line) => logged.push(line)),
+    identityOf: (folder) => folder,
+    describe: () => ({ ...description, runsJobs: lease?.isHeld ?? false }),
+    revealTerminal: async () => false,
     warn: (message) => warnings.push(message),
     ...more,
   });
-  await window.takeOver();
-  return Object.assign(window.own, { window, warnings, logged, allDesks: window.desk, stop: () => window.stop() });
+  lease = new JobLease(client, log);
+  lease.onTaken((closing) => onLease({ client, closing, assertOwner: lease.assertHeld }));
+  const link = await client.start();
+  links.set(link, `${home} ${more.machine}`);
+  await client.started();
+  await until(() => client.desk.windows.length > 0, "the window to join", 30_000);
+
+  const hub = () => [...links].find(([each, at]) => at === links.get(link) && each.elector.hub)?.[0].elector.hub;
+  const hosted = () => hub().projects.at(client.project.path);
+  const { desk, runs, asker, project } = client;
+  return {
+    ...{ client, link, lease, desk, runs, asker, project, path: project.path, warnings, logged },
+    get hub() {
+      return hub();
+    },
+    get isHub() {
+      return link.elector.hub !== undefined;
+    },
+    get inbox() {
+      return hosted().inbox;
+    },
+    get journal() {
+      return hosted().journal;
+    },
+    focus() {
+      description.focusedAt = Date.now();
+      client.report();
+    },
+    stop: () => client.stop(),
+  };
 }
 
 /** Resolves with the first open decision that matches, once there is one. */

@@ -6,6 +6,7 @@ import { isRunning } from "../../src/base/processes";
 import { titleOf } from "../../src/decisions/form";
 import { startModel } from "./model";
 import { prepareCodex } from "./real-agents";
+import { until } from "./until";
 import { arrival } from "./window";
 import { withWindows } from "./with-windows";
 
@@ -27,26 +28,25 @@ export function withCodex() {
       .map(({ name }) => name);
   rig.delegator = (options) => rig.agent({ flags: ["--codex", "--wait", "80"], ...options });
 
-  /** A window that serves the Codex tools. Its `unsaved` are the files with unsaved edits. */
+  /** A window that serves the Codex tools. Its `unsaved.files` are the files with unsaved edits. */
   rig.openWindow = async ({ deadlineSeconds } = {}) => {
-    // A bridge that is waiting out a reload can call before the service is open.
-    let onOpen;
-    const opened = new Promise((resolve) => (onOpen = resolve));
-    const window = await rig.window({ serveCodexCall: async (call) => (await opened).serve(call) });
-    window.unsaved = [];
-    const service = CodexService.open({
-      inbox: window.inbox,
-      path: window.path,
-      runs: window.runs,
-      closing: window.ownedUntil,
-      assertOwner: window.assertOwner,
-      userHome: rig.userHome,
-      editors: { unsaved: () => window.unsaved },
-      warn: (text) => window.warnings.push(text),
-      access: async () => ({ codex: { path: rig.codex }, folders: [rig.project] }),
-      deadlineSeconds,
+    const [unsaved, warnings] = [{ files: [] }, []];
+    let service;
+    const window = await rig.window({
+      serveCodexCall: async (call) => (await service).serve(call),
+      onLease: ({ client: { asker, project, runs }, ...lease }) => {
+        service = CodexService.open({
+          ...{ ...lease, asker, runs, deadlineSeconds },
+          path: project.path,
+          userHome: rig.userHome,
+          editors: { unsaved: () => unsaved.files },
+          warn: (text) => warnings.push(text),
+          access: async () => ({ codex: { path: rig.codex }, folders: [rig.project] }),
+        });
+      },
     });
-    onOpen(await service);
+    await until(() => service, "the lease on the jobs");
+    Object.assign(window, { unsaved, warnings });
     window.formOf = (title) => arrival(window.inbox, titled(title));
     window.answer = async (title, preset, text = "") =>
       window.inbox.submit((await window.formOf(title)).key, [{ picked: [preset], text }]);

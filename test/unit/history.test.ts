@@ -3,13 +3,12 @@ import { join } from "node:path";
 import { afterAll, afterEach, expect, test, vi } from "vitest";
 import { root } from "../../scripts/paths.mjs";
 import { requestFor } from "../../src/decisions/identity";
-import { Journal } from "../../src/storage/journal";
-import { Mirror } from "../../src/storage/mirror";
 import { StoredArchive } from "../../src/storage/stored-archive";
-import { locate } from "../../src/storage/workspaces";
-import { caller, createInbox } from "../support/inbox";
+import { journalPath } from "../../src/storage/workspaces";
+import { caller } from "../support/inbox";
+import { openJournal } from "../support/journal";
 import { createScratch } from "../support/scratch";
-import { memento, picks } from "../support/window";
+import { picks } from "../support/window";
 import { RunLog } from "../../src/codex/runs/run-log";
 import { Runs } from "../../src/decisions/runs";
 
@@ -17,11 +16,9 @@ const scratch = createScratch();
 afterAll(scratch.remove);
 afterEach(() => vi.restoreAllMocks());
 
-async function open(storage, name, { state = memento(), limit } = {}) {
-  const { path } = locate(scratch.folder(storage), name);
-  const journal = new Journal(path, new Mirror(state), { assertOwner() {}, warn: expect.unreachable }, limit);
-  const rig = createInbox(journal);
-  await rig.inbox.load();
+async function open(storage, name, { state, limit } = {}) {
+  const path = journalPath(scratch.folder(storage), name);
+  const rig = await openJournal(path, { state, historyLimit: limit });
   const archive = new StoredArchive([scratch.folder(storage)], { path, name });
   const past = async () => {
     const all = [];
@@ -32,10 +29,6 @@ async function open(storage, name, { state = memento(), limit } = {}) {
     rig.collect(await rig.inbox.submit((await rig.ask("a", { decision_id: id })).key, picks(0)));
   return {
     ...rig,
-    journal,
-    path,
-    state,
-    archive,
     past,
     settle,
     ids: async () => (await past()).map(({ decision }) => decision.id),
@@ -49,9 +42,9 @@ test("history covers every project, and clearing keeps an answer that was moved 
   const owed = await here.inbox.submit((await here.ask("a", { decision_id: "owed" })).key, picks(1));
   await here.inbox.archive(owed.key);
   expect(new Set(await here.ids())).toEqual(new Set(["collected", "owed", "theirs"]));
-  await here.archive.clear("this project");
+  await here.journal.clearHistory();
   expect(new Set(await here.ids())).toEqual(new Set(["owed", "theirs"]));
-  await here.archive.clear("all");
+  await there.journal.clearHistory();
   expect(await here.ids()).toEqual(["owed"]);
   expect(await here.collect(await here.inbox.find(caller("a"), "owed"))).toMatchObject({ answer: "No" });
 });
@@ -68,13 +61,13 @@ test("two records that share caller and id are both listed, and the newer one is
 });
 
 test("one deleted record goes with its images, and old workspace state does not reopen it", async () => {
-  const { inbox, ask, collect, settle, past, ids, state, journal, path } = await open("one", "p");
+  const { inbox, ask, collect, settle, ids, state, journal, path } = await open("one", "p");
   const decision = await ask("a", { decision_id: "doomed" });
   await journal.images.add(decision.key, readFileSync(join(root, "media", "icon.png")));
   const stale = await vi.waitUntil(() => state.get("askUser.open.v3"), 10_000);
   await collect(await inbox.submit(decision.key, picks(0)));
   await settle("kept");
-  await (await past())[1].delete();
+  await journal.forget(decision.key);
   expect([await ids(), readdirSync(join(path, "images"))]).toEqual([["kept"], []]);
   await expect(inbox.find(caller("a"), "doomed")).rejects.toMatchObject({ code: "unknown_decision" });
   expect((await open("one", "p", { state: { get: () => stale, update: async () => {} } })).inbox.all()).toEqual([]);

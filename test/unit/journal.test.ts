@@ -8,32 +8,18 @@ import { outcomeOf } from "../../src/decisions/desk/wording";
 import { titleOf } from "../../src/decisions/form";
 import { requestFor } from "../../src/decisions/identity";
 import { isAllowed, isRoutine } from "../../src/decisions/lifecycle";
-import { Journal } from "../../src/storage/journal";
-import { Mirror } from "../../src/storage/mirror";
 import { readLabel } from "../../src/storage/workspaces";
 import { commandForm } from "../support/cards";
-import { caller, createInbox, DIGEST } from "../support/inbox";
+import { caller, DIGEST } from "../support/inbox";
+import { openJournal } from "../support/journal";
 import { createScratch } from "../support/scratch";
 import { memento, picks, types } from "../support/window";
-import { StoredArchive } from "../../src/storage/stored-archive";
 
 const scratch = createScratch();
 afterAll(scratch.remove);
 const KEY = "askUser.open.v3";
 
-async function open(name, { state = memento(), historyLimit, assertOwner = () => {} } = {}) {
-  const path = scratch.folder(name);
-  const warnings = [];
-  const journal = new Journal(
-    path,
-    new Mirror(state),
-    { assertOwner, warn: (text) => warnings.push(text) },
-    historyLimit,
-  );
-  const rig = createInbox(journal);
-  await rig.inbox.load();
-  return { ...rig, journal, path, state, warnings };
-}
+const open = (name, options) => openJournal(scratch.folder(name), options);
 
 async function openFixture(name) {
   const fixture = join(root, "test", "fixtures", name);
@@ -48,7 +34,7 @@ async function openFixture(name) {
 async function frozenState(state, text) {
   await expect.poll(() => JSON.stringify(state.get(KEY)), { timeout: 10_000 }).toContain(text);
   const value = state.get(KEY);
-  return { get: () => value, update: async () => {} };
+  return { get: (key) => (key === KEY ? value : undefined), update: async () => {} };
 }
 
 test("a store of format 1 opens whole, and its callers rejoin their decisions", async () => {
@@ -101,14 +87,14 @@ test("a torn record is set aside, one of a newer format is left untouched, and t
 });
 
 test("old workspace state never reopens a decision, even after history is cleared", async () => {
-  const { inbox, ask, collect, state, path } = await open("stale");
+  const { inbox, ask, collect, state, journal } = await open("stale");
   const decision = await ask("a");
   const stale = await frozenState(state, decision.key);
   await inbox.submit(decision.key, picks(0));
   expect((await open("stale", { state: stale })).inbox.all()).toMatchObject([{ status: "answered" }]);
   await collect(decision);
   expect((await open("stale", { state: stale })).inbox.all()).toEqual([]);
-  await new StoredArchive([], { path }).clear("this project");
+  await journal.clearHistory();
   expect((await open("stale", { state: stale })).inbox.all()).toEqual([]);
 });
 

@@ -1,11 +1,8 @@
-import { spawnSync } from "node:child_process";
-import { readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { AGENTS } from "../../src/agents/agents";
 import { traitsOf, waitInForce } from "../../src/bridge/clients";
-import { Registry } from "../../src/windows/registry";
-import { chooseWindow } from "../../src/windows/routing";
+import { route } from "../../src/hub/routing";
 import { createRepository } from "../support/repository";
 import { createScratch } from "../support/scratch";
 
@@ -13,47 +10,43 @@ const scratch = createScratch();
 afterAll(scratch.remove);
 const { folder } = scratch;
 
-const windows = [
-  { workspace: "app", folders: [folder("app")], focusedAt: 1 },
-  { workspace: "nested", folders: [folder("other"), folder("app", "packages", "ui")], focusedAt: 2 },
-  { workspace: "empty", folders: [], focusedAt: 3 },
+const project = (workspace, ...folders) => ({ workspace, folders });
+const open = [
+  project("app", folder("app")),
+  project("nested", folder("other"), folder("app", "packages", "ui")),
+  project("empty"),
 ];
-const route = (directory, workspace) => chooseWindow(windows, { directory, workspace }).workspace;
+const closed = [
+  project("home", folder("home")),
+  project("api", folder("app", "api")),
+  project("pkg", folder("home", "mono", "pkg")),
+];
+const routed = (directory, named) => {
+  const found = route(open, [...open, ...closed], { directory, named });
+  return found.workspace ?? found;
+};
 
-test("the closest folder wins, in any root and through symlinks, and else the last focused window", () => {
-  symlinkSync(folder("app"), join(scratch.path, "link"));
-  expect(route(folder("app", "src"))).toBe("app");
-  expect(route(folder("app", "packages", "ui", "src"))).toBe("nested");
-  expect(route(join(scratch.path, "link", "src"))).toBe("app");
-  expect(route(folder("app", "..hidden"))).toBe("app");
-  expect(route(folder("app-two"))).toBe("empty");
-  expect(route(folder("app"), folder("other"))).toBe("nested");
-  expect(route(folder("app"), "empty")).toBe("empty");
+test("the open project with the closest folder wins, in any of its roots, unless the caller names another", () => {
+  expect(routed(folder("app", "src"))).toBe("app");
+  expect(routed(folder("app", "packages", "ui", "src"))).toBe("nested");
+  expect(routed(folder("app", "..hidden"))).toBe("app");
+  expect(routed(folder("app", "api"))).toBe("app");
+  expect(routed(folder("app"), { workspace: "../other", path: folder("other") })).toBe("nested");
+  expect(routed(folder("app"), { workspace: "empty", path: folder("app", "empty") })).toBe("empty");
 });
 
-test("a git worktree leads to its repository's window", () => {
+test("a git worktree leads to its repository's project", () => {
   const git = createRepository(folder("app"), {});
   git("worktree", "add", join(scratch.path, "feature"));
-  expect(route(folder("feature", "src"))).toBe("app");
+  expect(routed(folder("feature", "src"))).toBe("app");
 });
 
-test("a dead window counts as closed and is cleaned up later, and a stray file is ignored", async () => {
-  const registry = new Registry(folder("home"));
-  const entry = {
-    name: "w",
-    folders: [],
-    socket: "",
-    claimedAt: Date.now(),
-    focusedAt: 0,
-    open: 0,
-    pid: spawnSync("true").pid,
-  };
-  await registry.entries.put({ ...entry, id: "live", workspace: "live", pid: process.pid });
-  await registry.entries.put({ ...entry, id: "dead", workspace: "dead" });
-  await registry.entries.put({ ...entry, id: "old", workspace: "old", closedAt: Date.now() - 600_000 });
-  writeFileSync(join(folder("home", "windows"), "stray.json"), "{");
-  expect((await registry.openWindows()).map(({ id }) => id)).toEqual(["live"]);
-  expect(readdirSync(folder("home", "windows"))).toEqual(["dead.json", "live.json", "stray.json"]);
+test("a folder that no window has open belongs to its closed project, or else its repository, or else itself", () => {
+  createRepository(folder("home", "mono"), {});
+  expect(routed(folder("home", "notes"))).toBe("home");
+  expect(routed(folder("home", "mono", "pkg", "src"))).toBe("pkg");
+  expect(routed(folder("home", "mono", "docs"))).toBe(folder("home", "mono"));
+  expect(routed(folder("app-two"))).toBe(folder("app-two"));
 });
 
 test.each([

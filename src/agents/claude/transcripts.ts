@@ -7,7 +7,7 @@ import { unlessItFails } from "../../base/errors";
 import { listFolder } from "../../base/files";
 import { realPathOf } from "../../base/paths";
 import { Refusal } from "../../decisions/refusal";
-import { belongsTo } from "../../windows/routing";
+import { belongsTo } from "../../base/checkout";
 
 /** One Claude Code conversation, as far as its transcript file tells. */
 export interface Conversation {

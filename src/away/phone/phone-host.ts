@@ -1,7 +1,7 @@
 import { hasCode, messageOf } from "../../base/errors";
 import { serial } from "../../base/serial";
 import type { Archive, Past } from "../../decisions/desk/archive";
-import { FolderWatch } from "../../windows/folder-watch";
+import { FolderWatch } from "../../base/folder-watch";
 import { publicAddressIfValid } from "../address";
 import { staysAtDesk } from "../secret-questions";
 import type { AwaySettings } from "../settings";

@@ -1,9 +1,7 @@
 import { text } from "node:stream/consumers";
 import { askUserHome } from "../../base/home";
-import { closedFor, RELOAD_MS } from "../../protocol/window-entry";
-import { Registry } from "../../windows/registry";
+import { closedFor, RELOAD_MS, Terms } from "../../hub/terms";
 import type { HookAdapter } from "./adapter";
-import { sessionFlag } from "./session-flags";
 
 /**
  * Serves one event of an agent's hooks. On any doubt or failure it prints nothing, and the terminal asks.
@@ -12,13 +10,11 @@ import { sessionFlag } from "./session-flags";
 export async function runHook(loadAdapter: () => Promise<HookAdapter>): Promise<void> {
   try {
     const input = await text(process.stdin);
-    const windows = await new Registry(askUserHome()).windows();
-    if (!windows.some((window) => closedFor(window) < RELOAD_MS)) return;
+    const hubs = Terms.ofAllMachines(askUserHome()).flatMap((terms) => terms.newest() ?? []);
+    if (!hubs.some((term) => closedFor(term) < RELOAD_MS)) return;
     const adapter = await loadAdapter();
     const event = await adapter.decode(input);
-    const isOpen = windows.some((window) => window.closedAt === undefined);
-    if (!event || !(isOpen || (event.type === "prompt" && adapter.waitsForReload))) return;
-    if (event.type === "resumed" && sessionFlag(event.session, "notice").age() === undefined) return;
+    if (!event) return;
 
     const session = new (await import("./hook-session")).HookSession(adapter, event);
     if (event.type === "resumed") return await session.wentOn();

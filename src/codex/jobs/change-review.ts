@@ -6,10 +6,7 @@ import { serial } from "../../base/serial";
 import { plural } from "../../base/visible-text";
 import { IN_PROCESS_CLIENTS } from "../../decisions/caller";
 import { chosenValue, type Form } from "../../decisions/form";
-import { requestFor } from "../../decisions/identity";
-import { waitInProcess } from "../../decisions/in-process";
-import type { Inbox } from "../../decisions/inbox";
-import { Refusal } from "../../decisions/refusal";
+import type { Asker } from "../../decisions/asker";
 import { Applier, type Applied } from "../changes/apply";
 import { readChange } from "../changes/stored-change";
 import { choiceForm, nameList, notesOf, type Outcome } from "../prompts/prompt";
@@ -24,7 +21,7 @@ export interface Editors {
 
 interface ReviewParts {
   store: JobStore;
-  inbox: Inbox;
+  asker: Asker;
   editors: Editors;
   assertOwner(this: void): void;
   warn(message: string): void;
@@ -111,7 +108,7 @@ export class ChangeReview {
   }
 
   async #askToApply({ id, agent, repository, change, createdAt }: Delegated, signal: AbortSignal): Promise<Outcome> {
-    const { inbox } = this.parts;
+    const { asker } = this.parts;
     const description = `Changes ${plural(change.files.length, "file")} in your working tree. Nothing is staged or committed.`;
     const presets = [{ label: "Apply", value: "apply", description }, DO_NOT_APPLY];
     const form: Form = {
@@ -122,17 +119,7 @@ export class ChangeReview {
     };
     const client = IN_PROCESS_CLIENTS.job;
     const caller = { id: `${client}:${id}`, client, label: `Codex, for ${agent}`, folder: repository };
-    const naming = { id: `apply-${createdAt}`, scopeDigest: change.digest };
-    // Looked up and not asked again, because an earlier release may have worded the form differently.
-    const decision = await inbox.find(caller, naming.id).catch((error: unknown) => {
-      if (!(error instanceof Refusal && error.code === "unknown_decision")) throw error;
-      signal.throwIfAborted();
-      return inbox.ask(caller, requestFor(form, naming));
-    });
-    const isOwnForm = decision.form.kind === "change" && decision.form.job === id;
-    if (!isOwnForm || decision.scopeDigest !== change.digest)
-      throw new Error("The stored change is not the one that was shown.");
-    return outcomeOf(await waitInProcess(inbox, decision, signal));
+    return outcomeOf(await asker.ask(caller, form, signal, { id: `apply-${createdAt}`, scopeDigest: change.digest }));
   }
 
   #unsavedIn({ repository, change }: Delegated) {
@@ -149,7 +136,7 @@ export class ChangeReview {
       [{ label: "Save, then apply", value: "save", description }, DO_NOT_APPLY],
       ["Nothing has been applied yet. These have unsaved edits:", nameList(files)],
     );
-    return inboxResponder(this.parts.inbox, `Codex, for ${agent}`, repository)(form, signal);
+    return inboxResponder(this.parts.asker, `Codex, for ${agent}`, repository)(form, signal);
   }
 }
 

@@ -1,7 +1,7 @@
 import { textArgument } from "../../effects/arguments";
 import { ALLOW_ONCE, approvalOf, type Offer } from "../../decisions/approvals/approval";
 import { chosenValue, type Form } from "../../decisions/form";
-import type { Inbox } from "../../decisions/inbox";
+import type { Asker } from "../../decisions/asker";
 import type { Caller } from "../../decisions/lifecycle";
 import { Refusal } from "../../decisions/refusal";
 import { serial } from "../../base/serial";
@@ -22,7 +22,7 @@ const PURPOSES: Record<Job["tool"], string> = {
 export class Consents {
   readonly #byCaller = new Map<string, { callsLeft: number; note?: string; inTurn: ReturnType<typeof serial> }>();
 
-  constructor(private readonly inbox: Inbox) {}
+  constructor(private readonly asker: Asker) {}
 
   /** Resolves, with the person's note, only if the call is allowed. */
   obtain(caller: Caller, job: Job, brief: Brief, signal: AbortSignal): Promise<string | undefined> {
@@ -32,7 +32,7 @@ export class Consents {
     const allowed = allowance.inTurn(async () => {
       signal.throwIfAborted();
       if (allowance.callsLeft === 0) {
-        const outcome = await inboxResponder(this.inbox, caller.label, job.root)(formFor(job, brief), signal);
+        const outcome = await inboxResponder(this.asker, caller.label, job.root)(formFor(job, brief), signal);
         const note = notesOf(outcome);
         if (outcome.status !== "answered") {
           throw new Refusal(

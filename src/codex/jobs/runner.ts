@@ -1,5 +1,5 @@
 import { rm } from "node:fs/promises";
-import type { Inbox } from "../../decisions/inbox";
+import type { Asker } from "../../decisions/asker";
 import type { Caller } from "../../decisions/lifecycle";
 import { Refusal } from "../../decisions/refusal";
 import type { Runs } from "../../decisions/runs";
@@ -17,11 +17,11 @@ import { doWork } from "./work";
 
 export interface RunnerParts extends StorageHooks {
   store: JobStore;
-  inbox: Inbox;
+  asker: Asker;
   runs: Runs;
   editors: Editors;
   deadlineSeconds: number;
-  /** Aborts when the window closes or loses its workspace. The next owner takes it from there. */
+  /** Aborts when the window closes or loses its lease on the jobs. The next holder takes it from there. */
   closing: AbortSignal;
 }
 
@@ -40,7 +40,7 @@ export class JobRunner {
   readonly #threads = new Set<string>();
 
   constructor(private readonly parts: RunnerParts) {
-    this.#consents = new Consents(parts.inbox);
+    this.#consents = new Consents(parts.asker);
     this.#review = new ChangeReview(parts);
     this.#log = new RunLog({ path: parts.store.path, runs: parts.runs });
   }
@@ -51,13 +51,13 @@ export class JobRunner {
   }
 
   start(job: Job, caller: Caller, brief: Brief, codex: Codex): void {
-    const { store, inbox, closing, deadlineSeconds } = this.parts;
+    const { store, asker, closing, deadlineSeconds } = this.parts;
     this.#drive(job, async (signal) => {
       const note = await this.#consents.obtain(caller, job, brief, signal);
       const running = await store.save({ ...job, status: "running" });
       const work = {
         job,
-        inbox,
+        asker,
         store,
         codex,
         deadlineSeconds,

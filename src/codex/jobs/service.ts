@@ -5,10 +5,11 @@ import { realPathOf } from "../../base/paths";
 import { invalid, Refusal } from "../../decisions/refusal";
 import { serial } from "../../base/serial";
 import { unlessAborted, withTimeLimit } from "../../base/time-limit";
+import { wasDisconnected } from "../../protocol/channel";
 import { jobOwnerOf, parseCodexCall, type CodexCall, type WorkTool } from "../../protocol/codex-tools";
 import type { ToolCall, ToolResult } from "../../protocol/mcp";
 import type { StorageHooks } from "../../storage/record-folder";
-import { belongsTo } from "../../windows/routing";
+import { belongsTo } from "../../base/checkout";
 import { checkReadiness, notReady } from "../runs/readiness";
 import type { Codex } from "../runs/run";
 import { assertConfinable } from "../confinement/rehearsal";
@@ -18,7 +19,7 @@ import { JobStore } from "./job-store";
 import { JobRunner, type RunnerParts } from "./runner";
 import { transferForAgent } from "./transfer-call";
 
-interface ServiceParts extends StorageHooks, Pick<RunnerParts, "inbox" | "runs" | "closing" | "editors"> {
+interface ServiceParts extends StorageHooks, Pick<RunnerParts, "asker" | "runs" | "closing" | "editors"> {
   /** The workspace's storage. */
   path: string;
   userHome: string;
@@ -172,7 +173,9 @@ export class CodexService {
       .catch(() => {})
       .finally(() => subscription.dispose());
     this.#waiting.delete(call);
-    if (call.signal.aborted) await this.#inTurn(() => this.#withdrawIfAbandoned(current()));
+    // If only the hub has gone, the agent still waits, and its call comes again through the next one.
+    if (call.signal.aborted && !wasDisconnected(call.signal))
+      await this.#inTurn(() => this.#withdrawIfAbandoned(current()));
     return resultOfJob(current());
   }
 

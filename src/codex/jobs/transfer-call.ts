@@ -4,7 +4,7 @@ import { realPathOf } from "../../base/paths";
 import type { Caller } from "../../decisions/lifecycle";
 import { invalid, Refusal } from "../../decisions/refusal";
 import type { ToolResult } from "../../protocol/mcp";
-import { belongsTo } from "../../windows/routing";
+import { belongsTo } from "../../base/checkout";
 import { claudeClient } from "../../agents/claude/client";
 import { Transcripts, type Conversation } from "../../agents/claude/transcripts";
 import { BadConfig, CodexFailure } from "../runs/failure";

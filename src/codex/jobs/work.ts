@@ -2,7 +2,7 @@ import { join, relative } from "node:path";
 import * as z from "zod";
 import { makePrivateFolder } from "../../base/files";
 import type { Form } from "../../decisions/form";
-import type { Inbox } from "../../decisions/inbox";
+import type { Asker } from "../../decisions/asker";
 import { Refusal } from "../../decisions/refusal";
 import type { Worktree } from "../changes/worktree";
 import { jobAccess } from "../confinement/access";
@@ -21,7 +21,7 @@ export interface Work {
   brief: Brief;
   codex: Codex;
   live: LiveRun;
-  inbox: Inbox;
+  asker: Asker;
   store: JobStore;
   /** Only for a delegation. */
   worktree?: Worktree;
@@ -69,7 +69,7 @@ async function askCodex(work: Work, cwd: string, outputSchema?: object): Promise
   const scratch = join(store.workFolder(job.id), "tmp");
   await makePrivateFolder(scratch);
 
-  const respond = inboxResponder(work.inbox, `Codex, for ${job.agent}`, job.root);
+  const respond = inboxResponder(work.asker, `Codex, for ${job.agent}`, job.root);
   const approve: Responder = (form, until) => respond(withJobWarning(form), until);
   const options: RunOptions = {
     ...codex,

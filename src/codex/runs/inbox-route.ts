@@ -1,8 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { commentsAsText } from "../../decisions/answers/comments";
 import { IN_PROCESS_CLIENTS } from "../../decisions/caller";
-import { askInProcess } from "../../decisions/in-process";
-import type { Inbox } from "../../decisions/inbox";
+import type { Asker } from "../../decisions/asker";
 import type { Caller } from "../../decisions/lifecycle";
 import type { Receipt } from "../../decisions/receipt";
 import type { Outcome, Responder } from "../prompts/prompt";
@@ -14,9 +13,9 @@ export function runCaller(label: string, folder: string, id: string = randomUUID
 }
 
 /** Shows a run's forms in the inbox, as one caller. */
-export function inboxResponder(inbox: Inbox, label: string, folder: string): Responder {
+export function inboxResponder(asker: Asker, label: string, folder: string): Responder {
   const caller = runCaller(label, folder);
-  return async (form, signal) => outcomeOf(await askInProcess(inbox, caller, form, signal));
+  return async (form, signal) => outcomeOf(await asker.ask(caller, form, signal));
 }
 
 export function outcomeOf({ status, answers = [], note, comments: onLines }: Receipt): Outcome {

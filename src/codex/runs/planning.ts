@@ -1,6 +1,5 @@
 import type { Form } from "../../decisions/form";
-import { askInProcess } from "../../decisions/in-process";
-import type { Inbox } from "../../decisions/inbox";
+import type { Asker } from "../../decisions/asker";
 import { LIMITS } from "../../decisions/limits";
 import { Refusal } from "../../decisions/refusal";
 import { planAccess, usualAccess } from "../confinement/access";
@@ -13,7 +12,7 @@ import { describeOutcome } from "./transcript-text";
 
 export interface PlanParts {
   codex: Codex;
-  inbox: Inbox;
+  asker: Asker;
   /** The workspace's storage. */
   storage: string;
   live: LiveRun;
@@ -81,8 +80,8 @@ export class Planning {
 
   /** Each plan supersedes the one before, so that the form can show what changed. */
   async #askAboutPlan(form: Form, signal: AbortSignal): Promise<Outcome> {
-    const { inbox, live } = this.parts;
-    const ask = (supersedes?: string) => askInProcess(inbox, this.#caller(), form, signal, { supersedes });
+    const { asker, live } = this.parts;
+    const ask = (supersedes?: string) => asker.ask(this.#caller(), form, signal, { supersedes });
     live.hooks.onWaiting(true);
     const receipt = await ask(this.#thread.planDecision).catch((error: unknown) => {
       // The earlier plan has been cleared from history.
@@ -120,7 +119,7 @@ export class Planning {
   }
 
   readonly #respond: Responder = async (form, signal) =>
-    outcomeOf(await askInProcess(this.parts.inbox, this.#caller(), form, signal));
+    outcomeOf(await this.parts.asker.ask(this.#caller(), form, signal));
 
   #caller() {
     return runCaller("Codex", this.#thread.cwd, this.parts.live.id);

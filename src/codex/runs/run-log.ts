@@ -51,7 +51,8 @@ export interface LiveRun extends Run {
 
 /** A workspace's runs, past and present. Each has a folder with its record and its transcript. */
 export class RunLog {
-  constructor(private readonly workspace: { path: string; runs: Runs }) {}
+  /** `allRuns` are those of every window, as a second one may have the same folder open. */
+  constructor(private readonly workspace: { path: string; runs: Runs; allRuns?(): Run[] }) {}
 
   /** Newest first. */
   async recent(): Promise<RunRecord[]> {
@@ -65,7 +66,7 @@ export class RunLog {
   }
 
   isRunning(id: string): boolean {
-    return this.workspace.runs.all().some((run) => run.id === id);
+    return [...this.workspace.runs.all(), ...(this.workspace.allRuns?.() ?? [])].some((run) => run.id === id);
   }
 
   /** Named after the run, because that name is all that its tab shows. */

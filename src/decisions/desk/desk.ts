@@ -20,6 +20,8 @@ export interface Item {
   decision: Decision;
   draft: Draft;
   isWaitedFor: boolean;
+  /** Of all windows, this is the one that shows its form unasked. */
+  isPresentedHere?: boolean;
   project: Project;
 }
 
@@ -45,7 +47,7 @@ export type Intent = { key: string } & (
   | { type: "stopRun" }
 );
 
-/** All that a view knows of decisions. One desk is a local inbox, one is another window's, and one merges them. */
+/** All that a view knows of decisions. The hub's desk reads the inboxes, and each window has a copy of it. */
 export interface Desk {
   /** Oldest first. */
   items(): Item[];
@@ -58,13 +60,9 @@ export interface Desk {
   onChange(this: void, listener: () => void): Subscription;
 }
 
-/** A desk of one workspace. A hand-over can span two, so the merged desk breaks it into their intents. */
-export type WorkspaceIntent = Exclude<Intent, { type: "handOver" }>;
-export type WorkspaceDesk = Omit<Desk, "act"> & { act(intent: WorkspaceIntent): Promise<void> };
-
-/** An intent may or may not have been stored, as when its owner went away while it had it. */
+/** An intent may or may not have been stored, as when the hub went away while it had it. */
 export class Unconfirmed extends Error {
-  constructor(message = "Its window closed just then. If this question stays open, nothing was sent: send it again.") {
+  constructor(message = "Ask User got no confirmation. If this question stays open, nothing was sent: send it again.") {
     super(message);
   }
 }

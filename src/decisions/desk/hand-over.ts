@@ -5,7 +5,7 @@ import { isOpen, isReplied, type Decision, type RepliedDecision } from "../lifec
 import type { Item } from "./desk";
 
 /** The newest reply that nobody collected, to what the person would take for the same question. */
-export function earlierReply(items: Item[], decision: Decision): RepliedDecision | undefined {
+export function earlierReply(items: Pick<Item, "decision">[], decision: Decision): RepliedDecision | undefined {
   const { form, caller } = decision;
   if (!isOpen(decision) || form.kind !== "question" || decision.fromHook) return undefined;
   return items

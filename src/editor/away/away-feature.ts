@@ -3,8 +3,8 @@ import * as vscode from "vscode";
 import type { Away } from "../../away/away";
 import { askUserHome } from "../../base/home";
 import type { Log } from "../../base/log";
-import { FolderWatch } from "../../windows/folder-watch";
-import type { WindowHost } from "../../windows/window-host";
+import { FolderWatch } from "../../base/folder-watch";
+import type { WindowClient } from "../../hub/client/window-client";
 import { reportFailure, warnPerson } from "../report";
 import { awaySettings, phoneFolder, tokenKey } from "./away-settings";
 
@@ -15,12 +15,12 @@ export class AwayFeature {
   #away: Promise<Away> | undefined;
 
   constructor(
-    private readonly window: WindowHost,
+    private readonly window: WindowClient,
     private readonly context: vscode.ExtensionContext,
     private readonly log: Log,
   ) {
     context.subscriptions.push(
-      window.onReviewed(() => this.#review()),
+      window.onWindowsChange(() => this.#review()),
       vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("askUser") && this.#review()),
     );
   }
@@ -39,9 +39,9 @@ export class AwayFeature {
 
   #review(): void {
     const storage = this.context.globalStorageUri.fsPath;
-    const isSteward = this.window.neighbourhood?.isSteward === true;
-    this.#watch.follow(isSteward && existsSync(storage) ? [storage] : []);
-    if (isSteward && !this.#away && this.#isTurnedOn()) reportFailure((this.#away = this.#start()));
+    const { servesAway } = this.window;
+    this.#watch.follow(servesAway && existsSync(storage) ? [storage] : []);
+    if (servesAway && !this.#away && this.#isTurnedOn()) reportFailure((this.#away = this.#start()));
     this.#away?.then((away) => away.review()).catch(() => {});
   }
 

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { readPublicAddress } from "../../away/address";
 import { Pairings } from "../../away/phone/pairings";
 import { messageOf } from "../../base/errors";
-import { FolderWatch } from "../../windows/folder-watch";
+import { FolderWatch } from "../../base/folder-watch";
 import { columnBesidePanel } from "../columns";
 import { reportFailure } from "../report";
 import { askForAddress } from "./ask-for-address";

@@ -9,12 +9,12 @@ import { inboxResponder } from "../../codex/runs/inbox-route";
 import { CodexService } from "../../codex/jobs/service";
 import { sidesOf } from "../../codex/jobs/job-store";
 import { CodexRun, type Codex } from "../../codex/runs/run";
-import { RunLog } from "../../codex/runs/run-log";
-import type { WorkspaceHost } from "../../windows/workspace-host";
+import type { WindowClient } from "../../hub/client/window-client";
 import { columnBesidePanel } from "../columns";
 import type { Documents } from "../documents";
 import { settings } from "../settings";
 import { firstFolder } from "../window";
+import { runLogOf } from "./runs";
 import { tell } from "./tell";
 
 const API_INPUT_TIMEOUT_SECONDS = 300;
@@ -27,16 +27,18 @@ export function trustedCodex(): Codex {
   return { path, model, effort };
 }
 
-export function openCodexService(host: WorkspaceHost): Promise<CodexService> {
+export function openCodexService(
+  window: WindowClient,
+  lease: { closing: AbortSignal; assertOwner(this: void): void },
+): Promise<CodexService> {
   return CodexService.open({
-    inbox: host.inbox,
-    path: host.path,
-    closing: host.ownedUntil,
-    assertOwner: host.assertOwner,
-    runs: host.runs,
+    ...lease,
+    asker: window.asker,
+    path: window.project.path,
+    runs: window.runs,
     userHome: homedir(),
     editors: { unsaved: unsavedFiles },
-    warn: (message) => tell(host, message, {}, true),
+    warn: (message) => tell(window, message, {}, true),
     access: async () => ({ codex: trustedCodex(), folders: openFolders() }),
   });
 }
@@ -47,12 +49,14 @@ export function openFolders(): string[] {
 
 /** A tab that a reload restored has no document until it is shown, so the tabs count too. */
 function unsavedFiles() {
-  const { window, workspace } = vscode;
-  const ofTabs = window.tabGroups.all
+  const { workspace } = vscode;
+  const ofTabs = vscode.window.tabGroups.all
     .flatMap(({ tabs }) => tabs.filter(({ isDirty }) => isDirty))
-    .map(({ input }): unknown => Object(input).uri ?? Object(input).modified);
+    .map(({ input }) =>
+      input instanceof Object ? ["uri" in input && input.uri, "modified" in input && input.modified] : [],
+    );
   const ofDocuments = workspace.textDocuments.filter(({ isDirty }) => isDirty).map(({ uri }) => uri);
-  const files = [...ofTabs, ...ofDocuments]
+  const files = [...ofTabs.flat(), ...ofDocuments]
     .filter((uri) => uri instanceof vscode.Uri)
     .filter(({ scheme }) => scheme === "file");
   return Array.from(new Map(files.map((uri) => [uri.fsPath, uri])), ([path, uri]) => ({
@@ -69,16 +73,16 @@ export async function openDiff(documents: Documents, workspacePath: string, job:
   });
 }
 
-export function runForExtension(host: WorkspaceHost, options: CodexRunOptions): CodexRunHandle {
+export function runForExtension(window: WindowClient, options: CodexRunOptions): CodexRunHandle {
   const codex = trustedCodex();
   const cwd = options.continuation?.cwd ?? options.cwd ?? firstFolder();
   if (cwd === undefined) throw new Error("runCodex needs a cwd when no folder is open.");
   if (!options.prompt?.trim()) throw new Error("runCodex needs a prompt.");
   const { inputTimeoutSeconds = API_INPUT_TIMEOUT_SECONDS, inactivitySeconds, onTranscript, mode = "plan" } = options;
-  const routes = new ApiRoutes(inboxResponder(host.inbox, "Codex", cwd), inputTimeoutSeconds ?? Infinity);
+  const routes = new ApiRoutes(inboxResponder(window.asker, "Codex", cwd), inputTimeoutSeconds ?? Infinity);
   const cancel = new AbortController();
-  const ends = { signal: cancel.signal, closing: host.ownedUntil };
-  const result = new RunLog(host).during({ title: `For an extension: ${options.prompt}` }, ends, (live) => {
+  const ends = { signal: cancel.signal, closing: window.closing };
+  const result = runLogOf(window).during({ title: `For an extension: ${options.prompt}` }, ends, (live) => {
     const { hooks } = live;
     live.report(mode === "plan" ? "planning" : "working");
     hooks.onTranscript(`## The extension\n\n${options.prompt}\n\n## Codex`);

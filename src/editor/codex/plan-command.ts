@@ -1,19 +1,20 @@
 import * as vscode from "vscode";
 import { CodexFailure } from "../../codex/runs/failure";
 import { Planning } from "../../codex/runs/planning";
-import { RunLog, type RunRecord, type Thread } from "../../codex/runs/run-log";
+import type { RunRecord, Thread } from "../../codex/runs/run-log";
 import { messageOf } from "../../base/errors";
 import { age } from "../../base/visible-text";
-import type { WorkspaceHost } from "../../windows/workspace-host";
+import type { WindowClient } from "../../hub/client/window-client";
 import { asLabel } from "../plain-text";
 import { reportFailure } from "../report";
 import { settings } from "../settings";
 import { trustedCodex } from "./codex";
 import { migrateLastThread } from "./last-thread";
+import { runLogOf } from "./runs";
 import { remediesFor, tell } from "./tell";
 import { showTranscript } from "./transcript";
 
-export async function planWithCodex(host: WorkspaceHost): Promise<void> {
+export async function planWithCodex(window: WindowClient): Promise<void> {
   trustedCodex();
   const folders = vscode.workspace.workspaceFolders ?? [];
   if (folders.length === 0) throw new Error("Open a folder for Codex to work in.");
@@ -21,13 +22,14 @@ export async function planWithCodex(host: WorkspaceHost): Promise<void> {
   const prompt =
     folder &&
     (await askForPrompt("Plan with Codex", "What should Codex plan? Nothing is changed until you accept the plan."));
-  if (folder && prompt) reportFailure(runPlan(host, prompt, { title: `Plan: ${prompt}` }, { cwd: folder.uri.fsPath }));
+  if (folder && prompt)
+    reportFailure(runPlan(window, prompt, { title: `Plan: ${prompt}` }, { cwd: folder.uri.fsPath }));
 }
 
 /** Lets the person pick among the recent threads, or among those of the runs in `only`. */
-export async function resumeCodex(host: WorkspaceHost, state?: vscode.Memento, only?: string[]): Promise<void> {
+export async function resumeCodex(window: WindowClient, state?: vscode.Memento, only?: string[]): Promise<void> {
   trustedCodex();
-  const log = new RunLog(host);
+  const log = runLogOf(window);
   if (state) await migrateLastThread(state, log);
   const threads = (await log.recent()).flatMap(({ thread, ...record }) =>
     thread && (only?.includes(record.id) ?? true) ? { ...record, thread } : [],
@@ -49,7 +51,7 @@ export async function resumeCodex(host: WorkspaceHost, state?: vscode.Memento, o
     `Codex goes on ${doing(record.thread)} with this message.`,
     "Continue where you left off.",
   );
-  if (prompt) reportFailure(runPlan(host, prompt, record, record.thread));
+  if (prompt) reportFailure(runPlan(window, prompt, record, record.thread));
 }
 
 function doing({ mode }: Thread): string {
@@ -62,26 +64,29 @@ function askForPrompt(title: string, prompt: string, value?: string): Thenable<s
 }
 
 async function runPlan(
-  host: WorkspaceHost,
+  window: WindowClient,
   prompt: string,
   record: Partial<RunRecord> & { title: string },
   start: Thread | { cwd: string },
 ): Promise<void> {
-  const { inbox, path: storage, ownedUntil: closing } = host;
+  const { asker, project, closing } = window;
   const inputTimeoutSeconds = settings.codex.inputTimeoutSeconds ?? Infinity;
   let id = "";
   try {
-    const ending = await new RunLog(host).during(record, { closing }, async (live) => {
+    const ending = await runLogOf(window).during(record, { closing }, async (live) => {
       id = live.id;
       await showTranscript(live.transcript, { preserveFocus: true });
-      return new Planning({ codex: trustedCodex(), inbox, storage, live, inputTimeoutSeconds }, start).run(prompt);
+      return new Planning(
+        { codex: trustedCodex(), asker, storage: project.path, live, inputTimeoutSeconds },
+        start,
+      ).run(prompt);
     });
-    if (ending === "implemented") tell(host, "Codex has finished.");
+    if (ending === "implemented") tell(window, "Codex has finished.");
   } catch (error) {
     if (closing.aborted) return;
     if (error instanceof CodexFailure && error.continuation)
-      tell(host, `${error.message} The thread is kept.`, { Resume: () => resumeCodex(host, undefined, [id]) });
+      tell(window, `${error.message} The thread is kept.`, { Resume: () => resumeCodex(window, undefined, [id]) });
     else if (!(error instanceof CodexFailure && error.code === "interrupted"))
-      tell(host, messageOf(error), remediesFor(error), true);
+      tell(window, messageOf(error), remediesFor(error), true);
   }
 }

@@ -2,13 +2,17 @@ import * as vscode from "vscode";
 import { RunLog } from "../../codex/runs/run-log";
 import { age } from "../../base/visible-text";
 import type { Runs } from "../../decisions/runs";
-import type { WorkspaceHost } from "../../windows/workspace-host";
+import type { WindowClient } from "../../hub/client/window-client";
 import { asLabel } from "../plain-text";
 import { reportFailure } from "../report";
 import { showTranscript } from "./transcript";
 
 interface Row extends vscode.QuickPickItem {
   act?(): unknown;
+}
+
+export function runLogOf({ project, runs, desk }: WindowClient): RunLog {
+  return new RunLog({ path: project.path, runs, allRuns: () => desk.runs() });
 }
 
 /** Shows what is running in the status bar, where it covers nothing. */
@@ -28,15 +32,15 @@ export function showRunStatus(runs: Runs): vscode.Disposable {
 }
 
 /** Lists the runs, each with its transcript. Stop has a row of its own, which a keyboard reaches as easily. */
-export async function showRuns(host: WorkspaceHost): Promise<void> {
-  const log = new RunLog(host);
+export async function showRuns(window: WindowClient): Promise<void> {
+  const log = runLogOf(window);
   const pick = vscode.window.createQuickPick<Row>();
   const heading = (label: string): Row => ({ label, kind: vscode.QuickPickItemKind.Separator });
   const since = (time: number) => age(Date.now() - time);
 
   const fill = async () => {
     const earlier = (await log.recent()).filter(({ id }) => !log.isRunning(id));
-    const running = host.runs.all().toReversed();
+    const running = window.runs.all().toReversed();
     const active = pick.activeItems[0]?.label;
     pick.placeholder =
       running.length + earlier.length > 0 ? "Pick a run to read its transcript" : "Codex has not run here yet";
@@ -48,7 +52,7 @@ export async function showRuns(host: WorkspaceHost): Promise<void> {
           description: `${doing}, started ${since(startedAt)}`,
           act: () => showTranscript(transcript),
         },
-        { label: `$(debug-stop) Stop “${asLabel(title)}”`, act: () => host.runs.stop(id) },
+        { label: `$(debug-stop) Stop “${asLabel(title)}”`, act: () => window.runs.stop(id) },
       ]),
       heading("Earlier"),
       ...earlier.map((record) => ({
@@ -63,7 +67,7 @@ export async function showRuns(host: WorkspaceHost): Promise<void> {
   };
   await fill();
 
-  const changes = host.runs.onChange(() => reportFailure(fill()));
+  const changes = window.runs.onChange(() => reportFailure(fill()));
   pick.title = "Codex Runs";
   pick.onDidHide(() => vscode.Disposable.from(changes, pick).dispose());
   pick.onDidAccept(() => {

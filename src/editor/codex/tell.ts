@@ -1,7 +1,8 @@
 import * as vscode from "vscode";
 import { BadConfig, CodexFailure } from "../../codex/runs/failure";
 import { messageOf } from "../../base/errors";
-import type { WorkspaceHost } from "../../windows/workspace-host";
+import type { WindowClient } from "../../hub/client/window-client";
+import { isOwn } from "../../page/queue";
 import { showBesidePanel } from "../columns";
 import { asLabel, asNotification } from "../plain-text";
 import { reportFailure } from "../report";
@@ -14,12 +15,12 @@ type Buttons = Record<string, () => unknown>;
  * Tells how a run ended. While a form waits, a notification could cover its buttons, so the status bar says it.
  * The person may miss that, so a failure is told again, in full, once no form waits.
  */
-export function tell(host: WorkspaceHost, message: string, buttons: Buttons = {}, isError = false): void {
-  const isFormWaiting = () => host.inbox.open().some(({ status }) => status === "pending");
+export function tell(window: WindowClient, message: string, buttons: Buttons = {}, isError = false): void {
+  const isFormWaiting = () => window.desk.items().some((item) => isOwn(item) && item.decision.status === "pending");
   if (!isFormWaiting()) return notify(message, buttons, isError);
   vscode.window.setStatusBarMessage(`${isError ? "$(error) " : ""}${asLabel(message, 100)}`, STATUS_MESSAGE_MS);
   if (!isError) return;
-  const changes = host.inbox.onChange(() => {
+  const changes = window.desk.onChange(() => {
     if (isFormWaiting()) return;
     changes.dispose();
     notify(message, buttons, isError);

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import type { Item } from "../../decisions/desk/desk";
 import { isOpen, isReplied } from "../../decisions/lifecycle";
+import { isOwn } from "../../page/queue";
 import { isOurTab } from "../columns";
 import type { RecordPanel } from "../history/record-panel";
 import { reportFailure } from "../report";
@@ -20,9 +21,8 @@ export class Views {
     const dead = vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs).filter(isOurTab);
     if (dead.length > 0) reportFailure(vscode.window.tabGroups.close(dead, true));
     parts.desk.onSaved(({ item, isNew }) => {
-      const { decision, project } = item;
-      // Most were shown as they arrived. One that supersedes, or that a second window on this folder hosts, was not.
-      if (isNew && project.window === "this") this.present(decision.key);
+      const { decision, isPresentedHere } = item;
+      if (isNew && isPresentedHere) this.present(decision.key);
       else if (!isOpen(decision) && !isReplied(decision)) reportFailure(this.#rescueDraft(item));
     });
   }
@@ -66,8 +66,8 @@ export class Views {
 
   /** The panel shows what was typed into the form on screen. This is for all the others. */
   async #rescueDraft(item: Item): Promise<void> {
-    const { draft, decision, project } = item;
-    if (project.window === "other" && !vscode.window.state.focused) return;
+    const { draft, decision } = item;
+    if (!isOwn(item) && !vscode.window.state.focused) return;
     if (draft.entries.length + draft.comments.length === 0) return;
     if ((await this.#form)?.session.shownKey !== decision.key) (await import("./unsent-text")).offerUnsentText(item);
   }

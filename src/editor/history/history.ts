@@ -5,6 +5,7 @@ import type { Past, Shelf } from "../../decisions/desk/archive";
 import { outcomeOf, statusWord, whoExactly } from "../../decisions/desk/wording";
 import { BLANK_DRAFT, questionsOf, titleOf } from "../../decisions/form";
 import { isReplied } from "../../decisions/lifecycle";
+import type { WindowClient } from "../../hub/client/window-client";
 import type { Views } from "../form/views";
 import { asLabel } from "../plain-text";
 import { reportFailure } from "../report";
@@ -16,11 +17,13 @@ interface Row extends vscode.QuickPickItem {
   searchText: string;
 }
 
-type HistoryParts = PastParts & { views: Views };
+type HistoryParts = PastParts & { views: Views; window: WindowClient };
 
 const FIRST_PAGE = 100;
 /** The search covers all, but the editor takes seconds to draw many thousands of rows. */
 const MAX_ROWS = 1_000;
+/** Clearing reads thousands of records. */
+const CLEARING_MS = 120_000;
 const ICONS = {
   answered: "check",
   declined: "circle-slash",
@@ -109,19 +112,20 @@ async function deleteRecord(past: Past, parts: HistoryParts): Promise<void> {
   const detail = `${isOwed ? `${oneLine(decision.caller.label, 60)} has not collected it, and then never can. ` : ""}This cannot be undone.`;
   const question = `Delete the record of “${oneLine(titleOf(decision.form), 80)}”?`;
   if (await vscode.window.showWarningMessage(question, { modal: true, detail }, "Delete")) {
-    await past.delete();
+    await (await parts.window.link()).request("forget", { path: past.project.path, key: decision.key });
     await parts.views.closeRecord();
   }
 }
 
-export async function clearHistory({ archive, views }: HistoryParts): Promise<void> {
+export async function clearHistory({ window, views }: HistoryParts): Promise<void> {
   const detail = "Open decisions and answers that have not been collected are kept. This cannot be undone.";
   const question = "Delete this project's past decisions, their images and Codex transcripts?";
   const everywhere = "Delete in All Projects";
   const pressed = await vscode.window.showWarningMessage(question, { modal: true, detail }, "Delete", everywhere);
   if (!pressed) return;
   const { RunLog } = await import("../../codex/runs/run-log");
-  for (const { path } of await archive.clear(pressed === everywhere ? "all" : "this project")) {
+  const scope = pressed === everywhere ? "all" : "this project";
+  for (const path of await (await window.link()).request("clearHistory", scope, CLEARING_MS)) {
     await new RunLog({ path, runs: new Runs() }).forgetEnded();
   }
   await views.closeRecord();

@@ -11,12 +11,7 @@ export interface PastParts {
 export async function* pastDecisions({ desk, archive }: PastParts, shelves = SHELVES): AsyncGenerator<Past> {
   for (const { decision, project } of desk.items().reverse()) {
     if (isOpen(decision) || !shelves.includes(isRoutine(decision) ? "routine" : "history")) continue;
-    // Its owner moves it to history, where any window may delete it.
-    const remove = async () => {
-      await desk.act({ type: "archive", key: decision.key });
-      for await (const past of archive.newestFirst()) if (past.decision.key === decision.key) return past.delete();
-    };
-    yield { decision, project, delete: remove };
+    yield { decision, project };
   }
   yield* archive.newestFirst(shelves);
 }

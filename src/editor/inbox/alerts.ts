@@ -3,9 +3,9 @@ import { oneLine } from "../../base/visible-text";
 import type { Item } from "../../decisions/desk/desk";
 import { whoAsks } from "../../decisions/desk/wording";
 import { isPermission, titleOf } from "../../decisions/form";
+import { isOwn } from "../../page/queue";
 import { offer } from "../report";
 import { openItem, type InboxParts } from "./inbox-actions";
-import { goToWindow, unreachableOf, WHY_UNREACHABLE } from "./other-windows";
 
 const GATHER_MS = 750;
 /** Questions closer together than this are one burst, and a burst gets one notification. */
@@ -15,7 +15,6 @@ const BURST_GAP_MS = 10_000;
 export function createAlerts(parts: InboxParts): vscode.Disposable {
   const { desk, window, views } = parts;
   const untold = new Set<string>();
-  const toldUntil = new Map<string, number>();
   const lastAlert = new Map<string, number>();
   let gathering: NodeJS.Timeout | undefined;
 
@@ -25,43 +24,29 @@ export function createAlerts(parts: InboxParts): vscode.Disposable {
   };
   // Whoever was in that window after the question came has seen it.
   const wasSeenThere = (workspace: string, askedAt: number) =>
-    window.neighbourhood?.entries.some((entry) => entry.workspace === workspace && entry.focusedAt > askedAt);
+    window.desk.windows.some((other) => other.workspace === workspace && other.focusedAt > askedAt);
 
   const announce = async () => {
     gathering = undefined;
     const { focused } = vscode.window.state;
     for (const key of untold) if (desk.item(key)?.decision.status !== "pending") untold.delete(key);
     // Another window's question is kept until the person is here to be told.
-    const due = [...untold]
-      .flatMap((key) => desk.item(key) ?? [])
-      .filter(({ project }) => focused || project.window === "this");
+    const due = [...untold].flatMap((key) => desk.item(key) ?? []).filter((item) => focused || isOwn(item));
     for (const { decision } of due) untold.delete(decision.key);
     const isQueueInSight = focused && (await views.isPanelVisible());
-    const [first, ...more] = due.filter(({ project, decision, isWaitedFor }) =>
-      project.window === "this"
+    const [first, ...more] = due.filter((item) =>
+      isOwn(item)
         ? !isQueueInSight
-        : !(isQueueInSight && isWaitedFor) && !wasSeenThere(project.workspace, decision.createdAt),
+        : !(isQueueInSight && item.isWaitedFor) && !wasSeenThere(item.project.workspace, item.decision.createdAt),
     );
     if (first && !isSameBurst(first.project.workspace)) {
       offer(messageFor(first, more.length), "Answer", () => openItem(parts, first));
     }
   };
 
-  const announceUnreachable = () => {
-    for (const { entry, obstacle } of vscode.window.state.focused ? unreachableOf(window) : []) {
-      const { latest, workspace, name, focusedAt } = entry;
-      if (!latest || latest.askedAt <= Math.max(toldUntil.get(workspace) ?? 0, focusedAt)) continue;
-      toldUntil.set(workspace, latest.askedAt);
-      if (isSameBurst(workspace)) continue;
-      const message = `${latest.agent} has a question in ${name}. ${WHY_UNREACHABLE[obstacle]}`;
-      offer(message, "Go to Window", () => goToWindow(entry));
-    }
-  };
-
   const announceSoon = () => void (gathering ??= setTimeout(() => void announce(), GATHER_MS));
   return vscode.Disposable.from(
     desk.onSaved(({ item, isNew }) => isNew && untold.add(item.decision.key) && announceSoon()),
-    window.onReviewed(announceUnreachable),
     vscode.window.onDidChangeWindowState(() => untold.size > 0 && announceSoon()),
     { dispose: () => clearTimeout(gathering) },
   );

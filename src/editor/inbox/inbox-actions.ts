@@ -1,13 +1,13 @@
 import type { Desk, Item } from "../../decisions/desk/desk";
 import { isOpen } from "../../decisions/lifecycle";
 import type { Run } from "../../decisions/runs";
-import type { WindowHost } from "../../windows/window-host";
+import type { WindowClient } from "../../hub/client/window-client";
 import type { Views } from "../form/views";
 
 /** What the sidebar, the palette and the notifications work with. */
 export interface InboxParts {
   desk: Desk;
-  window: WindowHost;
+  window: WindowClient;
   views: Views;
   showTranscript(this: void, run: Run): Promise<unknown>;
 }

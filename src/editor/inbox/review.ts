@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { age, plural } from "../../base/visible-text";
+import { age } from "../../base/visible-text";
 import type { Item, ProjectRun } from "../../decisions/desk/desk";
 import { groupsOf, projectName } from "../../decisions/desk/groups";
 import { standingWords } from "../../decisions/desk/order";
@@ -10,7 +10,6 @@ import { asLabel } from "../plain-text";
 import { offer, reportFailure } from "../report";
 import { openItem, type InboxParts } from "./inbox-actions";
 import { iconOf } from "./looks";
-import { goToWindow, unreachableOf, WHY_UNREACHABLE } from "./other-windows";
 
 interface Action {
   act?(this: void): Promise<unknown>;
@@ -44,23 +43,12 @@ export function reviewPending(parts: InboxParts): void {
 }
 
 function rowsOf(parts: InboxParts): Row[] {
-  return [
-    ...groupsOf(parts.desk).flatMap(({ project, items, runs }) =>
-      section(asLabel(projectName(project), 60), [
-        ...items.map((item) => itemRow(item, parts)),
-        ...runs.map((run) => runRow(run, parts)),
-      ]),
-    ),
-    ...section(
-      "Other windows",
-      unreachableOf(parts.window).map(({ entry, obstacle }) => ({
-        label: `$(window) Go to Window: ${asLabel(entry.name)}`,
-        description: plural(entry.open, "open decision"),
-        detail: WHY_UNREACHABLE[obstacle],
-        act: () => goToWindow(entry),
-      })),
-    ),
-  ];
+  return groupsOf(parts.desk).flatMap(({ project, items, runs }) =>
+    section(asLabel(projectName(project), 60), [
+      ...items.map((item) => itemRow(item, parts)),
+      ...runs.map((run) => runRow(run, parts)),
+    ]),
+  );
 }
 
 function itemRow(item: Item, parts: InboxParts): Row {

@@ -27,14 +27,13 @@ export class Sidebar {
   };
 
   update(badge: vscode.ViewBadge | undefined): void {
-    const { desk, window } = this.parts;
+    const { desk } = this.parts;
     // A draft changes with every few keys, and no row shows it.
     const shown = JSON.stringify([
       desk
         .items()
         .map(({ decision, isWaitedFor, project }) => [decision.key, decision.revision, isWaitedFor, project.window]),
       desk.runs(),
-      window.neighbourhood?.unreachable.map(({ entry }) => [entry.id, entry.open]),
     ]);
     if (shown === this.#drawn) return;
     this.#drawn = shown;

@@ -2,15 +2,14 @@ import * as vscode from "vscode";
 import { plural } from "../../base/visible-text";
 import { isOpen, isReplied } from "../../decisions/lifecycle";
 import type { InboxParts } from "./inbox-actions";
-import { unreachableOf } from "./other-windows";
 import type { Sidebar } from "./sidebar";
 
-const GATHER_MS = 50;
+const GATHER_MS = 10;
 /** The window has one thread. A status bar that changes while a panel opens delays its form by a tenth. */
 const BEHIND_FORM_MS = 300;
 
 /** Keeps the counts in the status bar and on the sidebar's badge. They stand out while an agent waits. */
-export function showCounts({ desk, window }: InboxParts, sidebar: Sidebar): vscode.Disposable {
+export function showCounts({ desk }: InboxParts, sidebar: Sidebar): vscode.Disposable {
   let bar: vscode.StatusBarItem | undefined;
   let update: NodeJS.Timeout | undefined;
 
@@ -21,14 +20,12 @@ export function showCounts({ desk, window }: InboxParts, sidebar: Sidebar): vsco
     const isWaiting = open.some(({ isWaitedFor }) => isWaitedFor);
     const uncollected = items.filter(({ decision }) => isReplied(decision)).length;
     const finished = items.filter(({ decision }) => decision.status === "notice").length;
-    const elsewhere = unreachableOf(window).reduce((sum, { entry }) => sum + entry.open, 0);
     const counts = [
       open.length > 0 && plural(open.length, "decision"),
       finished > 0 && `${finished} finished`,
       uncollected > 0 && `${uncollected} not collected`,
-      elsewhere > 0 && `${elsewhere} in other windows`,
     ].filter(Boolean);
-    const value = open.length + elsewhere;
+    const value = open.length;
     sidebar.update(value > 0 ? { value, tooltip: plural(value, "open decision") } : undefined);
     if (counts.length === 0) return bar?.hide();
 
@@ -52,9 +49,8 @@ export function showCounts({ desk, window }: InboxParts, sidebar: Sidebar): vsco
     bar?.dispose();
   };
   return vscode.Disposable.from(
-    desk.onSaved(({ item, isNew }) => isNew && item.project.window === "this" && renderAfter(BEHIND_FORM_MS)),
+    desk.onSaved(({ item, isNew }) => isNew && item.isPresentedHere && renderAfter(BEHIND_FORM_MS)),
     desk.onChange(renderSoon),
-    window.onReviewed(renderSoon),
     { dispose },
   );
 }

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { ancestryOf } from "../../base/ancestry";
 import { fateOf } from "../../base/processes";
 import type { Item } from "../../decisions/desk/desk";
-import type { WindowHost } from "../../windows/window-host";
+import type { WindowClient } from "../../hub/client/window-client";
 import { inform, offer } from "../report";
 import { goToWindow } from "./other-windows";
 
@@ -16,12 +16,12 @@ export async function revealTerminal(pids: number[]): Promise<boolean> {
   return false;
 }
 
-export async function showTerminalOf({ decision: { caller } }: Item, window: WindowHost): Promise<void> {
+export async function showTerminalOf({ decision: { caller } }: Item, window: WindowClient): Promise<void> {
   const fate = fateOf(caller);
   if (fate === "gone") return inform(`${caller.label} is no longer running.`);
   const pids = fate === "running" && caller.pid !== undefined ? await ancestryOf(caller.pid) : [];
   if (await revealTerminal(pids)) return;
-  const there = await window.neighbourhood?.showTerminalElsewhere(pids);
+  const there = await (await window.link()).request("showTerminal", pids);
   if (!there) return inform(`${caller.label} does not run in a terminal of an editor window.`);
   const message = `Its terminal is now showing in the window “${there.name}”.`;
   // A browser cannot bring a tab to the front, and a new tab would not have the terminal.

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { oneLine, plural } from "../../base/visible-text";
+import { oneLine } from "../../base/visible-text";
 import { isAgent } from "../../decisions/caller";
 import type { Item, ProjectRun } from "../../decisions/desk/desk";
 import { groupsOf, type Group } from "../../decisions/desk/groups";
@@ -7,10 +7,9 @@ import { standingOf, standingWords } from "../../decisions/desk/order";
 import { askerOf, outcomeOf, whoExactly } from "../../decisions/desk/wording";
 import { titleOf } from "../../decisions/form";
 import { canDiscard, canTakeBack, isOpen, isReplied } from "../../decisions/lifecycle";
-import type { Unreachable } from "../../windows/neighbours/neighbourhood";
 import { openItem, type InboxParts } from "./inbox-actions";
 import { iconOf } from "./looks";
-import { goToWindow, unreachableOf, WHY_UNREACHABLE } from "./other-windows";
+import { goToWindow } from "./other-windows";
 import { showTerminalOf } from "./terminals";
 
 export type RowAction = "open" | "takeBack" | "archive" | "discard" | "showTerminal" | "stop" | "goToWindow";
@@ -37,10 +36,7 @@ export class Row extends vscode.TreeItem {
 }
 
 export function rowsOf(parts: InboxParts): Row[] {
-  return [
-    ...groupsOf(parts.desk).map((group) => projectRow(group, parts)),
-    ...unreachableOf(parts.window).map(windowRow),
-  ];
+  return groupsOf(parts.desk).map((group) => projectRow(group, parts));
 }
 
 function projectRow({ project, items, runs }: Group, parts: InboxParts): Row {
@@ -93,15 +89,5 @@ function runRow(run: ProjectRun, { desk, showTranscript }: InboxParts): Row {
   return new Row(
     { id: run.id, label, description: oneLine(run.doing, 100), iconPath: new vscode.ThemeIcon("play-circle") },
     { open: () => showTranscript(run), stop: () => desk.act({ type: "stopRun", key: run.id }) },
-  );
-}
-
-function windowRow({ entry, obstacle }: Unreachable): Row {
-  const why = WHY_UNREACHABLE[obstacle];
-  const looks = { id: `${entry.id} why`, label: "Go to Window", description: why, tooltip: why };
-  return new Row(
-    { id: entry.id, label: oneLine(entry.name, 100), description: plural(entry.open, "open decision") },
-    {},
-    [new Row({ ...looks, iconPath: new vscode.ThemeIcon("window") }, { open: () => goToWindow(entry) })],
   );
 }

@@ -37,7 +37,7 @@ test("a decision gives one push across windows, editors and a change of steward,
   for (const decision of shop.inbox.open()) await toldOf(decision);
 
   await first.shut();
-  await expect.poll(() => shop.window.neighbourhood.isSteward).toBe(true);
+  await expect.poll(() => shop.client.servesAway).toBe(true);
   void askOn(other, choice("Four?"));
   await expect.poll(() => bodies("once")).toEqual(["Agent in shop has a question.", "Agent in other has a question."]);
   expect(rig.warnings).toEqual([]);
@@ -114,7 +114,7 @@ test("the sound and the notification wait until no window has the focus, and a m
   const { got } = await startHook(200);
   let isFocused = true;
   const [shop, other] = [await rig.open("shop"), await rig.open("other", { isFocused: () => isFocused })];
-  await expect.poll(() => shop.window.neighbourhood?.members).toHaveLength(2);
+  await expect.poll(() => shop.desk.windows).toHaveLength(2);
   void askOn(shop, choice("Go?"));
   // The push comes no sooner than the notification would have.
   await expect.poll(() => got).toHaveLength(1);

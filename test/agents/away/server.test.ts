@@ -55,7 +55,7 @@ test("a port is open only on loopback, and only while a device is paired or bein
   const listen = vi.spyOn(Server.prototype, "listen");
   rig.afterTest(() => listen.mockRestore());
   const [window, globals] = [await rig.open(), [Request, Response]];
-  await expect.poll(() => window.window.neighbourhood?.isSteward).toBe(true);
+  await expect.poll(() => window.client.servesAway).toBe(true);
   expect(await rig.isListening()).toBe(false);
   const token = await rig.offer();
   expect(listen.mock.contexts.map((server) => server.address()?.address).filter(Boolean)).toEqual(["127.0.0.1"]);

@@ -5,7 +5,6 @@ import { freePort } from "../../../scripts/ntfy.mjs";
 import { root } from "../../../scripts/paths.mjs";
 import { Away } from "../../../src/away/away";
 import { Pairings } from "../../../src/away/phone/pairings";
-import { askInProcess } from "../../../src/decisions/in-process";
 import { parseRequest } from "../../../src/decisions/requests/request";
 import { commandForm } from "../../support/cards";
 import { caller } from "../../support/inbox";
@@ -28,7 +27,7 @@ export function withAway() {
   rig.open = async (name = "shop", { storagePath = join(rig.home, "storage"), patience, ...options } = {}) => {
     const host = await rig.window({ folders: [rig.scratch.folder(name)], storagePath, ...options });
     const away = new Away({
-      window: host.window,
+      window: host.client,
       home: rig.home,
       phonePath: join(storagePath, "phone"),
       extensionPath: root,
@@ -38,12 +37,10 @@ export function withAway() {
       log: () => {},
       warn: (message) => rig.warnings.push(message),
     });
-    host.window.onReviewed(() => away.review());
+    host.client.onWindowsChange(() => away.review());
     running.push(away);
     away.review();
     rig.afterTest(() => away.stop());
-    // Windows that join in the same instant each take the port for a moment, until they see each other.
-    await until(() => host.window.neighbourhood?.members.length > 0, "the window to join the others");
     return Object.assign(host, { away, shut: () => away.stop().then(() => host.stop()) });
   };
 
@@ -71,12 +68,7 @@ export function withAway() {
 export function askOn(host, { command, ...args }, { secret } = {}) {
   const questionForm = ({ form }) => ({ ...form, questions: form.questions.map((each) => ({ ...each, secret })) });
   const marked = command === undefined ? questionForm(parseRequest(args)) : commandForm(command);
-  const receipt = askInProcess(
-    host.inbox,
-    caller("agent", { folder: host.project.name }),
-    marked,
-    new AbortController().signal,
-  );
+  const receipt = host.asker.ask(caller("agent", { folder: host.project.name }), marked, new AbortController().signal);
   receipt.catch(() => {});
   return receipt;
 }

@@ -15,12 +15,12 @@ const plan = (text) => say(`<proposed_plan>\n${text}\n</proposed_plan>`);
 function start(window, prompt, earlier) {
   const parts = {
     codex: { path: rig.codex },
-    inbox: window.inbox,
+    asker: window.asker,
     storage: window.path,
     inputTimeoutSeconds: Infinity,
   };
   return new RunLog(window)
-    .during(earlier ?? { title: prompt }, { closing: window.ownedUntil }, (live) =>
+    .during(earlier ?? { title: prompt }, { closing: window.client.closing }, (live) =>
       new Planning({ ...parts, live }, earlier?.thread ?? { cwd: rig.project }).run(prompt),
     )
     .catch((error) => error);

@@ -7,7 +7,7 @@ import { inboxResponder } from "../../../src/codex/runs/inbox-route";
 import { CodexRun } from "../../../src/codex/runs/run";
 import { questionsOf, titleOf } from "../../../src/decisions/form";
 import { cardWith } from "../../support/cards";
-import { createInbox } from "../../support/inbox";
+import { askerOn, createInbox } from "../../support/inbox";
 import { askInCodex, escalated, patch, say, shell, SILENCE, use } from "../../support/model";
 import { arrival, picks, types } from "../../support/window";
 import { runningCodexes, withCodex } from "../../support/with-codex";
@@ -20,7 +20,7 @@ function start({ mode = "plan", timeoutSeconds = Infinity, ...options } = {}) {
   const { inbox } = createInbox();
   const ended = [];
   inbox.onSaved(({ decision }) => decision.endedAt && ended.push(decision));
-  const route = { respond: inboxResponder(inbox, "Codex", rig.project), timeoutSeconds };
+  const route = { respond: inboxResponder(askerOn(inbox), "Codex", rig.project), timeoutSeconds };
   const stop = new AbortController();
   const result = CodexRun.with(
     { path: rig.codex, cwd: rig.project, questions: route, approvals: route, signal: stop.signal, ...options },

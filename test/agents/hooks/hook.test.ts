@@ -28,7 +28,6 @@ test("with no editor the hook steps aside, and Codex's does not even wait for a 
   await (await rig.window()).stop();
   writeFileSync(transcript(), JSON.stringify({ type: "session_meta", payload: { source: "cli" } }));
   expect(await hook(command, { agent: "codex" })).toMatchObject(ASIDE);
-  expect(readdirSync(rig.home)).not.toContain("callers");
 });
 
 test("Claude Code's prompt that comes during a reload waits for the window", async () => {
@@ -54,7 +53,7 @@ test("on unknown or broken input, and on what it could not show whole, it steps 
     { ...command, tool_input: { command: "x".repeat(200_001) } },
   ];
   for (const event of events) expect(await hook(event)).toMatchObject(ASIDE);
-  expect(readdirSync(window.path)).toEqual(["owner"]);
+  expect(readdirSync(window.path)).not.toContain("live");
 });
 
 test("Codex's own reviewer is not passed over", async () => {
@@ -65,7 +64,7 @@ test("Codex's own reviewer is not passed over", async () => {
   ];
   writeFileSync(transcript(), rows.map((row) => JSON.stringify(row)).join("\n"));
   expect(await hook(command, { agent: "codex" })).toMatchObject(ASIDE);
-  expect(readdirSync(window.path)).toEqual(["owner"]);
+  expect(readdirSync(window.path)).not.toContain("live");
 });
 
 test("two identical prompts are two decisions, and neither an earlier allow nor a discard allows another", async () => {
@@ -98,7 +97,7 @@ test("a prompt answered in the terminal at once is never stored or shown", async
   const status = { status: "busy", statusUpdatedAt: Date.now() + 600_000 };
   writeFileSync(join(rig.scratch.folder("user", ".claude", "sessions"), `${process.pid}.json`), JSON.stringify(status));
   expect(await hook(command, { env: { CLAUDE_PID: process.pid } })).toMatchObject(ASIDE);
-  expect(readdirSync(window.path)).toEqual(["owner"]);
+  expect(readdirSync(window.path)).not.toContain("live");
 });
 
 test("of two prompts in a row, only the one that the transcript shows starting goes away", async () => {
@@ -134,7 +133,7 @@ test("a conversation has one notice, which survives a reload, goes when it asks,
   const first = await rig.window();
   for (const args of [["One"], ["Two"], ["Other", "other"]]) expect(await stop(...args)).toMatchObject(ASIDE);
   await first.stop();
-  const { inbox } = await rig.window({ showsNotices: () => false });
+  const { inbox } = await rig.window({ described: { showsNotices: false } });
   await stop("Unwanted", "third");
   expect(inbox.all().map(({ form }) => form.context)).toEqual(["Two", "Other"]);
 

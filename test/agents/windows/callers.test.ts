@@ -25,12 +25,12 @@ async function askAndQuit(window, more) {
 async function askAgain(window, more) {
   const call = (await rig.agent()).ask({ ...choice, ...more });
   const { decision } = await itemOn(window, "Go?", isWaitedFor);
-  const earlier = earlierReply(window.allDesks.items(), decision);
+  const earlier = earlierReply(window.desk.items(), decision);
   return {
     call,
     decision,
     earlier,
-    handOver: () => window.allDesks.act({ type: "handOver", key: decision.key, from: earlier.key }),
+    handOver: () => window.desk.act({ type: "handOver", key: decision.key, from: earlier.key }),
   };
 }
 
@@ -71,14 +71,14 @@ test.each([
   const window = await rig.window();
   const item = await askAndQuit(window);
   const image = readFileSync(join(root, "media", "icon.png"));
-  await window.allDesks.act({ type: "attach", key: item.decision.key, base64: image.toString("base64") });
+  await window.desk.act({ type: "attach", key: item.decision.key, base64: image.toString("base64") });
   await submitOn(window, item, 1, "because");
   const { call, handOver } = await askAgain(window, more);
   await handOver();
   const receipt = await call;
   expect(receipt).toMatchObject({ decision_id: more.decision_id ?? "d", answer: "No", note: "because" });
   expect(readFileSync(receipt.images[0].path)).toEqual(image);
-  expect(window.allDesks.items()).toEqual([]);
+  expect(window.desk.items()).toEqual([]);
 });
 
 test("a decline given in a fallback window is handed over in the project's own", async () => {

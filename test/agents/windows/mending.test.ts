@@ -47,7 +47,7 @@ test("a question that meets a host with no window is not left there, but asked i
   const call = (await rig.agent()).ask(choice("Go?"));
   await live.inbox.submit((await arrival(live.inbox)).key, picks(1));
   expect(await call).toMatchObject({ answer: "No" });
-  expect([lost.inbox.all(), live.allDesks.items()]).toEqual([[], []]);
+  expect([lost.inbox.all(), live.desk.items()]).toEqual([[], []]);
 });
 
 test.each([["sockets"], ["windows"], ["sockets", "windows"]])(
@@ -126,7 +126,7 @@ test("an owner file that cannot be read for a moment is no takeover", async () =
   await expect.poll(() => window.logged).toContainEqual(expect.stringContaining("code=EIO"));
   mend();
   await submitOn(window, item, 1);
-  expect([await call, window.ownedUntil.aborted]).toMatchObject([{ answer: "No" }, false]);
+  expect([await call, window.client.closing.aborted]).toMatchObject([{ answer: "No" }, false]);
 });
 
 test("an answer whose flush fails is not there after a reload either", async () => {

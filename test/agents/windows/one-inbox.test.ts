@@ -26,12 +26,12 @@ test("another window's decision shows here with its draft, and is answered here 
   expect(project).toMatchObject({ name: "project", window: "other" });
   const { key } = decision;
   const typed = { entries: [{ picked: [1], text: "typed there" }], comments: [{ from: 2, to: 2, text: "why?" }] };
-  await there.allDesks.act({ type: "draft", key, ...typed });
-  await expect.poll(() => here.allDesks.item(key).draft).toMatchObject(typed);
+  await there.desk.act({ type: "draft", key, ...typed });
+  await expect.poll(() => here.desk.item(key).draft).toMatchObject(typed);
 
-  await here.allDesks.act({ type: "attach", key, base64: readFileSync(join(root, "media", "icon.png"), "base64") });
-  await here.allDesks.act({ type: "submit", key, ...typed });
-  expect(here.allDesks.items()).toEqual([]);
+  await here.desk.act({ type: "attach", key, base64: readFileSync(join(root, "media", "icon.png"), "base64") });
+  await here.desk.act({ type: "submit", key, ...typed });
+  expect(here.desk.items()).toEqual([]);
   expect(await call).toMatchObject({
     answer: "No",
     note: "typed there",
@@ -76,7 +76,7 @@ test("a project closed long ago gets one caretaker, takes no new question, and i
   await expect.poll(caretakers).toHaveLength(1);
   await agent.ask(choice("New?", { decision_id: "new", wait_seconds: 0 }));
   expect((await itemOn(first, "New?")).project.name).toBe("b");
-  await second.allDesks.act({
+  await second.desk.act({
     type: "draft",
     key: decision.key,
     entries: [{ picked: [], text: "kept" }],
@@ -85,8 +85,7 @@ test("a project closed long ago gets one caretaker, takes no new question, and i
 
   const call = agent.call("await_decision", { decision_id: "d" });
   const listed = new Set();
-  for (const { allDesks } of [first, second])
-    allDesks.onChange(() => listed.add(allDesks.item(decision.key) !== undefined));
+  for (const { desk } of [first, second]) desk.onChange(() => listed.add(desk.item(decision.key) !== undefined));
   const back = await rig.window();
   expect(back.inbox.draftOf(decision).entries[0].text).toBe("kept");
   await expect.poll(caretakers).toEqual([]);
@@ -102,8 +101,8 @@ test("a decision stays listed while its window reloads, and what is typed meanwh
   const { decision } = await itemOn(here, "Go?", isWaitedFor);
   await there.stop();
   await expect.poll(() => here.window.neighbourhood.entries).toEqual([]);
-  expect(here.allDesks.item(decision.key).isWaitedFor).toBe(true);
-  const saved = here.allDesks.act({
+  expect(here.desk.item(decision.key).isWaitedFor).toBe(true);
+  const saved = here.desk.act({
     type: "draft",
     key: decision.key,
     entries: [{ picked: [], text: "meanwhile" }],
@@ -191,8 +190,8 @@ test("a second window on a folder leaves it with the one that has a run, and can
   expect([first.ownedUntil.aborted, second.isOwner, item.project.window]).toEqual([false, false, "this"]);
   await submitOn(second, item, 1);
   expect(await call).toMatchObject({ answer: "No" });
-  expect(second.allDesks.runs()).toMatchObject([run]);
-  await second.allDesks.act({ type: "stopRun", key: "run" });
+  expect(second.desk.runs()).toMatchObject([run]);
+  await second.desk.act({ type: "stopRun", key: "run" });
   expect(first.runs.all()).toEqual([]);
 });
 
@@ -201,7 +200,7 @@ test("Take Back reopens an uncollected answer as a draft, through a reload, and 
   const agent = await rig.agent();
   await agent.ask(choice("Go?", { wait_seconds: 0 }));
   const item = await itemOn(here, "Go?");
-  const takeBack = () => here.allDesks.act({ type: "takeBack", key: item.decision.key });
+  const takeBack = () => here.desk.act({ type: "takeBack", key: item.decision.key });
   await submitOn(here, item, 0, "a note");
   await takeBack();
   await there.stop();

@@ -12,7 +12,7 @@ import { parseRequest } from "../../../src/decisions/requests/request";
 import { Runs } from "../../../src/decisions/runs";
 import { decisionRecord } from "../../../src/storage/records";
 import { createProject, snapshot } from "../../support/changes";
-import { createInbox } from "../../support/inbox";
+import { askerOn, createInbox } from "../../support/inbox";
 import { put } from "../../support/repository";
 import { arrival, picks } from "../../support/window";
 
@@ -25,7 +25,7 @@ async function start(path, inbox, assertOwner = () => {}) {
   const store = new JobStore(path, hooks);
   await store.load();
   const [editors, closing] = [{ unsaved: () => [] }, new AbortController().signal];
-  await new JobRunner({ ...hooks, store, inbox, editors, closing, runs: new Runs() }).recover();
+  await new JobRunner({ ...hooks, store, asker: askerOn(inbox), editors, closing, runs: new Runs() }).recover();
   const ended = async () => (
     await expect.poll(() => store.get(ID).status, { timeout: 20_000 }).toMatch(/completed|failed/),
     store.get(ID)

@@ -1,9 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { LocalDesk } from "../../../src/decisions/desk/local-desk";
-import { MergedDesk } from "../../../src/decisions/desk/merged-desk";
 import { memoryStore } from "../../../src/decisions/memory-store";
-import { Runs } from "../../../src/decisions/runs";
 import { FormSession } from "../../../src/page/form-session";
 import { createInbox, newCall } from "../../support/inbox";
 import { until } from "../../support/until";
@@ -12,9 +10,18 @@ const typed = (picked, text = "", comments = []) => ({ entries: [{ picked, text 
 
 function createDesk(store) {
   const rig = createInbox(store);
-  const desk = new MergedDesk({ isRunning: () => false });
+  const local = new LocalDesk(() => false);
   const images = { add: async (key) => delay(20, { path: `/${key}.png`, mimeType: "image/png" }) };
-  desk.add(new LocalDesk({ inbox: rig.inbox, runs: new Runs(), images, project: () => ({ window: "this" }) }), "first");
+  local.add({ inbox: rig.inbox, images });
+  const project = { window: "this" };
+  const desk = {
+    items: () => local.items().map((item) => ({ ...item, project })),
+    item: (key) => desk.items().find(({ decision }) => decision.key === key),
+    act: (intent) => local.act(intent),
+    onChange: local.onChange,
+    onSaved: (listener) =>
+      local.onSaved((decision) => listener({ item: { decision, draft: rig.inbox.draftOf(decision), project } })),
+  };
 
   /** A form whose page is a list of the messages posted to it. */
   const openForm = async (more) => {

@@ -1,0 +1,36 @@
+import { statSync, watch, type FSWatcher } from "node:fs";
+import { basename } from "node:path";
+import { TEMPORARY_SUFFIX } from "./files";
+
+/** Calls back when anything in some folders changes. A watch ends with its folder, so `follow` renews it. */
+export class FolderWatch {
+  readonly #watched = new Map<string, { watcher: FSWatcher; inode: number }>();
+
+  constructor(private readonly onChange: () => void) {}
+
+  follow(folders: string[]): void {
+    for (const [folder, { inode }] of this.#watched) {
+      if (!folders.includes(folder) || statSync(folder, { throwIfNoEntry: false })?.ino !== inode) this.#drop(folder);
+    }
+    for (const folder of folders.filter((each, at) => !this.#watched.has(each) && folders.indexOf(each) === at)) {
+      const inode = statSync(folder).ino;
+      const lost = () => {
+        this.#drop(folder);
+        this.onChange();
+      };
+      const watcher = watch(folder, { persistent: false }, (_, file) => {
+        // A new folder often gets the inode of the one just deleted. On Windows the name is a whole path.
+        if (file && basename(file) === basename(folder)) lost();
+        else if (!file?.endsWith(TEMPORARY_SUFFIX)) this.onChange();
+      });
+      this.#watched.set(folder, { watcher: watcher.on("error", lost), inode });
+      // Whatever happened before the watch began was missed.
+      this.onChange();
+    }
+  }
+
+  #drop(folder: string): void {
+    this.#watched.get(folder)?.watcher.close();
+    this.#watched.delete(folder);
+  }
+}

@@ -1,0 +1,178 @@
+import { randomUUID } from "node:crypto";
+import { writeFile } from "node:fs/promises";
+import { setTimeout as delay } from "node:timers/promises";
+import { Emitter } from "../../base/emitter";
+import { messageOf } from "../../base/errors";
+import { unlessAborted } from "../../base/time-limit";
+import { WindowClosed, type Asker } from "../../decisions/asker";
+import { Unconfirmed, type Intent } from "../../decisions/desk/desk";
+import { isOpen } from "../../decisions/lifecycle";
+import type { Runs } from "../../decisions/runs";
+import { OtherVersion, type Handlers, type ParamsOf, type ResultOf } from "../../protocol/channel";
+import type { ChannelToHub, ClientMethods, HubMethods, WindowState } from "../../protocol/hub-messages";
+import { resultOf } from "../../protocol/mcp";
+import { receiptOrThrow } from "../../protocol/outcome";
+import { ConnectionClosed } from "../../protocol/peer";
+import { Mirror } from "../../storage/mirror";
+import { Elector } from "../elector";
+import { Terms } from "../terms";
+import type { RemoteDesk } from "./remote-desk";
+import type { WindowParts } from "./window-parts";
+
+/** A person who has pressed a button waits no longer than this for word. */
+const PATIENCE_MS = 5_000;
+/** How long a closing window waits for the hub to cancel the questions that end with it. */
+const CLOSING_MS = 1_000;
+
+/** A window's connection to the hub, whichever window that is at the time. */
+export class HubLink implements Asker {
+  readonly elector: Elector;
+  readonly #terms: Terms;
+  readonly #mirror: Mirror;
+  readonly #stop = new AbortController();
+  readonly #running: Promise<void>;
+  readonly #asks = new Set<Promise<unknown>>();
+  readonly #channelChanged = new Emitter();
+  /** The connection on which this window has joined, and the one on which it is joining. */
+  #channel: ChannelToHub | undefined;
+  #joining: ChannelToHub | undefined;
+  #isFirstUpdate = true;
+  #mayMirror = false;
+  #lastProblem: string | undefined;
+
+  constructor(
+    private readonly window: { id: string; desk: RemoteDesk; runs: Runs },
+    private readonly parts: WindowParts,
+  ) {
+    this.#terms = new Terms(parts.home, parts.machine);
+    this.#mirror = new Mirror(parts.state);
+    const onConnected = (channel: ChannelToHub) => void this.#join(channel);
+    this.elector = new Elector({
+      ...parts,
+      terms: this.#terms,
+      windowId: window.id,
+      handlers: this.#handlers,
+      onConnected,
+    });
+    this.#running = this.elector.run(this.#stop.signal);
+  }
+
+  /** Rejects within seconds if there is no hub, and with `Unconfirmed` if the hub may have carried the request out. */
+  async request<Name extends keyof HubMethods>(
+    name: Name,
+    params: ParamsOf<HubMethods[Name]>,
+    limitMs = PATIENCE_MS,
+  ): Promise<ResultOf<HubMethods[Name]>> {
+    const signal = AbortSignal.timeout(limitMs);
+    const channel = await this.#connected(signal).catch(() => {
+      throw new Error(this.#lastProblem ?? "Ask User is reconnecting its windows. Try again in a few seconds.");
+    });
+    return channel.request(name, params, { signal }).catch((error: unknown) => {
+      throw signal.aborted || error instanceof ConnectionClosed ? new Unconfirmed() : error;
+    });
+  }
+
+  /** Saving a draft twice does no harm, so it is never given up. */
+  act(intent: Intent): Promise<void> {
+    return intent.type === "draft" ? this.#repeat((hub) => hub.request("act", intent)) : this.request("act", intent);
+  }
+
+  readonly ask: Asker["ask"] = async (asking, form, signal, { id = randomUUID(), ...naming } = {}) => {
+    const caller = asking.transient ? { ...asking, waiterPid: process.pid } : asking;
+    const params = { caller, form, naming: { ...naming, id } };
+    const asked = this.#repeat((hub) => hub.request("ask", params, { signal }), signal).catch((error: unknown) => {
+      if (!signal.aborted || (signal.reason instanceof WindowClosed && !caller.transient)) throw error;
+      return this.#repeat((hub) => hub.request("ask", { ...params, cancel: messageOf(signal.reason) }));
+    });
+    this.#asks.add(asked);
+    return receiptOrThrow(await asked.finally(() => this.#asks.delete(asked)));
+  };
+
+  /** If this fails the connection is lost, and joining again tells the hub the same. */
+  report(): void {
+    this.#channel?.request("report", this.#state()).catch(() => {});
+  }
+
+  async close(): Promise<void> {
+    await Promise.race([Promise.allSettled(this.#asks), delay(CLOSING_MS, undefined, { ref: false })]);
+    this.#stop.abort(new WindowClosed());
+    this.#mirror.stop();
+    await this.#running;
+  }
+
+  readonly #handlers: Handlers<ClientMethods> = {
+    update: (update) => {
+      this.window.desk.apply(update, this.#isFirstUpdate);
+      this.#isFirstUpdate = false;
+      this.#updateMirror();
+    },
+    warn: (message) => this.parts.warn(message),
+    stopRun: (id) => this.window.runs.stop(id),
+    revealTerminal: (pids) => this.parts.revealTerminal(pids),
+    codexCall: ({ args, ...call }, { signal, progress }) =>
+      resultOf(() => this.parts.serveCodexCall({ ...call, args, signal, accepted: progress })),
+  };
+
+  async #join(channel: ChannelToHub): Promise<void> {
+    if (channel === this.#joining) return;
+    [this.#joining, this.#isFirstUpdate, this.#mayMirror] = [channel, true, false];
+    const shown = this.window.desk
+      .items()
+      .filter(({ decision }) => isOpen(decision))
+      .map(({ decision: { caller, id }, project: { workspace } }) => ({ workspace, caller, id }));
+    try {
+      await writeFile(this.#terms.proofFile(await channel.request("challenge", undefined)), "", { mode: 0o600 });
+      const isRestored = await channel.request("join", {
+        window: this.#state(),
+        copies: this.#mirror.records(),
+        shown,
+      });
+      [this.#channel, this.#mayMirror, this.#lastProblem] = [channel, isRestored, undefined];
+    } catch (error) {
+      return this.#joinFailed(channel, error);
+    }
+    // The window may have changed while it was joining.
+    this.report();
+    this.#updateMirror();
+    this.#channelChanged.emit();
+  }
+
+  /** The next heartbeat tries again. */
+  #joinFailed(channel: ChannelToHub, error: unknown): void {
+    if (channel.isClosed) return;
+    this.#joining = undefined;
+    const problem =
+      error instanceof OtherVersion ? error.message : `This window could not join the others. ${messageOf(error)}`;
+    if (this.#lastProblem === undefined) this.parts.warn(problem);
+    this.#lastProblem = problem;
+  }
+
+  #updateMirror(): void {
+    if (this.#mayMirror)
+      this.#mirror.update(this.window.desk.items().filter(({ project }) => project.window === "this"));
+  }
+
+  #state(): WindowState {
+    const { storagePath, identity } = this.parts;
+    const { id, runs } = this.window;
+    return { ...this.parts.describe(), id, pid: process.pid, storagePath, identity, runs: runs.all() };
+  }
+
+  /** Sends a request to each new hub until one replies. */
+  async #repeat<Result>(send: (hub: ChannelToHub) => Promise<Result>, signal = this.#stop.signal): Promise<Result> {
+    for (;;) {
+      try {
+        return await send(await this.#connected(signal));
+      } catch (error) {
+        if (!(error instanceof ConnectionClosed)) throw error;
+      }
+    }
+  }
+
+  async #connected(signal: AbortSignal): Promise<ChannelToHub> {
+    while (!this.#channel || this.#channel.isClosed) {
+      await unlessAborted(AbortSignal.any([signal, this.#stop.signal]), this.#channelChanged.next());
+    }
+    return this.#channel;
+  }
+}

@@ -1,0 +1,98 @@
+import { Emitter } from "../../base/emitter";
+import type { Log } from "../../base/log";
+import { fateOf } from "../../base/processes";
+import type { Desk, Intent, Item, Project, ProjectRun, Saved } from "../../decisions/desk/desk";
+import { BLANK_DRAFT } from "../../decisions/form";
+import { isOpen } from "../../decisions/lifecycle";
+import type { ProjectInfo, Update, WindowInfo } from "../../protocol/hub-messages";
+
+/** A window's copy of the hub's desk. It stays as it is while there is no hub, so a form stays up through an election. */
+export class RemoteDesk implements Desk {
+  /** All windows, this one too. The one that had the focus last comes last. */
+  windows: WindowInfo[] = [];
+  readonly #projects = new Map<string, ProjectInfo>();
+  readonly #items = new Map<string, Item>();
+  readonly #changed = new Emitter();
+  readonly #saved = new Emitter<Saved>();
+  readonly #windowsChanged = new Emitter();
+  readonly onWindowsChange = this.#windowsChanged.subscribe;
+  readonly onChange = this.#changed.subscribe;
+  readonly onSaved = this.#saved.subscribe;
+
+  constructor(
+    private readonly windowId: string,
+    private readonly log: Log,
+    readonly act: (intent: Intent) => Promise<void>,
+  ) {}
+
+  items(): Item[] {
+    return [...this.#items.values()].sort((a, b) => a.decision.createdAt - b.decision.createdAt);
+  }
+
+  item(key: string): Item | undefined {
+    return this.#items.get(key);
+  }
+
+  runs(): ProjectRun[] {
+    return this.windows.flatMap(({ runs, workspace }) =>
+      runs.map((run) => ({ ...run, project: this.#project(workspace) })),
+    );
+  }
+
+  ownProject(): Project | undefined {
+    const own = this.windows.find(({ id }) => id === this.windowId);
+    return own && this.#project(own.workspace);
+  }
+
+  /** `isFirst` says that the update holds everything, so whatever it leaves out is gone. */
+  apply({ windows, projects, changed, ended, removed }: Update, isFirst: boolean): void {
+    const isStarting = this.windows.length === 0;
+    const before = new Map(this.#items);
+    if (isFirst) this.#items.clear();
+    this.windows = windows ?? this.windows;
+    for (const project of projects) this.#projects.set(project.workspace, project);
+
+    const saved: Saved[] = [];
+    for (const { key, workspace, isWaitedFor, ...change } of changed) {
+      const old = before.get(key);
+      const [decision, draft] = [change.decision ?? old?.decision, change.draft ?? old?.draft ?? BLANK_DRAFT];
+      if (!decision) continue;
+      const item = this.#place({ decision, draft, isWaitedFor }, workspace);
+      if (isStarting || decision.revision === old?.decision.revision) continue;
+      // An ended decision has no draft any more, but a view may want to rescue the one that it had.
+      saved.push({
+        item: old && !isOpen(decision) ? { ...item, draft: old.draft } : item,
+        isNew: !old && isOpen(decision),
+      });
+    }
+    for (const decision of ended) {
+      const old = before.get(decision.key);
+      if (old) saved.push({ item: { ...old, decision, isWaitedFor: false }, isNew: false });
+    }
+    for (const key of removed) this.#items.delete(key);
+    if (windows || projects.length > 0)
+      for (const item of this.#items.values()) this.#place(item, item.project.workspace);
+
+    // The copy is whole before any listener runs, so one that throws costs nothing but its own work.
+    const failed = (error: unknown) => this.log("A view failed to follow a change.", { error });
+    for (const event of saved) this.#saved.emit(event, failed);
+    this.#changed.emit(undefined, failed);
+    if (windows) this.#windowsChanged.emit(undefined, failed);
+  }
+
+  #place(content: Pick<Item, "decision" | "draft" | "isWaitedFor">, workspace: string): Item {
+    const project = this.#project(workspace);
+    const presenter = this.windows.findLast((window) => window.workspace === workspace) ?? this.windows.at(-1);
+    // A closed project's leftovers stay in the list, and do not come up by themselves.
+    const isLeftOver = project.window === "none" && fateOf(content.decision.caller) === "gone";
+    const item = { ...content, project, isPresentedHere: presenter?.id === this.windowId && !isLeftOver };
+    this.#items.set(item.decision.key, item);
+    return item;
+  }
+
+  #project(workspace: string): Project {
+    const info = this.#projects.get(workspace) ?? { workspace, name: "", path: "" };
+    const ids = this.windows.flatMap((window) => (window.workspace === workspace ? window.id : []));
+    return { ...info, window: ids.includes(this.windowId) ? "this" : ids.length > 0 ? "other" : "none" };
+  }
+}

@@ -1,0 +1,22 @@
+import { once } from "node:events";
+import { connect } from "node:net";
+import { hasCode } from "../base/errors";
+import { Channel, type Handlers } from "../protocol/channel";
+import { CLIENT_METHODS, HUB_METHODS, type ChannelToHub, type ClientMethods } from "../protocol/hub-messages";
+import type { Term } from "./terms";
+
+/** Resolves with nothing if nobody listens on the term's socket. */
+export async function connectToHub(
+  term: Term,
+  handlers: Handlers<ClientMethods> = {},
+): Promise<ChannelToHub | undefined> {
+  const socket = connect(term.socket);
+  try {
+    await once(socket, "connect");
+  } catch (error) {
+    // EAGAIN comes from a frozen hub whose queue of connections is full.
+    if (hasCode(error, "ENOENT", "ECONNREFUSED", "ECONNRESET", "ENOTSOCK", "EAGAIN")) return undefined;
+    throw error;
+  }
+  return new Channel(socket, { remote: HUB_METHODS, served: CLIENT_METHODS }, handlers);
+}

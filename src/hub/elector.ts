@@ -1,0 +1,103 @@
+import { existsSync } from "node:fs";
+import { setTimeout as delay } from "node:timers/promises";
+import { messageOf } from "../base/errors";
+import type { Handlers } from "../protocol/channel";
+import type { ChannelToHub, ClientMethods } from "../protocol/hub-messages";
+import { connectToHub } from "./connect";
+import { advance, SEARCHING, type ElectionEvent, type ElectionState } from "./election";
+import { Hub, type HubParts } from "./hub";
+import { listenPrivately, removeSocket } from "./socket";
+import type { Term } from "./terms";
+
+const HEARTBEAT_MS = 4_000;
+const PAUSE_MS = 500;
+const FAILURES_BEFORE_WARNING = 6;
+
+export interface ElectorParts extends HubParts {
+  handlers: Handlers<ClientMethods>;
+  heartbeatMs?: number;
+  /** Called for a new connection to the hub, and again with each heartbeat on it. */
+  onConnected(this: void, channel: ChannelToHub): void;
+}
+
+/** Carries out one window's part in the election: it does what each state calls for, and feeds the outcome back. */
+export class Elector {
+  /** There while this window leads. */
+  hub: Hub | undefined;
+  #channel: ChannelToHub | undefined;
+  #failures = 0;
+
+  constructor(private readonly parts: ElectorParts) {}
+
+  async run(stop: AbortSignal): Promise<void> {
+    for (let state = SEARCHING; !stop.aborted;) {
+      state = advance(state, await this.#perform(state, stop).catch((error: unknown) => this.#failed(error)));
+      if (stop.aborted || (state.role !== "leading" && state.role !== "following")) await this.#disconnect();
+    }
+  }
+
+  async #perform(state: ElectionState, stop: AbortSignal): Promise<ElectionEvent> {
+    switch (state.role) {
+      case "searching":
+        return this.#search();
+      case "campaigning":
+        return this.#campaign(state.number);
+      case "leading":
+      case "following":
+        return this.#heartbeat(state.term, stop);
+      case "waiting":
+        return delay(PAUSE_MS, { type: "waited" });
+    }
+  }
+
+  async #search(): Promise<ElectionEvent> {
+    const term = this.parts.terms.newest();
+    this.#channel = term && (await connectToHub(term, this.parts.handlers));
+    return term && this.#channel ? { type: "found", term } : { type: "vacant", newest: term?.number ?? 0 };
+  }
+
+  /** It listens before it claims, so that the newest term never names a socket that is still to come. */
+  async #campaign(number: number): Promise<ElectionEvent> {
+    const { terms, handlers, log } = this.parts;
+    const former = terms.newest();
+    const { server, path: socket } = await listenPrivately(terms.folder);
+    const term = { number, socket };
+    this.hub = new Hub(this.parts, server, term);
+    if (!(await terms.claim(number, socket))) return { type: "lost" };
+    log("This window is the hub.", { count: number });
+    await Promise.allSettled([terms.removeBefore(number), former && removeSocket(former.socket)]);
+    this.#channel = await connectToHub(term, handlers);
+    return { type: "won", term };
+  }
+
+  async #heartbeat(term: Term, stop: AbortSignal): Promise<ElectionEvent> {
+    const { terms, onConnected, heartbeatMs = HEARTBEAT_MS } = this.parts;
+    const channel = this.#channel;
+    if (!channel) return { type: "ended" };
+    onConnected(channel);
+    let isAnswered = false;
+    // An error is an answer too: a hub of another version is alive.
+    const answered = () => (isAnswered = true);
+    void channel.request("ping", undefined).then(answered, answered);
+    await channel.stayOpenFor(heartbeatMs, stop);
+    const isReachable = process.platform === "win32" || existsSync(term.socket);
+    if (channel.isClosed || !isReachable || !terms.isHeldBy(term.socket)) return { type: "ended" };
+    this.#failures = 0;
+    return { type: isAnswered ? "answered" : "unanswered" };
+  }
+
+  #failed(error: unknown): ElectionEvent {
+    const { log, warn } = this.parts;
+    if (++this.#failures <= FAILURES_BEFORE_WARNING) log("The window could not reach or become the hub.", { error });
+    if (this.#failures === FAILURES_BEFORE_WARNING)
+      warn(`This window may miss questions, and keeps trying. ${messageOf(error)}`);
+    return { type: "failed" };
+  }
+
+  async #disconnect(): Promise<void> {
+    const { hub } = this;
+    this.#channel?.close();
+    this.#channel = this.hub = undefined;
+    await hub?.close();
+  }
+}

@@ -1,0 +1,71 @@
+import type { LocalItem } from "../decisions/desk/local-desk";
+import { settledAt, type Decision } from "../decisions/lifecycle";
+import type { ChannelToClient, ProjectInfo, Update } from "../protocol/hub-messages";
+import type { Projects } from "./projects";
+import type { Windows } from "./windows";
+
+/** Keeps one window's copy of the desk up to date, by sending what differs from what that window was last sent. */
+export class Feed {
+  readonly #sentProjects = new Set<ProjectInfo>();
+  #sentItems = new Map<string, LocalItem>();
+  #haveWindowsChanged = true;
+  #due: NodeJS.Immediate | undefined;
+
+  /** `ended` starts as the decisions that the window still shows, but that have gone to history. */
+  constructor(
+    private readonly parts: { projects: Projects; windows: Windows; channel: ChannelToClient },
+    private readonly ended: Decision[],
+  ) {
+    const { projects, windows, channel } = parts;
+    const flushSoon = () => (this.#due ??= setImmediate(() => this.flush()));
+    const subscriptions = [
+      projects.desk.onChange(flushSoon),
+      projects.desk.onSaved((decision) => {
+        if (settledAt(decision) !== undefined && this.#sentItems.has(decision.key)) ended.push(decision);
+      }),
+      windows.onChange(() => {
+        this.#haveWindowsChanged = true;
+        flushSoon();
+      }),
+    ];
+    channel.socket.on("drain", flushSoon);
+    void channel.closed.then(() => subscriptions.forEach((subscription) => subscription.dispose()));
+    this.flush();
+  }
+
+  flush(): void {
+    clearImmediate(this.#due);
+    this.#due = undefined;
+    const { channel } = this.parts;
+    // Nothing piles up for a frozen window. Once it reads again, it gets the difference in one update.
+    if (channel.socket.writableNeedDrain) return;
+    const update = this.#takeUpdate();
+    const isEmpty = Object.values(update).every((list) => !list?.length);
+    // A window that could not take an update connects anew, and so gets everything.
+    if (!isEmpty) channel.request("update", update).catch(() => channel.close());
+  }
+
+  #takeUpdate(): Update {
+    const [before, items] = [this.#sentItems, this.parts.projects.desk.items()];
+    const windows = this.#haveWindowsChanged ? this.parts.windows.infos() : undefined;
+    const projects = this.parts.projects.all().flatMap(({ info }) => (this.#sentProjects.has(info) ? [] : info));
+    this.#sentItems = new Map(items.map((item) => [item.decision.key, item]));
+    this.#haveWindowsChanged = false;
+    for (const project of projects) this.#sentProjects.add(project);
+    return {
+      windows,
+      projects,
+      changed: items.flatMap((item) => changeOf(item, before.get(item.decision.key))),
+      ended: this.ended.splice(0),
+      removed: [...before.keys()].filter((key) => !this.#sentItems.has(key)),
+    };
+  }
+}
+
+function changeOf(item: LocalItem, sent: LocalItem | undefined): Update["changed"] {
+  const { workspace, isWaitedFor } = item;
+  const decision = item.decision === sent?.decision ? undefined : item.decision;
+  const draft = item.draft === sent?.draft ? undefined : item.draft;
+  const isSame = !decision && !draft && isWaitedFor === sent?.isWaitedFor;
+  return isSame ? [] : [{ key: item.decision.key, workspace, isWaitedFor, decision, draft }];
+}

@@ -1,0 +1,100 @@
+import * as z from "zod";
+import { withTimeLimit } from "../base/time-limit";
+import { oneLine } from "../base/visible-text";
+import { requestFor } from "../decisions/identity";
+import type { Inbox } from "../decisions/inbox";
+import type { Caller } from "../decisions/lifecycle";
+import { LIMITS } from "../decisions/limits";
+import { receiptOf } from "../decisions/receipt";
+import type { Inboxes } from "../protocol/decision-calls";
+import { SETTLED, type HookCall } from "../protocol/hook-calls";
+import type { ToolCall, ToolResult } from "../protocol/mcp";
+import { formSchema } from "../storage/form-schema";
+
+const prompt = z.object({ id: z.string(), form: formSchema });
+const settled = z.object({ id: z.string(), why: z.enum(["terminal", "interrupted", "died", "moved"]) });
+const notice = z.object({ message: z.string() });
+
+const JUST_ANSWERED_MS = 60_000;
+/** How far back a plan's earlier version is looked for. */
+const REVISION_MS = 24 * 3_600_000;
+
+/** Serves the calls of agents' hooks. */
+export class HookService {
+  /** The conversations whose last prompt the person has just answered in the editor. */
+  readonly #justAnswered = new Map<string, NodeJS.Timeout>();
+
+  async serve(
+    name: HookCall,
+    call: ToolCall,
+    inboxes: Inboxes,
+    showsNotices: () => boolean | undefined,
+  ): Promise<ToolResult> {
+    const { caller, args } = call;
+    switch (name) {
+      case "hook_presence":
+        return { ok: true, isJustAnswered: this.#justAnswered.has(caller.id) };
+      case "hook_prompt": {
+        const receipt = await servePrompt(inboxes, call);
+        this.#noteAnswered(caller, receipt.status === "answered" || receipt.status === "declined");
+        return receipt;
+      }
+      case "hook_settled": {
+        const { id, why } = settled.parse(args);
+        const inbox = await inboxes.for({ id });
+        const { key, fromHook } = await inbox.find(caller, id);
+        if (fromHook) await inbox.cancel(key, SETTLED[why]);
+        return { ok: true };
+      }
+      case "hook_notice":
+        await clearNotice(inboxes, caller);
+        if (showsNotices()) await (await inboxes.for({})).notify(caller, noticeOf(notice.parse(args).message));
+        return { ok: true };
+      case "hook_went_on":
+        await clearNotice(inboxes, caller);
+        return { ok: true };
+    }
+  }
+
+  #noteAnswered({ id }: Caller, isAnswered: boolean): void {
+    clearTimeout(this.#justAnswered.get(id));
+    this.#justAnswered.delete(id);
+    if (isAnswered)
+      this.#justAnswered.set(id, setTimeout(() => this.#justAnswered.delete(id), JUST_ANSWERED_MS).unref());
+  }
+}
+
+/** Opens a hook's prompt, or rejoins it, and waits. Its id is new for each run of the hook, so no answer serves twice. */
+async function servePrompt(inboxes: Inboxes, call: ToolCall) {
+  const { id, form } = prompt.parse(call.args);
+  const inbox = await inboxes.for({ id });
+  const open = async () => {
+    const supersedes = form.kind === "plan" ? await revisedPlan(inbox, call.caller) : undefined;
+    return inbox.ask(call.caller, { ...requestFor(form, { id, supersedes }), fromHook: true });
+  };
+  const decision = (await inbox.lookUp(call.caller, id)) ?? (await open());
+  call.accepted({ ...receiptOf(decision), status: "pending" });
+  return withTimeLimit(call.waitSeconds, (timeUp) => inbox.wait(decision, call, timeUp));
+}
+
+/** The id of the conversation's last plan, unless that was approved: a plan that follows an approved one is new. */
+async function revisedPlan(inbox: Inbox, { id }: Caller): Promise<string | undefined> {
+  const last = await inbox.findLatest(
+    Date.now() - REVISION_MS,
+    ({ caller, form, fromHook }) => caller.id === id && form.kind === "plan" && fromHook === true,
+  );
+  return last?.status === "answered" ? undefined : last?.id;
+}
+
+async function clearNotice(inboxes: Inboxes, caller: Caller): Promise<void> {
+  const hasNotice = (inbox: Inbox) =>
+    inbox.all().some((each) => each.status === "notice" && each.caller.id === caller.id);
+  for (const inbox of inboxes.all().filter(hasNotice)) await inbox.wentOn(caller);
+}
+
+function noticeOf(message: string) {
+  const context = message.slice(0, LIMITS.context).trim() || undefined;
+  const text = context === undefined ? "Finished" : `Finished: ${oneLine(context.replace(/\*\*|`|^#+ /gm, ""), 200)}`;
+  const questions = [{ id: "q1", text, presets: [], multiSelect: false, allowCustom: false }];
+  return requestFor({ kind: "question", questions, listed: false, context });
+}

@@ -1,0 +1,102 @@
+import { randomUUID } from "node:crypto";
+import { rm } from "node:fs/promises";
+import type { Server, Socket } from "node:net";
+import type { Log } from "../base/log";
+import { LIMITS } from "../decisions/limits";
+import { Channel, type Handlers } from "../protocol/channel";
+import { CLIENT_METHODS, HUB_METHODS, type ChannelToClient, type HubMethods } from "../protocol/hub-messages";
+import { Projects } from "./projects";
+import { Provider } from "./provider";
+import { removeSocket } from "./socket";
+import type { Term, Terms } from "./terms";
+import { serveWindow } from "./window-service";
+import { Windows } from "./windows";
+
+export interface HubParts {
+  home: string;
+  terms: Terms;
+  /** The window in whose extension host the hub runs. */
+  windowId: string;
+  /** That window's storage, which also takes the projects that no window has opened. */
+  storagePath: string;
+  /** The identity that the editor would give a window on this folder. */
+  identityOf(this: void, folder: string): string;
+  log: Log;
+  warn(this: void, message: string): void;
+}
+
+/** An image, in base64, is the largest that any message holds. */
+const MAX_MESSAGE_BYTES = LIMITS.imageBytes * 2;
+
+/** The one writer of every project's decisions, for as long as its term lasts. It serves all bridges and windows. */
+export class Hub {
+  readonly windows: Windows;
+  readonly projects: Projects;
+  readonly #provider: Provider;
+  readonly #sockets = new Set<Socket>();
+  readonly #closing = new AbortController();
+
+  constructor(
+    private readonly parts: HubParts,
+    private readonly server: Server,
+    private readonly term: Term,
+  ) {
+    this.windows = new Windows(parts);
+    this.projects = new Projects({
+      ...parts,
+      closing: this.#closing.signal,
+      assertLeader: this.#assertLeader,
+      resign: this.#resign,
+      warn: (message) => this.windows.warn(message),
+    });
+    this.#provider = new Provider(this.projects, this.windows);
+    server.on("connection", (socket) => this.#accept(socket));
+  }
+
+  async close(): Promise<void> {
+    const { terms, log } = this.parts;
+    this.#resign();
+    try {
+      if (terms.isHeldBy(this.term.socket)) await terms.markClosed(this.term);
+      await removeSocket(this.term.socket);
+    } catch (error) {
+      log("The hub could not tidy up.", { error });
+    }
+  }
+
+  /** Closing every connection sends the windows to a new election, and the bridges to its winner. */
+  readonly #resign = (): void => {
+    this.#closing.abort();
+    this.server.close();
+    for (const socket of this.#sockets) socket.destroy();
+  };
+
+  /** The fence against a hub that was frozen and has been replaced. */
+  readonly #assertLeader = (): void => {
+    if (!this.#closing.signal.aborted && this.parts.terms.isHeldBy(this.term.socket)) return;
+    this.#resign();
+    throw new Error("Another window has become the hub.");
+  };
+
+  #accept(socket: Socket): void {
+    this.#sockets.add(socket.on("close", () => this.#sockets.delete(socket)));
+    const challenge = randomUUID();
+    const handlers: Handlers<HubMethods> = {
+      ping: () => {},
+      // A replaced hub may know less than its successor, so it must not reply, not even that a decision is still open.
+      call: (call, context) => this.#provider.serve(call, context).finally(this.#assertLeader),
+      listWindows: () => this.windows.summaries(),
+      challenge: () => challenge,
+      join: async (joining) => {
+        await rm(this.parts.terms.proofFile(challenge)).catch(() => {
+          throw new Error("Only an editor window may join.");
+        });
+        const { service, isRestored } = await serveWindow(this, channel, joining);
+        Object.assign(handlers, service);
+        return isRestored;
+      },
+    };
+    const methods = { remote: CLIENT_METHODS, served: HUB_METHODS };
+    const channel: ChannelToClient = new Channel(socket, methods, handlers, MAX_MESSAGE_BYTES);
+  }
+}

@@ -1,0 +1,74 @@
+import { describeCheckout } from "../base/checkout";
+import { isReserved } from "../decisions/caller";
+import type { Inbox } from "../decisions/inbox";
+import { findInbox, type Subject } from "../decisions/lookup";
+import { invalid } from "../decisions/refusal";
+import type { ParamsOf, RequestContext } from "../protocol/channel";
+import { isDecisionTool, serveDecisionCall } from "../protocol/decision-calls";
+import { isHookCall } from "../protocol/hook-calls";
+import type { HubMethods, Origin } from "../protocol/hub-messages";
+import { resultOf, type ToolCall, type ToolResult } from "../protocol/mcp";
+import { relayCodexCall } from "./codex-relay";
+import { HookService } from "./hook-service";
+import type { HostedProject } from "./project";
+import type { Projects } from "./projects";
+import { candidatesFor, route } from "./routing";
+import type { Windows } from "./windows";
+
+/** Serves the calls that bridges forward, from whichever project has the caller's decision. */
+export class Provider {
+  readonly #hooks = new HookService();
+
+  constructor(
+    private readonly projects: Projects,
+    private readonly windows: Windows,
+  ) {}
+
+  serve(
+    { origin, args, ...sent }: ParamsOf<HubMethods["call"]>,
+    { signal, progress }: RequestContext<ToolResult>,
+  ): Promise<ToolResult> {
+    const caller = { ...sent.caller, checkout: describeCheckout(sent.caller.folder) };
+    return resultOf(async () => {
+      if (isReserved(caller)) throw invalid("This client's name is reserved for Ask User itself. Give it another.");
+      await this.windows.firstJoined;
+      return this.#dispatch({ ...sent, args, caller, signal, accepted: progress }, origin);
+    });
+  }
+
+  async #dispatch(call: ToolCall, origin: Origin): Promise<ToolResult> {
+    const { projects, windows } = this;
+    const presenter = () => windows.presenterOf(this.#knownProjectFor(origin))?.state;
+    const inboxes = {
+      all: () => projects.all().map(({ inbox }) => inbox),
+      for: (subject: Subject) => this.#inboxFor(call, subject, origin),
+    };
+    if (isHookCall(call.name)) return this.#hooks.serve(call.name, call, inboxes, () => presenter()?.showsNotices);
+    if (call.name === "decision_status")
+      return { ...(await serveDecisionCall(inboxes, call)), window: presenter()?.name };
+    if (isDecisionTool(call.name)) return serveDecisionCall(inboxes, call);
+    const projectFor = (directory?: string) => this.#knownProjectFor(directory ? { directory } : origin);
+    return relayCodexCall({ projects, windows, projectFor }, call);
+  }
+
+  async #inboxFor(call: ToolCall, subject: Subject, origin: Origin): Promise<Inbox> {
+    const { projects } = this;
+    // A closed project with nothing open is not loaded, but its history may have the caller's decision.
+    await Promise.allSettled(candidatesFor(projects.all(), origin).map((project) => project.loaded()));
+    const loaded = projects.all().flatMap(({ isLoaded, inbox }) => (isLoaded ? inbox : []));
+    const found = await findInbox(loaded, call, subject);
+    if (found) return found;
+    const routed = this.#route(origin);
+    return (typeof routed === "string" ? await projects.forFolder(routed) : routed).loaded();
+  }
+
+  #knownProjectFor(origin: Origin): HostedProject | undefined {
+    const routed = this.#route(origin);
+    return typeof routed === "string" ? undefined : routed;
+  }
+
+  #route(origin: Origin): HostedProject | string {
+    const open = this.windows.all().map(({ project }) => project);
+    return route(open, this.projects.all(), origin);
+  }
+}

@@ -1,0 +1,79 @@
+import { randomUUID } from "node:crypto";
+import { decode } from "../base/versioned";
+import { requestFor } from "../decisions/identity";
+import type { Inbox } from "../decisions/inbox";
+import { isOpenStatus } from "../decisions/lifecycle";
+import type { Receipt } from "../decisions/receipt";
+import type { Handlers, ParamsOf } from "../protocol/channel";
+import type { ChannelToClient, HubMethods, WINDOW_ONLY_METHODS } from "../protocol/hub-messages";
+import { resultOf } from "../protocol/mcp";
+import { decisionRecord } from "../storage/records";
+import { DECISION_VERSION } from "../storage/versions";
+import { Feed } from "./feed";
+import type { Projects } from "./projects";
+import type { JoinedWindow, Windows } from "./windows";
+
+/** A frozen window must not keep the person waiting for a terminal. */
+const TERMINAL_LIMIT_MS = 3_000;
+
+/** Lets a window join, and gives what the hub does for it from then on. */
+export async function serveWindow(
+  { projects, windows }: { projects: Projects; windows: Windows },
+  channel: ChannelToClient,
+  { window: state, copies, shown }: ParamsOf<HubMethods["join"]>,
+) {
+  const project = await projects.forWindow(state);
+  const decoded = copies.map((json) => decode(DECISION_VERSION, decisionRecord, json));
+  const isRestored = await project.restore(decoded.filter((copy) => typeof copy !== "string"));
+  const ended = await projects.findEnded(shown);
+  const self: JoinedWindow = { state, project, channel };
+  windows.add(self);
+  const feed = new Feed({ projects, windows, channel }, ended);
+
+  const service: Required<Handlers<typeof WINDOW_ONLY_METHODS>> = {
+    report: async (reported) => {
+      windows.report(self, reported);
+      await project.relabel(reported);
+    },
+    act: async (intent) => {
+      if (intent.type !== "stopRun") return projects.desk.act(intent).finally(() => feed.flush());
+      const runner = windows.all().find((window) => window.state.runs.some(({ id }) => id === intent.key));
+      await runner?.channel.request("stopRun", intent.key);
+    },
+    ask: (params, { signal }) => resultOf(async () => askOrRejoin(await project.loaded(), params, signal)),
+    forget: ({ path, key }) => projects.at(path).forget(key),
+    clearHistory: async (scope) => {
+      const cleared = scope === "all" ? projects.all() : [project];
+      for (const each of cleared) await each.clearHistory();
+      return cleared.map(({ path }) => path);
+    },
+    showTerminal: async (pids) => {
+      const signal = AbortSignal.timeout(TERMINAL_LIMIT_MS);
+      const reveal = async ({ channel: other, state: { name, uri } }: JoinedWindow) =>
+        (await other.request("revealTerminal", pids, { signal })) ? { name, uri } : Promise.reject();
+      const others = windows.all().filter((window) => window !== self);
+      // Each window without the terminal rejects.
+      return Promise.any(others.map(reveal)).catch(() => undefined);
+    },
+  };
+  return { service, isRestored };
+}
+
+export async function askOrRejoin(
+  inbox: Inbox,
+  { caller, form, naming, cancel }: ParamsOf<HubMethods["ask"]>,
+  signal: AbortSignal,
+): Promise<Receipt> {
+  const request = requestFor(form, naming);
+  // It is looked up and not asked again, because an earlier release may have worded the form differently.
+  const decision = (await inbox.lookUp(caller, naming.id)) ?? (await inbox.ask(caller, request));
+  const subjectOf = (each: typeof form) => (each.kind === "change" ? each.job : each.kind);
+  const isSameScope = decision.scopeDigest === (naming.scopeDigest ?? request.contentHash);
+  if (subjectOf(decision.form) !== subjectOf(form) || !isSameScope)
+    throw new Error("The stored change is not the one that was shown.");
+  if (cancel !== undefined) await inbox.cancel(decision.key, cancel);
+  for (const call = { id: randomUUID(), signal }; ;) {
+    const receipt = await inbox.wait(decision, call);
+    if (!isOpenStatus(receipt.status)) return receipt;
+  }
+}

@@ -1,0 +1,69 @@
+import { Emitter } from "../base/emitter";
+import type { ChannelToClient, WindowInfo, WindowState } from "../protocol/hub-messages";
+import type { HostedProject } from "./project";
+
+export interface JoinedWindow {
+  state: WindowState;
+  project: HostedProject;
+  channel: ChannelToClient;
+}
+
+/** The windows that have joined the hub. */
+export class Windows {
+  readonly #joined = new Set<JoinedWindow>();
+  readonly #changed = new Emitter();
+  readonly onChange = this.#changed.subscribe;
+  /** By then the projects are loaded, and there is a window to show a form in. */
+  readonly firstJoined = this.#changed.next();
+
+  constructor(private readonly own: { windowId: string; warn(message: string): void }) {}
+
+  add(window: JoinedWindow): void {
+    this.#joined.add(window);
+    this.#changed.emit();
+    void window.channel.closed.then(() => {
+      this.#joined.delete(window);
+      window.project.lastOpenAt = performance.now();
+      this.#changed.emit();
+    });
+  }
+
+  report(window: JoinedWindow, state: WindowState): void {
+    window.state = state;
+    this.#changed.emit();
+  }
+
+  /** The one that had the focus last comes last. */
+  all(): JoinedWindow[] {
+    return [...this.#joined].sort((a, b) => a.state.focusedAt - b.state.focusedAt);
+  }
+
+  /** The window that shows a project's new forms. */
+  presenterOf(project?: HostedProject): JoinedWindow | undefined {
+    return this.all().findLast((window) => window.project === project) ?? this.all().at(-1);
+  }
+
+  infos(): WindowInfo[] {
+    return this.all().map(({ state, project }) => ({
+      ...state,
+      workspace: project.workspace,
+      isHub: state.id === this.own.windowId,
+    }));
+  }
+
+  /** For any client, so it holds nothing of a question or a run. */
+  summaries() {
+    return this.all().map(({ state: { id, name, pid }, project }) => ({
+      name,
+      pid,
+      isHub: id === this.own.windowId,
+      open: project.inbox.open().length,
+    }));
+  }
+
+  /** Tells the person, in the window where they were last. */
+  warn(message: string): void {
+    const sent = this.presenterOf()?.channel.request("warn", message) ?? Promise.reject();
+    sent.catch(() => this.own.warn(message));
+  }
+}

@@ -1,0 +1,152 @@
+import * as z from "zod";
+import type { Intent } from "../decisions/desk/desk";
+import { formSchema } from "../storage/form-schema";
+import { callerSchema, decisionSchema, draftSchema, typedSchema } from "../storage/records";
+import type { Channel } from "./channel";
+import type { ToolResult } from "./mcp";
+
+// What the hub and its clients say to each other. A client is a bridge or a window, and the hub's own window is one too.
+
+const text = z.string();
+const nothing = z.void();
+const method = <Params extends z.ZodType, Result extends z.ZodType>(params: Params, result: Result) => ({
+  params,
+  result,
+});
+
+const toolResult: z.ZodType<ToolResult> = z.looseObject({ ok: z.boolean() });
+const toolCall = z.object({
+  id: text,
+  firstSentAt: z.number().optional(),
+  name: text,
+  args: z.unknown().optional(),
+  caller: callerSchema,
+  waitSeconds: z.number(),
+});
+
+/** Where a caller's new decisions belong. The paths are real. */
+const origin = z.object({
+  /** From `--workspace`, which takes the id of a workspace or a folder. */
+  named: z.object({ workspace: text, path: text }).optional(),
+  directory: text,
+});
+export type Origin = z.infer<typeof origin>;
+
+const run = z.object({ id: text, title: text, doing: text, startedAt: z.number(), transcript: text });
+
+/** What a window tells of itself, when it joins and whenever any of it changes. */
+const windowState = z.object({
+  id: text,
+  pid: z.int(),
+  storagePath: text,
+  /** What makes this the same workspace next time: its folder or workspace file. */
+  identity: text,
+  name: text,
+  uri: text.optional(),
+  folders: z.array(text),
+  isFocused: z.boolean(),
+  /** When it opened or last gained the focus. */
+  focusedAt: z.number(),
+  showsNotices: z.boolean(),
+  /** It is the one window that runs its project's Codex jobs. */
+  runsJobs: z.boolean(),
+  runs: z.array(run),
+});
+export type WindowState = z.infer<typeof windowState>;
+
+const windowInfo = windowState.extend({ workspace: text, isHub: z.boolean() });
+export type WindowInfo = z.infer<typeof windowInfo>;
+
+const projectInfo = z.object({ workspace: text, name: text, path: text, uri: text.optional() });
+export type ProjectInfo = z.infer<typeof projectInfo>;
+
+/** What has changed since the last update on this connection. The first holds everything. */
+const update = z.object({
+  /** In the order in which they last had the focus. */
+  windows: z.array(windowInfo).optional(),
+  projects: z.array(projectInfo),
+  /** A decision or draft that the window already has is left out. */
+  changed: z.array(
+    z.object({
+      key: text,
+      workspace: text,
+      isWaitedFor: z.boolean(),
+      decision: decisionSchema.optional(),
+      draft: draftSchema.optional(),
+    }),
+  ),
+  /** The last state of decisions that have gone to history. */
+  ended: z.array(decisionSchema),
+  removed: z.array(text),
+});
+export type Update = z.infer<typeof update>;
+
+const device = text.optional();
+const intent: z.ZodType<Intent> = z.discriminatedUnion("type", [
+  typedSchema.extend({ type: z.enum(["submit", "decline"]), key: text, device }),
+  typedSchema.extend({ type: z.literal("draft"), key: text }),
+  z.object({ type: z.literal("dismiss"), key: text, via: z.enum(["later", "closed", "chat"]) }),
+  z.object({ type: z.literal("attach"), key: text, base64: text }),
+  z.object({ type: z.literal("detach"), key: text, path: text }),
+  z.object({ type: z.literal("handOver"), key: text, from: text, device }),
+  z.object({ type: z.enum(["discard", "reopen", "archive", "takeBack"]), key: text }),
+  z.object({ type: z.literal("stopRun"), key: text }),
+]);
+
+/** What the hub does for any client. */
+const OPEN_METHODS = {
+  ping: method(nothing, nothing),
+  /** Its progress is the result to return if the connection is lost from then on. */
+  call: method(toolCall.extend({ origin }), toolResult),
+  listWindows: method(nothing, z.array(z.object({ name: text, pid: z.int(), isHub: z.boolean(), open: z.int() }))),
+  /** Gives a challenge. A window proves itself by writing the file that the challenge names, and then joins. */
+  challenge: method(nothing, text),
+  join: method(
+    z.object({
+      window: windowState,
+      /** The records in its workspace state. */
+      copies: z.array(text),
+      /** The open decisions that it still shows from an earlier hub. */
+      shown: z.array(z.object({ workspace: text, caller: callerSchema, id: text })),
+    }),
+    // Whether the hub has checked the copies, so that the window may overwrite them.
+    z.boolean(),
+  ),
+};
+
+/** What the hub does only for a window that has joined. */
+export const WINDOW_ONLY_METHODS = {
+  report: method(windowState, nothing),
+  act: method(intent, nothing),
+  /** Asks a form that the extension has built, or rejoins it by its id. With `cancel`, it ends it with that reason. */
+  ask: method(
+    z.object({
+      caller: callerSchema,
+      form: formSchema,
+      naming: z.object({ id: text, scopeDigest: text.optional(), supersedes: text.optional() }),
+      cancel: text.optional(),
+    }),
+    toolResult,
+  ),
+  forget: method(z.object({ path: text, key: text }), nothing),
+  /** Gives the storage of the projects that it cleared. */
+  clearHistory: method(z.enum(["this project", "all"]), z.array(text)),
+  /** Gives the other window that has a terminal with one of these processes. */
+  showTerminal: method(z.array(z.int()), z.object({ name: text, uri: text.optional() }).optional()),
+};
+
+export const HUB_METHODS = { ...OPEN_METHODS, ...WINDOW_ONLY_METHODS };
+
+/** What a window does for the hub. */
+export const CLIENT_METHODS = {
+  update: method(update, nothing),
+  warn: method(text, nothing),
+  codexCall: method(toolCall, toolResult),
+  stopRun: method(text, nothing),
+  revealTerminal: method(z.array(z.int()), z.boolean()),
+};
+
+export type HubMethods = typeof HUB_METHODS;
+export type ClientMethods = typeof CLIENT_METHODS;
+export type ChannelToHub = Channel<HubMethods, ClientMethods>;
+export type ChannelToClient = Channel<ClientMethods, HubMethods>;
