@@ -186,3 +186,32 @@ test("the entry that Codex's users have trusted never changes", async () => {
     },
   });
 });
+
+test("six prompts that come at once while each save takes a second all stay, and one whose hook is killed goes", async () => {
+  const { inbox, journal } = await rig.window();
+  const { save } = journal;
+  journal.save = (...args) => delay(1_000).then(() => save.apply(journal, args));
+  const runs = Array.from({ length: 6 }, (_, at) => hook({ ...command, tool_input: { command: `make ${at}` } }));
+  await expect.poll(() => inbox.open().filter(({ key }) => inbox.isWaitedFor(key))).toHaveLength(6);
+  journal.save = save;
+  runs[0].child.kill("SIGKILL");
+  await Promise.allSettled([runs[0]]);
+  await expect.poll(() => inbox.open()).toHaveLength(5);
+  for (const { key } of inbox.open()) await inbox.submit(key, picks(0));
+  for (const run of runs.slice(1)) expect(await decisionOf(run)).toEqual({ behavior: "allow" });
+});
+
+test("a prompt stays while its hook is too slow to reach the next hub", async () => {
+  const first = await rig.window();
+  const run = hook(command);
+  const { key } = await waiting(first.inbox);
+  run.child.kill("SIGSTOP");
+  rig.afterTest(() => run.child.kill("SIGCONT"));
+  await first.stop();
+  const { inbox } = await rig.window();
+  await delay(4_000);
+  expect(inbox.open()).toMatchObject([{ key }]);
+  run.child.kill("SIGCONT");
+  await inbox.submit((await waiting(inbox)).key, picks(0));
+  expect(await decisionOf(run)).toEqual({ behavior: "allow" });
+});

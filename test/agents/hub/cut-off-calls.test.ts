@@ -1,8 +1,10 @@
-// An answer is on record as collected, and its window goes before the receipt does.
+// An answer is on record as collected, and the hub goes before the receipt does.
 import fs from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
 import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
+import { Terms } from "../../../src/hub/terms";
+import { Peer } from "../../../src/protocol/peer";
 import { isWaitedFor, itemOn } from "../../support/desks";
 import { DIGEST } from "../../support/inbox";
 import { arrival, picks } from "../../support/window";
@@ -10,7 +12,6 @@ import { withWindows } from "../../support/with-windows";
 
 const rig = withWindows();
 const choice = { question: "Go?", options: ["Yes", "No"] };
-const NEVER = new Promise(() => {});
 
 afterEach(() => {
   vi.restoreAllMocks();
@@ -18,30 +19,19 @@ afterEach(() => {
 });
 
 function crashAfterNextSave(window) {
-  const { save } = window.journal;
-  window.journal.save = async (...args) => {
-    await save.apply(window.journal, args);
-    void window.stop();
-    await expect.poll(() => window.isOwner).toBe(false);
+  const { journal } = window;
+  const { save } = journal;
+  journal.save = async (...args) => {
+    await save.apply(journal, args);
+    await window.stop();
   };
-}
-
-/** `untilHeard` resolves once the bridge knows that its call is taken, which the window says after its first ping. */
-async function windowFor(agent) {
-  const ping = vi.fn(async () => {});
-  const untilHeard = async () => {
-    await expect.poll(() => ping).toHaveBeenCalled();
-    await agent.call("decision_status");
-  };
-  return { window: await rig.window({ ping }), untilHeard };
 }
 
 /** Leaves the agent with a `pending` receipt, no window, and the answer "No" in history. */
 async function loseReceipt(agent, request) {
-  const { window, untilHeard } = await windowFor(agent);
+  const window = await rig.window();
   const call = agent.ask({ ...request, wait_seconds: 3 });
   const { decision } = await itemOn(window, "Go?", isWaitedFor);
-  await untilHeard();
   crashAfterNextSave(window);
   await window.inbox.submit(decision.key, picks(1));
   expect(await call).toMatchObject({ status: "pending" });
@@ -62,12 +52,10 @@ test.each(["d", undefined])("with id %s, the next call gets it, and not as a rep
 test.each(["d", undefined])("with id %s, a call that fails in between changes nothing", async (decision_id) => {
   const agent = await rig.agent();
   await loseReceipt(agent, { ...choice, decision_id });
-  const { window, untilHeard } = await windowFor(agent);
-  const { inbox, journal } = window;
+  const { inbox, journal } = await rig.window();
   // The decision is found and the bridge is told so. Only the second read of its record fails.
   const { wait } = inbox;
   vi.spyOn(inbox, "wait").mockImplementationOnce(async (...args) => {
-    await untilHeard();
     vi.spyOn(journal, "findInHistory").mockRejectedValueOnce(new Error("EIO"));
     return wait.apply(inbox, args);
   });
@@ -76,7 +64,8 @@ test.each(["d", undefined])("with id %s, a call that fails in between changes no
 });
 
 test("a question with no id is not asked again if its bridge never heard that it was taken", async () => {
-  const first = await rig.window({ ping: () => NEVER });
+  const first = await rig.window();
+  vi.spyOn(Peer.prototype, "notify").mockImplementation(() => {});
   const call = (await rig.agent()).ask({ ...choice, wait_seconds: 5 });
   const { key } = await arrival(first.inbox, (each) => first.inbox.isWaitedFor(each.key));
   crashAfterNextSave(first);
@@ -89,16 +78,15 @@ test("a question with no id is not asked again if its bridge never heard that it
 test.each(["ask_user", "await_decision"])(
   "an answer that a repeated question was about to fetch reaches the next %s",
   async (tool) => {
-    let ping = async () => {};
-    const first = await rig.window({ ping: () => ping() });
+    const first = await rig.window();
     const agent = await rig.agent();
     const { decision_id } = await agent.ask({ ...choice, wait_seconds: 0 });
     await first.inbox.submit(first.inbox.open()[0].key, picks(1));
-    ping = () => NEVER;
+    vi.spyOn(Peer.prototype, "notify").mockImplementation(() => {});
     crashAfterNextSave(first);
     const givenUp = new AbortController();
     void agent.ask(choice, { signal: givenUp.signal });
-    await expect.poll(readBridgeLog).toContain("A window hung up on a call.");
+    await expect.poll(readBridgeLog).toContain("The hub hung up on a call.");
     givenUp.abort();
     await agent.call("decision_status");
     await rig.window();
@@ -108,21 +96,21 @@ test.each(["ask_user", "await_decision"])(
   },
 );
 
-test("a call whose time ends as its answer is stored and its window is taken over does not lose that answer", async () => {
-  const first = await rig.window();
+test("a call whose time ends as its answer is stored and its hub is replaced does not lose that answer", async () => {
+  const window = await rig.window();
+  const { inbox } = window;
   const agent = await rig.agent();
   const call = agent.ask({ ...choice, wait_seconds: 2 });
-  const { key } = await arrival(first.inbox, (each) => first.inbox.isWaitedFor(each.key));
+  const { key } = await arrival(inbox, (each) => inbox.isWaitedFor(each.key));
   const { rename } = fs.promises;
   vi.spyOn(fs.promises, "rename").mockImplementation(async (from, to) => {
     await rename(from, to);
     if (!to.endsWith(`-${key}.json`)) return;
-    await expect.poll(() => first.inbox.isWaitedFor(key)).toBe(false);
-    fs.writeFileSync(join(first.path, "owner"), "another window");
+    await expect.poll(() => inbox.isWaitedFor(key)).toBe(false);
+    fs.writeFileSync(join(new Terms(rig.home).folder, "2"), "the socket of a hub that died at once");
   });
   syncBuiltinESMExports();
-  await expect(first.inbox.submit(key, picks(1))).rejects.toThrow("closed just then");
-  expect(await call).toMatchObject({ status: "pending" });
-  await rig.window();
-  expectFirstTelling(await agent.ask({ ...choice, wait_seconds: 5 }));
+  await expect(inbox.submit(key, picks(1))).rejects.toThrow("no confirmation");
+  const receipt = await call;
+  expectFirstTelling(receipt.status === "pending" ? await agent.ask({ ...choice, wait_seconds: 5 }) : receipt);
 });

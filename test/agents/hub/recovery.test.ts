@@ -3,15 +3,14 @@ import { syncBuiltinESMExports } from "node:module";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { afterEach, expect, test, vi } from "vitest";
-import { Registry } from "../../../src/windows/registry";
+import { Terms } from "../../../src/hub/terms";
 import { isWaitedFor, itemOn, submitOn } from "../../support/desks";
-import { arrival, picks } from "../../support/window";
+import { memento } from "../../support/window";
 import { withWindows } from "../../support/with-windows";
-import { Unconfirmed } from "../../../src/decisions/desk/desk";
 
 const rig = withWindows();
 const choice = (question, more) => ({ decision_id: "d", question, options: ["Yes", "No"], ...more });
-const NEVER = new Promise(() => {});
+const other = (name = "other", more) => rig.window({ folders: [rig.scratch.folder(name)], ...more });
 
 afterEach(() => {
   vi.restoreAllMocks();
@@ -31,44 +30,28 @@ function breakFiles(module, name, pattern, code) {
   return () => (spy.mockRestore(), syncBuiltinESMExports());
 }
 
-test("a window that takes five seconds to reply is busy, not closed", async () => {
-  const { inbox } = await rig.window({ ping: () => delay(5_000) });
-  const agent = await rig.agent();
-  const [status, receipt] = await Promise.all([
-    agent.call("decision_status"),
-    agent.ask(choice("Go?", { wait_seconds: 0 })),
-  ]);
-  expect([status.route, receipt.status, inbox.open().length]).toEqual(["editor", "pending", 1]);
-});
-
-test("a question that meets a host with no window is not left there, but asked in a live window", async () => {
-  const live = await rig.window({ folders: [rig.scratch.folder("other")] });
-  const lost = await rig.window({ ping: () => NEVER, silentAfterMs: 400 });
-  const call = (await rig.agent()).ask(choice("Go?"));
-  await live.inbox.submit((await arrival(live.inbox)).key, picks(1));
-  expect(await call).toMatchObject({ answer: "No" });
-  expect([lost.inbox.all(), live.desk.items()]).toEqual([[], []]);
-});
-
-test.each([["sockets"], ["windows"], ["sockets", "windows"]])(
-  "a window is reached again, by bridges and other windows, each time that %s is deleted",
-  async (...folders) => {
-    const window = await rig.window();
+test.each(["its folder", "its socket"])(
+  "bridges and windows reach a hub again each time that %s is deleted",
+  async (what) => {
+    await rig.window({ heartbeatMs: 200 });
+    const terms = new Terms(rig.home);
     for (const round of ["First?", "Second?"]) {
-      await expect.poll(() => new Registry(rig.home).members.all().length).toBeGreaterThan(0);
-      for (const folder of folders) rmSync(join(rig.home, folder), { recursive: true, maxRetries: 5 });
+      rmSync(what === "its folder" ? join(rig.home, "hubs") : terms.newest().socket, {
+        recursive: true,
+        maxRetries: 5,
+      });
       const agent = await rig.agent();
       await expect.poll(async () => (await agent.call("decision_status")).window).toBe("project");
       const call = agent.ask(choice(round));
-      await arrival(window.inbox);
-      const neighbour = await rig.window({ folders: [rig.scratch.folder(round)] });
-      await submitOn(neighbour, await itemOn(neighbour, round), 0);
+      const neighbour = await other(round, { heartbeatMs: 200 });
+      await submitOn(neighbour, await itemOn(neighbour, round, isWaitedFor), 0);
       expect(await call).toMatchObject({ answer: "Yes" });
+      await neighbour.stop();
     }
   },
 );
 
-test("after the clock is set back, the bridge finds the reloaded window", async () => {
+test("after the clock is set back, a bridge finds the reloaded window", async () => {
   const now = Date.now;
   const ahead = vi.spyOn(Date, "now").mockImplementation(() => now() + 90_000);
   await (await rig.window()).stop();
@@ -77,10 +60,11 @@ test("after the clock is set back, the bridge finds the reloaded window", async 
   expect(await (await rig.agent()).call("decision_status")).toMatchObject({ route: "editor" });
 });
 
-test("a question that comes while a second window is still loading waits for it", async () => {
+test("a question that comes while a new hub is still loading waits for it", async () => {
   const first = await rig.window();
   const agent = await rig.agent();
   await agent.ask(choice("Before?", { decision_id: "before", wait_seconds: 0 }));
+  await first.stop();
   let finishLoading;
   const gate = new Promise((resolve) => (finishLoading = resolve));
   const { readFile } = fs.promises;
@@ -90,9 +74,6 @@ test("a question that comes while a second window is still loading waits for it"
   });
   syncBuiltinESMExports();
   const opening = rig.window();
-  await expect.poll(() => readFileSync(join(first.path, "owner"), "utf8")).not.toBe(first.id);
-  first.window.review();
-  await expect.poll(() => first.isOwner).toBe(false);
 
   const call = agent.ask(choice("During?"));
   expect(await Promise.race([call, delay(1_000, "still waiting")])).toBe("still waiting");
@@ -102,40 +83,73 @@ test("a question that comes while a second window is still loading waits for it"
   expect(await call).toMatchObject({ answer: "No" });
 });
 
+test("a project that cannot be read is named, its calls say so, and the others go on", async () => {
+  const [first, agent] = [await rig.window(), await rig.agent()];
+  await agent.ask(choice("Locked?", { wait_seconds: 0 }));
+  await first.stop();
+  const repair = breakFiles(fs.promises, "readdir", new RegExp(first.path), "EACCES");
+  const window = await other();
+  const call = (await rig.agent({ cwd: rig.scratch.folder("other") })).ask(choice("Go?"));
+  await submitOn(window, await itemOn(window, "Go?"), 0);
+  expect(await call).toMatchObject({ answer: "Yes" });
+  await expect.poll(() => window.warnings).toEqual([expect.stringMatching(/"project" cannot be read.*EACCES/)]);
+  expect((await agent.ask(choice("Locked?"))).error).toMatchObject({ code: "storage_failed", temporary: true });
+  repair();
+  await agent.ask(choice("Locked?", { wait_seconds: 0 }));
+  expect(window.desk.items()).toHaveLength(1);
+});
+
+test("a window's workspace state brings back a decision and its draft that the journal has lost", async () => {
+  const state = memento();
+  const [, first] = [await other(), await rig.window({ state })];
+  const agent = await rig.agent();
+  await agent.ask(choice("Go?", { wait_seconds: 0 }));
+  const { key } = (await itemOn(first, "Go?")).decision;
+  await first.desk.act({ type: "draft", key, entries: [{ picked: [], text: "half" }], comments: [] });
+  await expect.poll(() => JSON.stringify([...state.values])).toContain("half");
+  const copy = memento();
+  for (const [name, value] of state.values) await copy.update(name, value);
+  await first.stop();
+  rmSync(first.path, { recursive: true });
+  await first.hub.close();
+
+  const { draft } = await itemOn(await rig.window({ state: copy }), "Go?");
+  expect([draft.entries[0].text, fs.readdirSync(join(first.path, "live"))]).toEqual(["half", [`${key}.json`]]);
+});
+
 test("out of file handles at load, a window sets nothing aside, says so, and loads once there are some", async () => {
   const first = await rig.window();
-  const call = (await rig.agent()).ask(choice("Go?"));
-  await itemOn(first, "Go?", isWaitedFor);
+  const agent = await rig.agent();
+  await agent.ask(choice("Go?", { wait_seconds: 0 }));
   await first.stop();
-  const mend = breakFiles(fs.promises, "readFile", /\/live\//, "EMFILE");
+  const repair = breakFiles(fs.promises, "readFile", /\/live\//, "EMFILE");
   const second = await rig.window();
-  await expect.poll(() => second.warnings).toEqual([expect.stringMatching(/keeps trying.*EMFILE/)]);
-  mend();
+  await expect.poll(() => second.warnings).toEqual([expect.stringMatching(/EMFILE.*tried again/)]);
+  repair();
+  const call = agent.ask(choice("Go?"));
   await submitOn(second, await itemOn(second, "Go?", isWaitedFor), 0);
   expect(await call).toMatchObject({ answer: "Yes" });
   expect(fs.readdirSync(second.path)).not.toContain("damaged");
 });
 
-test("an owner file that cannot be read for a moment is no takeover", async () => {
+test("a term that cannot be read for a moment is not taken for another hub", async () => {
   const window = await rig.window();
   const call = (await rig.agent()).ask(choice("Go?"));
   const item = await itemOn(window, "Go?", isWaitedFor);
-  const mend = breakFiles(fs, "readFileSync", /\/owner$/, "EIO");
+  const repair = breakFiles(fs, "readFileSync", /\/hubs\/\w+\/1$/, "EIO");
   await expect(submitOn(window, item, 0)).rejects.toThrow("EIO");
-  window.window.review();
-  await expect.poll(() => window.logged).toContainEqual(expect.stringContaining("code=EIO"));
-  mend();
+  repair();
   await submitOn(window, item, 1);
-  expect([await call, window.client.closing.aborted]).toMatchObject([{ answer: "No" }, false]);
+  expect(await call).toMatchObject({ answer: "No" });
 });
 
 test("an answer whose flush fails is not there after a reload either", async () => {
   const window = await rig.window();
   void (await rig.agent()).ask(choice("Go?"));
   const item = await itemOn(window, "Go?", isWaitedFor);
-  const mend = breakFiles(fs.promises, "open", /\/history$/, "EIO");
+  const repair = breakFiles(fs.promises, "open", /\/history$/, "EIO");
   await expect(submitOn(window, item, 0)).rejects.toThrow("could not be saved");
-  mend();
+  repair();
   await window.stop();
   expect((await rig.window()).inbox.all()).toMatchObject([{ status: "pending" }]);
 });
@@ -156,7 +170,7 @@ test("a bridge's troubles can be read afterwards, and the logs hold no question,
   expect(log + window.logged.join()).not.toContain("hunter2");
 });
 
-test("a record that the former owner renames while the new one lists the folder is loaded", async () => {
+test("a record that the former hub renames while the new one lists the folder is loaded", async () => {
   const first = await rig.window();
   await (await rig.agent()).ask(choice("Go?", { wait_seconds: 0 }));
   const file = join(first.path, "live", `${first.inbox.all()[0].key}.json`);
@@ -172,23 +186,24 @@ test("a record that the former owner renames while the new one lists the folder 
   expect((await rig.window()).inbox.open()).toHaveLength(1);
 });
 
-test("a question that is stored as its window loses the workspace is not asked in another project too", async () => {
-  const elsewhere = await rig.window({ folders: [rig.scratch.folder("elsewhere")] });
+test("a hub whose journal was claimed by a window of an earlier release loads it anew before it writes", async () => {
   const window = await rig.window();
-  const { save } = window.journal;
-  window.journal.save = async (...args) => {
-    await save.apply(window.journal, args);
-    window.journal.save = save;
-    await new Registry(rig.home).entries.remove(window.id);
-    fs.writeFileSync(join(window.path, "owner"), "a window that died at once");
-    // Until the bridge has looked again, the project has no window at all.
-    const mend = breakFiles(fs.promises, "mkdir", /\/windows$/, "EIO");
-    setTimeout(mend, 1_000);
-    throw new Unconfirmed();
-  };
   const call = (await rig.agent()).ask(choice("Go?"));
-  await submitOn(window, await itemOn(window, "Go?", isWaitedFor), 1);
+  const item = await itemOn(window, "Go?", isWaitedFor);
+  const { hub } = window;
+  fs.writeFileSync(join(window.path, "owner"), "0123456789abcdef");
+  await expect(submitOn(window, item, 0)).rejects.toThrow("no confirmation");
+  await expect.poll(() => window.hub !== hub && window.inbox.isWaitedFor(item.decision.key)).toBe(true);
+  await submitOn(window, item, 1);
   expect(await call).toMatchObject({ answer: "No" });
-  expect([window.inbox.all(), elsewhere.logged.filter((line) => line.includes("decision"))]).toEqual([[], []]);
-  expect(fs.readdirSync(elsewhere.path)).toEqual(["owner"]);
+});
+
+test("a view that throws in the middle of an update costs the window no decision", async () => {
+  const window = await rig.window();
+  const seen = [];
+  window.desk.onSaved(() => expect.unreachable("A broken view."));
+  window.desk.onSaved(({ item }) => seen.push(item.decision.id));
+  const agent = await rig.agent();
+  await Promise.all(["a", "b", "c"].map((id) => agent.ask(choice(id, { decision_id: id, wait_seconds: 0 }))));
+  await expect.poll(() => [window.desk.items().length, seen.toSorted()]).toEqual([3, ["a", "b", "c"]]);
 });

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { cli, root } from "../../../scripts/paths.mjs";
@@ -12,6 +12,11 @@ import { withWindows } from "../../support/with-windows";
 const rig = withWindows();
 const choice = { decision_id: "d", question: "Go?", options: ["Yes", "No"] };
 const script = (...args) => runCli(rig.userHome, ["ask", "Go?", "--option", "Yes", ...args], { cwd: rig.project });
+
+const filesWith = (text) =>
+  readdirSync(rig.home, { recursive: true }).filter(
+    (file) => file.endsWith(".json") && readFileSync(join(rig.home, file), "utf8").includes(text),
+  );
 
 /** An agent asks and quits. Resolves with its decision's item. */
 async function askAndQuit(window, more) {
@@ -81,16 +86,39 @@ test.each([
   expect(window.desk.items()).toEqual([]);
 });
 
-test("a decline given in a fallback window is handed over in the project's own", async () => {
-  const fallback = await rig.window({ folders: [rig.scratch.folder("elsewhere")] });
-  await fallback.inbox.decline((await askAndQuit(fallback)).decision.key, types("no way"));
+test("a decline given before its project was ever opened is handed over there, and is then in history once", async () => {
+  const elsewhere = await rig.window({ folders: [rig.scratch.folder("elsewhere")] });
+  const { key } = (await askAndQuit(elsewhere)).decision;
+  await elsewhere.desk.act({ type: "decline", key, entries: types("no way"), comments: [] });
   const window = await rig.window();
-  await itemOn(window, "Go?");
   const { call, handOver } = await askAgain(window);
   await handOver();
   expect(await call).toMatchObject({ status: "declined", note: "no way" });
-  expect(fallback.inbox.all()).toEqual([]);
+  expect([window.inbox.all(), filesWith("no way")]).toEqual([[], [expect.stringContaining("history")]]);
+  await window.link.request("clearHistory", "this project");
+  expect(filesWith("no way")).toEqual([]);
 });
+
+test("a discarded question that nobody waits for goes with the history", async () => {
+  const window = await rig.window();
+  await (await rig.agent()).ask({ ...choice, wait_seconds: 0 });
+  await window.desk.act({ type: "discard", key: (await itemOn(window, "Go?")).decision.key });
+  expect(filesWith("Go?")).toHaveLength(1);
+  await window.link.request("clearHistory", "all");
+  expect(filesWith("Go?")).toEqual([]);
+});
+
+test.each(["opens", "closes"])(
+  "a restarted agent adopts its question after its project's window %s",
+  async (change) => {
+    const other = await rig.window({ folders: [rig.scratch.folder("elsewhere")] });
+    const own = change === "closes" ? await rig.window() : undefined;
+    const { decision } = await askAndQuit(other);
+    await (own ? own.stop() : rig.window());
+    const again = await askAgain(other);
+    expect([again.decision.key, other.desk.items().length]).toEqual([decision.key, 1]);
+  },
+);
 
 test("an earlier answer is not offered for another context, and own words do not pass where only presets count", async () => {
   const window = await rig.window();
