@@ -14,7 +14,7 @@ import { Terms } from "./terms";
 interface ProjectsParts extends ProjectParts {
   home: string;
   storagePath: string;
-  identityOf(folder: string): string;
+  identityOf(this: void, folder: string): string;
 }
 
 /** A line in the log waits until the form is up or the receipt has gone. */

@@ -21,7 +21,7 @@ export interface ToolCall extends Call {
   /** The longest that this call may wait. */
   waitSeconds: number;
   /** Says what to return, and what to go on waiting for, if the connection is lost from here on. */
-  accepted(result: ToolResult): void;
+  accepted(this: void, result: ToolResult): void;
 }
 
 /** The structured content of a result: a receipt, a status, a job or a failure. */

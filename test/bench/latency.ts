@@ -101,7 +101,7 @@ async function durableWrite(window) {
   await handle.sync().finally(() => handle.close());
 }
 
-const connectToFloor = (window) => connect(join(window.editor.userHome, `floor-${window.entry.pid}`));
+const connectToFloor = (window) => connect(join(window.editor.userHome, `floor-${window.pid}`));
 
 /** The floor's panel and ours, and how to time and close each. */
 async function panelsOf(window) {

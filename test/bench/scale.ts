@@ -46,7 +46,7 @@ export async function measureHistory(window, agent) {
   const session = await window.page.context().newCDPSession(window.page);
   for (let block = 0; block < 5; block++) {
     await churn(agent, 2_000);
-    host.push(residentMegabytes(window.entry.pid).toFixed(0));
+    host.push(residentMegabytes(window.pid).toFixed(0));
     await session.send("HeapProfiler.collectGarbage");
     page.push(((await session.send("Runtime.getHeapUsage")).usedSize / 2 ** 20).toFixed(0));
   }

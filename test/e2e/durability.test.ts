@@ -83,7 +83,9 @@ test("after the browser is killed its host is not ready, and the journal alone b
   await rig.window.text.fill("from the journal");
   await rig.editor.draftSaved("from the journal");
   await editor.killBrowser();
-  expect(await agent.call("decision_status")).toMatchObject({ ready: false, route: "none", in_closed_windows: ["d"] });
+  await expect
+    .poll(() => agent.call("decision_status"), { timeout: 60_000, interval: 1_000 })
+    .toMatchObject({ ready: false, route: "none", in_closed_windows: ["d"] });
 
   await editor.launchBrowser("a new profile, with no workspace state");
   const window = (rig.window = await editor.open());

@@ -81,7 +81,7 @@ test("with three projects, of which one is closed, every blocked call is answere
   await window.page.keyboard.press("Escape");
 });
 
-test("the focused window gets one alert for another's question, and a second window on a folder takes it over", async () => {
+test("the focused window gets one alert for another's question, and a second window on its folder shows it too", async () => {
   const { editor, window: here } = rig;
   const there = await editor.open("fourth");
   await there.setFocused(false);

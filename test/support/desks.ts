@@ -3,7 +3,9 @@ import { until } from "./until";
 /** Resolves with the item that has this question, once a window's desk shows it as `matches` wants it. */
 export function itemOn(window, question, matches = (_) => true) {
   const isIt = (item) => item.decision.form.questions[0].text === question && matches(item);
-  return until(() => window.desk.items().find(isIt), `"${question}" on the desk`, 30_000);
+  // A test acts sooner than a person can, so it leaves a decision alone until that is saved.
+  const isSaved = ({ decision, project }) => window.hub?.projects.at(project.path).inbox.get(decision.key);
+  return until(() => window.desk.items().filter(isIt).find(isSaved), `"${question}" on the desk`, 30_000);
 }
 
 export const isWaitedFor = (item) => item.isWaitedFor;

@@ -21,7 +21,6 @@ export async function openWindow({ home, folders, state = memento(), described =
   const log = createLog((line) => logged.push(line));
   const looks = { name: basename(folders[0] ?? "empty"), folders, isFocused: false, showsNotices: true };
   const description = { ...looks, focusedAt: Date.now(), ...described };
-  let lease;
   const client = new WindowClient({
     home,
     state,
@@ -29,12 +28,12 @@ export async function openWindow({ home, folders, state = memento(), described =
     storagePath: join(home, "storage"),
     identity: folders.join() || "no folder",
     identityOf: (folder) => folder,
-    describe: () => ({ ...description, runsJobs: lease?.isHeld ?? false }),
+    describe: () => ({ ...description, runsJobs: lease.isHeld }),
     revealTerminal: async () => false,
-    warn: (message) => warnings.push(message),
+    warn: (message) => void warnings.push(message),
     ...more,
   });
-  lease = new JobLease(client, log);
+  const lease = new JobLease(client, log);
   lease.onTaken((closing) => onLease({ client, closing, assertOwner: lease.assertHeld }));
   const link = await client.start();
   links.set(link, `${home} ${more.machine}`);
@@ -45,7 +44,16 @@ export async function openWindow({ home, folders, state = memento(), described =
   const hosted = () => hub().projects.at(client.project.path);
   const { desk, runs, asker, project } = client;
   return {
-    ...{ client, link, lease, desk, runs, asker, project, path: project.path, warnings, logged },
+    client,
+    link,
+    lease,
+    desk,
+    runs,
+    asker,
+    project,
+    path: project.path,
+    warnings,
+    logged,
     get hub() {
       return hub();
     },

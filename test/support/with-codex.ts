@@ -36,7 +36,10 @@ export function withCodex() {
       serveCodexCall: async (call) => (await service).serve(call),
       onLease: ({ client: { asker, project, runs }, ...lease }) => {
         service = CodexService.open({
-          ...{ ...lease, asker, runs, deadlineSeconds },
+          ...lease,
+          asker,
+          runs,
+          deadlineSeconds,
           path: project.path,
           userHome: rig.userHome,
           editors: { unsaved: () => unsaved.files },

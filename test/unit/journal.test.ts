@@ -217,7 +217,10 @@ test("each kind of form in format 2 gets its kind, and keeps all that was asked 
   const { inbox, collect, warnings } = await openFixture("format-2-kinds");
   const find = (id) => inbox.find(caller("claude-code:s"), id);
   expect(warnings).toEqual([]);
-  expect(inbox.all()).toMatchObject([{ form: { kind: "change", job: "job-0123456789abcdef", files: ["a.txt"] } }]);
+  expect(inbox.all()).toMatchObject([
+    { id: "run" },
+    { form: { kind: "change", job: "job-0123456789abcdef", files: ["a.txt"] } },
+  ]);
 
   const allowed = await find("allowed");
   expect([titleOf(allowed.form), outcomeOf(allowed), isAllowed(allowed), isRoutine(allowed)]).toEqual([

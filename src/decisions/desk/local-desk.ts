@@ -48,11 +48,10 @@ export class LocalDesk {
 
   async act(intent: Exclude<Intent, { type: "stopRun" }>): Promise<void> {
     const source = this.#sourceOf(intent.key);
-    if (source) return void (await this.#carryOut(intent, source));
-    // What comes too late to matter is no failure.
-    if (intent.type === "draft" || intent.type === "archive") return;
-    const isTakeBack = intent.type === "takeBack";
-    throw new Error(isTakeBack ? "Too late: that answer has been collected." : "That decision is no longer open.");
+    if (source) await this.#carryOut(intent, source);
+    else if (intent.type === "takeBack") throw new Error("Too late: that answer has been collected.");
+    // A draft or an archiving that comes too late to matter is no failure.
+    else if (intent.type !== "draft" && intent.type !== "archive") throw new Error("That decision is no longer open.");
   }
 
   #sourceOf(key: string): Source | undefined {

@@ -1,5 +1,7 @@
+import { basename } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import axe from "axe-core";
+import { windowsAt } from "../hub";
 import { until } from "../until";
 
 export const PAST_THE_GUARD_MS = 450;
@@ -20,15 +22,18 @@ export class EditorWindow {
     this.toasts = page.locator(".notifications-toasts .notification-list-item");
   }
 
-  get entry() {
-    return this.editor.entries().find(({ folders }) => folders[0] === this.folder);
+  /** Does something that starts a new extension host, and waits until that one has joined the hub. */
+  async restartedBy(action) {
+    const { home, knownHosts } = this.editor;
+    for (const { pid } of await windowsAt(home)) knownHosts.add(pid);
+    await action();
+    const isNew = ({ name, pid }) => name === basename(this.folder) && !knownHosts.has(pid);
+    this.pid = (await until(async () => (await windowsAt(home)).find(isNew), "the window to join", 90_000)).pid;
+    knownHosts.add(this.pid);
   }
 
-  /** Does something that starts a new extension host, and waits until that one has registered. */
-  async restartedBy(action) {
-    const known = new Set(this.editor.entries().map(({ id }) => id));
-    await action();
-    await until(() => this.entry && !known.has(this.entry.id), "the window to register", 90_000);
+  async isHub() {
+    return (await windowsAt(this.editor.home)).some(({ pid, isHub }) => isHub && pid === this.pid);
   }
 
   reload() {
@@ -36,7 +41,7 @@ export class EditorWindow {
   }
 
   killHost() {
-    return this.restartedBy(() => process.kill(this.entry.pid, "SIGKILL"));
+    return this.restartedBy(() => process.kill(this.pid, "SIGKILL"));
   }
 
   async quickOpen(typed, label) {

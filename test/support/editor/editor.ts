@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { chromium } from "playwright-core";
@@ -34,6 +34,7 @@ export class Editor {
   home = join(this.userHome, ".ask-user");
   profile = this.scratch.folder("profile");
   storage = join(this.profile, "data", "User", "globalStorage", "ask-user.ask-user");
+  knownHosts = new Set();
   #agents = [];
 
   async start({ settings, extensions = [vsix], env, flags, viewport = { width: 1280, height: 800 }, scale = 1 } = {}) {
@@ -84,18 +85,6 @@ export class Editor {
     const agent = await connectAgent({ home: this.home, cwd, flags: ["--wait", "150"], ...options });
     this.#agents.push(agent);
     return agent;
-  }
-
-  /** The registry entries of open windows, the newest owner first. */
-  entries() {
-    try {
-      const folder = join(this.home, "windows");
-      const files = readdirSync(folder).filter((file) => file.endsWith(".json"));
-      const entries = files.map((file) => JSON.parse(readFileSync(join(folder, file), "utf8")));
-      return entries.filter((entry) => !entry.closedAt && !entry.isCaretaker).sort((a, b) => b.claimedAt - a.claimedAt);
-    } catch {
-      return [];
-    }
   }
 
   /** A path in the journal, while there is only one workspace. */

@@ -52,10 +52,11 @@ test("a form is built while its question is flushed, no caller knows of it, and 
 
 test("an image that is attached while its question is flushed is kept", async () => {
   const { inbox, desk, ask } = createDesk({ ...memoryStore(), save: () => delay(20) });
-  const attached = new Promise((resolve) =>
-    inbox.onArriving((key) => resolve(desk.act({ type: "attach", key, base64: "" }))),
-  );
-  const [{ key }] = await Promise.all([ask("a"), attached]);
+  const asked = ask("a");
+  await new Promise((resolve) => inbox.onChange(resolve));
+  const { key } = desk.items()[0].decision;
+  expect(inbox.all()).toEqual([]);
+  await Promise.all([asked, desk.act({ type: "attach", key, base64: "" })]);
   expect(desk.item(key).draft.images).toHaveLength(1);
 });
 
