@@ -44,7 +44,9 @@ export async function serveWindow(
     forget: ({ path, key }) => projects.at(path).forget(key),
     clearHistory: async (scope) => {
       const cleared = scope === "all" ? projects.all() : [project];
-      for (const each of cleared) await each.clearHistory();
+      // All are cleared that can be, before the first failure is told.
+      const clearings = cleared.map((each) => each.clearHistory());
+      await Promise.allSettled(clearings).then(() => Promise.all(clearings));
       return cleared.map(({ path }) => path);
     },
     showTerminal: async (pids) => {

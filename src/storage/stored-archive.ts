@@ -23,7 +23,10 @@ export class StoredArchive implements Archive {
   ) {}
 
   async *newestFirst(shelves = SHELVES): AsyncGenerator<Past> {
-    const found = (await Promise.all((await this.#projects()).map((project) => recordsOf(project, shelves)))).flat();
+    const paths = (await Promise.all(this.storagePaths.map(workspacePaths))).flat();
+    const listed = await Promise.allSettled(paths.map(async (path) => recordsOf(await this.#projectAt(path), shelves)));
+    // The hub tells the person of a project that cannot be read. It must not hide the history of the others.
+    const found = listed.flatMap((each) => (each.status === "fulfilled" ? each.value : []));
     for (const each of found.sort((a, b) => (a.file < b.file ? 1 : -1))) {
       const decision = await read(each);
       if (!decision) continue;
@@ -36,13 +39,9 @@ export class StoredArchive implements Archive {
     return readFile(path).catch(unlessMissing(undefined));
   }
 
-  async #projects(): Promise<Project[]> {
-    const paths = (await Promise.all(this.storagePaths.map(workspacePaths))).flat();
-    const projectAt = async (path: string): Promise<Project> =>
-      path === this.own.path
-        ? this.own
-        : { workspace: workspaceIdOf(path), name: "", ...(await readLabel(path)), path, window: "other" };
-    return Promise.all(paths.map(projectAt));
+  async #projectAt(path: string): Promise<Project> {
+    if (path === this.own.path) return this.own;
+    return { workspace: workspaceIdOf(path), name: "", ...(await readLabel(path)), path, window: "other" };
   }
 }
 

@@ -170,20 +170,3 @@ test.each([
 ])("the content hash of %j is release 1's", (request, hash) => {
   expect(parseRequest(request).contentHash).toBe(hash);
 });
-
-test("a window's entry keeps the format that running bridges read", async () => {
-  const { id } = await rig.window();
-  const [text, number] = [expect.any(String), expect.any(Number)];
-  expect(JSON.parse(readFileSync(join(rig.home, "windows", `${id}.json`), "utf8"))).toMatchObject({
-    format: 1,
-    id,
-    workspace: text,
-    name: "project",
-    folders: [rig.project],
-    pid: process.pid,
-    socket: text,
-    claimedAt: number,
-    focusedAt: number,
-    open: 0,
-  });
-});

@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { once } from "node:events";
 import { open, rename, rm, writeFile } from "node:fs/promises";
 import { connect } from "node:net";
@@ -169,6 +170,25 @@ export async function measureLatency(window, agent) {
   floor.destroy();
 }
 
+/** In turn, because the hub's window and another are to be compared within 3 ms. */
+export async function measureOtherWindow(hubWindow, hubAgent) {
+  const { editor } = hubWindow;
+  const other = await editor.open("other");
+  await other.page.evaluate(notePaints);
+  const agent = await editor.agent(other.folder);
+  assert.ok(await hubWindow.isHub());
+  await delay(10_000);
+  const [here, there] = [[], []];
+  for (let block = 0; block < 5; block++) {
+    here.push(await mediansOf(7, () => ourRoundTrip(hubWindow, hubAgent)));
+    there.push(await mediansOf(7, () => ourRoundTrip(other, agent)));
+  }
+  const more = (part) => median(there.map((each) => each[part])) - median(here.map((each) => each[part]));
+  reportValue("Call until painted, more in another window", more("shown"), 3, "ms");
+  reportValue("Submit until the receipt, more in another window", more("answered"), 3, "ms");
+  await other.page.close();
+}
+
 export async function measureTyping(window, agent) {
   const options = Array.from({ length: 200 }, (_, index) => ({
     label: `Finding ${index}`,
@@ -213,7 +233,7 @@ export async function measureParts(window, agent) {
   reportValue("  a flushed file and its flushed rename", write, undefined, "ms");
   reportValue("  agent to bridge and back", bridge, undefined, "ms");
   reportValue("  extension host to window and back", ping, undefined, "ms");
-  reportValue("  finding the window, and the provider", status - bridge - ping, undefined, "ms");
+  reportValue("  bridge to hub and back", status - bridge, undefined, "ms");
 
   await ourRoundTrip(window, agent);
   const frame = await window.frame();

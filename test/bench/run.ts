@@ -1,5 +1,5 @@
 // Measures the packaged extension in the real editor. Name parts to run only those:
-// bridge, rendering, first, latency, activation, typing, history, open, windows.
+// bridge, rendering, first, latency, activation, typing, history, open, windows, hub.
 import { cpus } from "node:os";
 import { ensureBrowser } from "../../scripts/browser.mjs";
 import { ensureCodeServer } from "../../scripts/code-server.mjs";
@@ -8,7 +8,15 @@ import { Editor } from "../support/editor/editor";
 import { packHelper } from "../support/editor/helper-extension";
 import { measureBridgeSize, measureBridgeStart } from "./bridge";
 import { FLOOR, STOPWATCH } from "./floor";
-import { measureFirstForm, measureLatency, measureParts, measureTyping, notePaints } from "./latency";
+import { measureClosedProjects, measureFailover, measurePromptBurst } from "./hub";
+import {
+  measureFirstForm,
+  measureLatency,
+  measureOtherWindow,
+  measureParts,
+  measureTyping,
+  notePaints,
+} from "./latency";
 import { measureActivation, measureHistory, measureOpen } from "./scale";
 import { measureRendering } from "./rendering";
 import { measureIdle, measureWindows } from "./windows";
@@ -34,6 +42,7 @@ try {
   if (wants("first")) await measureFirstForm(window, agent);
   if (wants("latency")) await measureLatency(window, agent);
   if (wants("latency")) await measureParts(window, agent);
+  if (wants("latency")) await measureOtherWindow(window, agent);
   if (wants("activation")) await measureActivation(window);
   if (wants("typing")) await measureTyping(window, agent);
   if (wants("history")) await measureHistory(window, agent);
@@ -44,6 +53,13 @@ try {
     await editor.stop();
     editor = await new Editor().start();
     await measureWindows(await editor.open());
+  }
+  if (wants("hub")) {
+    await editor.stop();
+    editor = await new Editor().start();
+    const last = await measureFailover(editor);
+    await measurePromptBurst(last);
+    await measureClosedProjects(last);
   }
 } catch (error) {
   // Shown now, because closing the editor also fails every call that is still waiting.

@@ -21,6 +21,21 @@ export async function timeReviewList(window) {
   return elapsed;
 }
 
+/** Resolves with the time at which a window's status bar comes to count this many decisions. */
+export function whenCounted({ page }, count) {
+  const watch = (text) =>
+    new Promise((resolve) => {
+      const bar = document.querySelector(".statusbar");
+      const observer = new MutationObserver(() => {
+        if (!document.getElementById("ask-user.ask-user.decisions")?.textContent.trim().startsWith(text)) return;
+        observer.disconnect();
+        resolve(performance.timeOrigin + performance.now());
+      });
+      observer.observe(bar, { subtree: true, childList: true, characterData: true });
+    });
+  return page.evaluate(watch, `${count} decisions`);
+}
+
 /** Ten real windows with a hundred open decisions each, seen from the first. */
 export async function measureWindows(window) {
   const { editor, page } = window;
@@ -37,18 +52,16 @@ export async function measureWindows(window) {
   const where = `${WINDOWS} windows and ${WINDOWS * EACH} open`;
   reportValue(`Opening the review list, ${where}`, (await inTurn(9, () => timeReviewList(window)))[0], 150, "ms");
 
-  // The question is withdrawn and asked again, and the time runs from the call until this window's count changes.
+  // The question is withdrawn and asked again, and the time runs from the call until the last window's count changes.
   const other = agents.at(-1);
   let number = EACH - 1;
   const timeChange = (count, change) => async () => {
     await delay(1_000);
-    const shown = window.statusBar.evaluate(async (item, text) => {
-      while (!item.textContent.includes(text)) await new Promise(requestAnimationFrame);
-      return performance.timeOrigin + performance.now();
-    }, `${count} decisions`);
+    const shown = Promise.all(windows.map((each) => whenCounted(each, count)));
+    await delay(500);
     const started = now();
     await change();
-    return (await shown) - started;
+    return Math.max(...(await shown)) - started;
   };
   const withdraw = timeChange(WINDOWS * EACH - 1, () =>
     other.call("withdraw_decision", { decision_id: `d${number++}` }),
@@ -58,7 +71,7 @@ export async function measureWindows(window) {
     withdraw,
     timeChange(WINDOWS * EACH, () => ask(other, number)),
   );
-  reportValue("A change until another window shows it", Math.max(...changes), 200, "ms");
+  reportValue(`A change until ${WINDOWS} windows show it`, Math.max(...changes), 50, "ms");
 
   const icon = (name) => page.locator(`.activitybar a[aria-label^="${name}"]`);
   const openSidebar = async () => {

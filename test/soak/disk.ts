@@ -1,29 +1,36 @@
-// A disk that now and then fails, and that forgets at a power cut whatever was not flushed.
+// A disk that now and then fails or turns slow, and that forgets at a power cut whatever was not flushed.
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
 import { dirname, join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
 import { ledgerAt } from "./ledger";
 
 const RECORD = /\/workspaces\/\w+\/(live|history|drafts)(\/|$)/;
 const FAILURE_RATE = 0.002;
 /** One failure at a time, so that a failed write can be undone. */
 const CALM_MS = 1_000;
+const SLOW = { rate: 0.001, spellMs: 1_500, longestCallMs: 250 };
 
 const ledgerIn = (folder) => ledgerAt(join(folder, "unflushed"));
 
 /** For a host process. `folder` holds the notes on what is not flushed, and the files that renames replaced. */
-export function wearOutDisk(folder, onFailure) {
+export function wearOutDisk(folder, onTrouble) {
   const { note } = ledgerIn(folder);
   const real = { ...fs.promises };
   const unflushed = new Set();
-  let failedAt = 0;
+  let [failedAt, slowUntil] = [0, 0];
   const patch = (name, act) => {
     fs.promises[name] = async (path, ...rest) => {
       if (!RECORD.test(String(path))) return real[name](path, ...rest);
+      if (performance.now() > slowUntil && Math.random() < SLOW.rate) {
+        slowUntil = performance.now() + SLOW.spellMs;
+        onTrouble("slow");
+      }
+      if (performance.now() < slowUntil) await delay(Math.random() * SLOW.longestCallMs);
       if (Math.random() > FAILURE_RATE || performance.now() - failedAt < CALM_MS) return act(path, ...rest);
       failedAt = performance.now();
-      onFailure();
+      onTrouble("failure");
       const code = ["EIO", "ENOSPC", "EMFILE"][Math.floor(Math.random() * 3)];
       throw Object.assign(new Error(`${code}: injected`), { code });
     };

@@ -2,47 +2,38 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { Unconfirmed } from "../../src/decisions/desk/desk";
 import { earlierReply } from "../../src/decisions/desk/hand-over";
+import { LocalDesk } from "../../src/decisions/desk/local-desk";
 import { canTakeBack, isOpen } from "../../src/decisions/lifecycle";
-import { WorkspaceHost } from "../../src/windows/workspace-host";
 import { openWindow, types } from "../support/window";
 import { wearOutDisk } from "./disk";
 import { ledgerAt } from "./ledger";
 
 const [home, folder, ledger, disk] = process.argv.slice(2);
 const { note } = ledgerAt(ledger);
-wearOutDisk(disk, () => note({ event: "failure" }));
+wearOutDisk(disk, (event) => note({ event }));
 process.stdin.on("end", () => process.exit()).resume();
 
-// Every owner, caretakers too, notes each state of a decision that it has loaded or saved.
-const { claim } = WorkspaceHost.prototype;
-const watched = new WeakSet();
-WorkspaceHost.prototype.claim = function () {
-  const noteState = ({ key, revision, status, caller: { pid, conversation }, form }) =>
-    note({
-      event: "stored",
-      key,
-      revision,
-      status,
-      pid,
-      conversation,
-      question: form.questions[0].text,
-      at: Date.now(),
-    });
-  if (!watched.has(this)) {
-    watched.add(this);
-    this.inbox.onSaved(({ decision }) => noteState(decision));
-    const { load } = this.journal;
-    this.journal.load = async () => {
-      const stored = await load.call(this.journal);
-      for (const { decision } of stored) noteState(decision);
-      return stored;
-    };
-  }
-  return claim.call(this);
+function noteState({ key, revision, status, caller: { pid, conversation }, form }) {
+  note({ event: "stored", key, revision, status, pid, conversation, question: form.questions[0].text, at: Date.now() });
+}
+
+// Every hub notes each state of a decision that it has loaded or saved.
+const { add } = LocalDesk.prototype;
+LocalDesk.prototype.add = function (project) {
+  const { inbox, journal } = project;
+  const { load } = journal;
+  inbox.onSaved(noteState);
+  journal.load = async () => {
+    const stored = await load.call(journal);
+    for (const { decision } of stored) noteState(decision);
+    return stored;
+  };
+  add.call(this, project);
 };
 
-const own = await openWindow({ home, folders: [folder], reloadMs: 600 });
-const desk = own.desk;
+// With so quick a heartbeat, a hub that is merely busy is also replaced now and then.
+const own = await openWindow({ home, folders: [folder], heartbeatMs: 300 });
+const { desk } = own;
 const busy = new Set();
 
 /** The attempt is noted before it is made, so that a kill cannot hide it. */
@@ -73,8 +64,7 @@ async function actOn({ decision, project }) {
 
 for (;;) {
   await delay(40 + Math.random() * 40);
-  // Two windows on one folder take it from each other, as the focus moves.
-  if (Math.random() < 0.01) void own.window.takeOver();
+  if (Math.random() < 0.01) own.focus();
   for (const item of desk.items().filter(({ decision }) => !busy.has(decision.key) && Math.random() < 0.15)) {
     busy.add(item.decision.key);
     void actOn(item)

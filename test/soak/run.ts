@@ -1,4 +1,4 @@
-// Drives real bridges through real windows and journals, while processes are killed and the disk fails.
+// Drives real bridges through real windows and journals, while processes are killed or frozen and the disk fails or crawls.
 // `npm run soak -- 1000 50` is a shorter run, with that many decisions and kills.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
@@ -7,6 +7,8 @@ import { setTimeout as delay } from "node:timers/promises";
 import { inspect } from "node:util";
 import { bundled } from "../../scripts/bundle.mjs";
 import { connectAgent, PROTOCOLS } from "../../scripts/mcp-client.mjs";
+import { Terms } from "../../src/hub/terms";
+import { windowsAt } from "../support/hub";
 import { createScratch } from "../support/scratch";
 import { until } from "../support/until";
 import { cutPower } from "./disk";
@@ -22,7 +24,16 @@ const [home, disk, ledger] = [scratch.folder("home"), scratch.folder("disk"), jo
 const hostScript = await bundled("test/soak/host.ts");
 const projects = ["a", "b", "c"].map((name) => scratch.folder(name));
 const pick = (list) => list[Math.floor(Math.random() * list.length)];
-const counts = { "window kills": 0, "power cuts": 0, "writes dropped": 0, "bridge kills": 0, "calls timed out": 0 };
+const COUNTED = [
+  "window kills",
+  "hub kills",
+  "hub freezes",
+  "power cuts",
+  "writes dropped",
+  "bridge kills",
+  "calls timed out",
+];
+const counts = Object.fromEntries(COUNTED.map((name) => [name, 0]));
 const [asks, killedAt] = [[], new Map()];
 
 // The first project is open in two windows.
@@ -76,12 +87,30 @@ async function askAll(agent) {
   }
 }
 
+async function hubWindow() {
+  const hub = (await windowsAt(home)).find(({ isHub }) => isHub);
+  return windows.find((window) => hub && window.process?.pid === hub.pid);
+}
+
+/** Some freezes end before the others notice, and some long after they have elected another hub. */
+async function freezeHub() {
+  const child = (await hubWindow())?.process;
+  if (!child?.kill("SIGSTOP")) return;
+  counts["hub freezes"]++;
+  await delay(200 + Math.random() * 2_000);
+  child.kill("SIGCONT");
+  await delay(Math.random() * 300);
+}
+
 async function killAll() {
   for (let round = 1; round <= KILLS; round++) {
     const due = Date.now() + 5_000;
     while (asks.length < ((round - 1) * DECISIONS) / KILLS && Date.now() < due) await delay(10);
     await delay(Math.random() * 200);
-    const victim = pick(windows.filter((window) => window.process));
+    if (round % 4 === 1) await freezeHub();
+    const hub = await hubWindow();
+    const victim = (round % 2 === 0 && hub) || pick(windows.filter((window) => window.process));
+    counts["hub kills"] += Number(victim === hub);
     const isPowerCut = round % 20 === 0;
     await Promise.all((isPowerCut ? windows : [victim]).map(kill));
     if (isPowerCut) counts["writes dropped"] += cutPower(disk);
@@ -109,6 +138,7 @@ await Promise.all([...agents.map(async (agent) => (await bridgeOf(agent)).close(
 const { faults, seen } = judge({ events: ledgerAt(ledger).read(), asks, killedAt, storage: join(home, "storage") });
 console.log(`${AGENTS} agents, ${asks.length} decisions, ${Math.round((Date.now() - started) / 1000)} s`, {
   ...counts,
+  elections: new Terms(home).newest().number,
   ...seen,
 });
 console.log(

@@ -109,11 +109,12 @@ export function judge({ events, asks, killedAt, storage }) {
     seen: {
       "answers from another window": submits.filter(({ where, outcome }) => where === "other" && outcome === "done")
         .length,
-      "answers through a caretaker": submits.filter(({ where, outcome }) => where === "none" && outcome === "done")
+      "answers for a closed project": submits.filter(({ where, outcome }) => where === "none" && outcome === "done")
         .length,
       "hand-overs": submits.filter(({ isHandOver, outcome }) => isHandOver && outcome === "done").length,
       "answers taken back": [...takeBacks.values()].flat().filter(({ outcome }) => outcome === "done").length,
       "submits cut off": submits.filter(({ outcome }) => outcome === "unconfirmed").length,
+      "slow spells": of("slow").length,
       "I/O errors": of("failure").length,
     },
   };

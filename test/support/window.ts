@@ -42,6 +42,10 @@ export async function openWindow({ home, folders, state = memento(), described =
 
   const hub = () => [...links].find(([each, at]) => at === links.get(link) && each.elector.hub)?.[0].elector.hub;
   const hosted = () => hub().projects.at(client.project.path);
+  const report = (change) => {
+    Object.assign(description, change);
+    client.report();
+  };
   const { desk, runs, asker, project } = client;
   return {
     client,
@@ -66,10 +70,8 @@ export async function openWindow({ home, folders, state = memento(), described =
     get journal() {
       return hosted().journal;
     },
-    focus() {
-      description.focusedAt = Date.now();
-      client.report();
-    },
+    report,
+    focus: () => report({ focusedAt: Date.now() }),
     stop: () => client.stop(),
   };
 }

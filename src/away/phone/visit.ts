@@ -87,7 +87,7 @@ export class Visit implements Surface {
     return Promise.reject(new Error("That opens only in the editor."));
   }
 
-  async #showOutcome(ended: Omit<Past, "delete">, typed: Typed | undefined): Promise<void> {
+  async #showOutcome(ended: Past, typed: Typed | undefined): Promise<void> {
     const { decision, project } = ended;
     const lost = typed && !this.#wasGivenHere(decision) ? { ...BLANK_DRAFT, ...typed } : BLANK_DRAFT;
     const unsent = unsentText({ decision, project, draft: lost, isWaitedFor: false });

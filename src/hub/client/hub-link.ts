@@ -88,9 +88,11 @@ export class HubLink implements Asker {
     return receiptOrThrow(await asked.finally(() => this.#asks.delete(asked)));
   };
 
-  /** If this fails the connection is lost, and joining again tells the hub the same. */
   report(): void {
-    this.#channel?.request("report", this.#state()).catch(() => {});
+    this.#channel?.request("report", this.#state()).catch((error: unknown) => {
+      // After a lost connection, joining again tells the hub the same.
+      if (!(error instanceof ConnectionClosed)) this.parts.log("The window could not report to the hub.", { error });
+    });
   }
 
   async close(): Promise<void> {

@@ -80,7 +80,9 @@ test("a phone comments, attaches, answers, puts off, declines and takes back, fo
 test("a finished turn is read once and leaves the inbox, and a run can be stopped", async () => {
   const window = await rig.open();
   await window.inbox.notify(caller("agent"), parseRequest({ question: "Done.", context: "All **12** tests pass." }));
-  const run = window.runs.track({ id: "run", title: "Plan it", doing: "planning", startedAt: 0 }, () => run.end());
+  const run = window.runs.track({ id: "run", title: "Plan it", doing: "planning", startedAt: 0, transcript: "" }, () =>
+    run.end(),
+  );
   const phone = await pairedPhone();
   await phone.row("finished").tap();
   await phone.sees("All 12 tests pass.");

@@ -112,16 +112,14 @@ test("the sound and the notification wait until no window has the focus, and a m
   rig.afterTest(vi.unstubAllEnvs);
   Object.assign(rig.settings, { sound: true, systemNotification: true, afterSeconds: 0.5 });
   const { got } = await startHook(200);
-  let isFocused = true;
-  const [shop, other] = [await rig.open("shop"), await rig.open("other", { isFocused: () => isFocused })];
+  const [shop, other] = [await rig.open("shop"), await rig.open("other", { described: { isFocused: true } })];
   await expect.poll(() => shop.desk.windows).toHaveLength(2);
   void askOn(shop, choice("Go?"));
   // The push comes no sooner than the notification would have.
   await expect.poll(() => got).toHaveLength(1);
   expect([existsSync(join(rig.home, "told", "desktop")), rig.warnings]).toEqual([false, []]);
 
-  isFocused = false;
-  other.window.review();
+  other.report({ isFocused: false });
   await expect.poll(() => readFileSync(ran, "utf8")).toMatch(/-- An agent is waiting Agent in shop has a question.\n$/);
   await expect.poll(() => rig.warnings).toEqual([expect.stringMatching(/No sound was played\. \S+ is not installed/)]);
 });

@@ -197,11 +197,8 @@ test("a port that another program has is reported once, and taken when it is fre
 });
 
 test("a host that has lost its window lets go of the port", async () => {
-  let isLost = false;
-  await rig.open("project", { ping: () => (isLost ? new Promise(() => {}) : Promise.resolve()), silentAfterMs: 200 });
+  const window = await rig.open("project");
   await connect();
-  const agent = await rig.agent();
-  isLost = true;
-  void agent.ask(QUESTION);
+  await window.client.stop();
   await expect.poll(rig.isListening).toBe(false);
 });

@@ -92,8 +92,8 @@ test("an agent that cancels gets what was written so far, and the person gets no
 
 test("Apply says first that a file has unsaved edits, and merges them once they are saved", async () => {
   const { window, call } = await delegate([EDIT, say("Added.")]);
-  const save = async () => (put(inProject("a.txt"), "mine\n2\n3\n"), window.unsaved.shift());
-  window.unsaved.push({ path: inProject("a.txt"), save }, { path: inProject("other.txt") });
+  const save = async () => (put(inProject("a.txt"), "mine\n2\n3\n"), window.unsaved.files.shift());
+  window.unsaved.files.push({ path: inProject("a.txt"), save }, { path: inProject("other.txt") });
   await window.answer("Apply", 0);
   expect((await window.formOf("unsaved edits")).form.context).toMatch(/edits:\s+- `a\.txt`$/);
   expect(read("a.txt")).toBe("1\n2\n3\n");

@@ -19,7 +19,7 @@ const formServer = `[mcp_servers.forms]\ncommand = "${process.execPath}"\nargs =
 function start({ mode = "plan", timeoutSeconds = Infinity, ...options } = {}) {
   const { inbox } = createInbox();
   const ended = [];
-  inbox.onSaved(({ decision }) => decision.endedAt && ended.push(decision));
+  inbox.onSaved((decision) => decision.endedAt && ended.push(decision));
   const route = { respond: inboxResponder(askerOn(inbox), "Codex", rig.project), timeoutSeconds };
   const stop = new AbortController();
   const result = CodexRun.with(

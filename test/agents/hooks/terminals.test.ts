@@ -18,7 +18,7 @@ const heard = (text) => until(() => rig.model.requests.some((_, at) => rig.model
 const setUp = async (agent) =>
   expect(await runCli(rig.userHome, ["setup", agent, "--permissions", "--yes"])).toMatchObject({ code: 0 });
 const ending = (inbox, { key }) =>
-  new Promise((resolve) => inbox.onSaved(({ decision }) => decision.key === key && resolve(decision)));
+  new Promise((resolve) => inbox.onSaved((decision) => decision.key === key && resolve(decision)));
 const notices = (inbox) =>
   inbox
     .all()

@@ -239,7 +239,7 @@ test("the API's ask follows the hub from one window to the next", async () => {
   const { decision, project } = await itemOn(hub, "Go?", isWaitedFor);
   expect([decision.caller.label, project.name]).toEqual(["Tool", "project"]);
   await hub.stop();
-  await expect.poll(() => asker.isHub).toBe(true);
+  await expect.poll(() => asker.desk.windows).toHaveLength(1);
   await submitOn(asker, await itemOn(asker, "Go?", isWaitedFor), 1);
   expect(await asked).toMatchObject({ status: "answered", answer: "No" });
 });
