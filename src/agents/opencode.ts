@@ -20,6 +20,7 @@ async function setup(surroundings: Surroundings): Promise<AgentSetup> {
       .map((path) => kit.jsonConfig(path));
 
   const own = configsIn(folder);
+  // A config that does not parse counts as having no entry. If it is the one to edit, set-up reports the problem.
   const entries = await Promise.all(own.map(async (each) => kit.valueAt(await each.read().catch(() => ({})), at)));
   const config =
     own.findLast((_, index) => entries[index] !== undefined) ?? own[0] ?? kit.jsonConfig(join(folder, "opencode.json"));

@@ -55,7 +55,7 @@ export async function withConfig<Result>(
     const { text } = lastRead;
     return text.startsWith("\uFEFF") ? read(text.slice(1), "\uFEFF") : read(text, "");
   } catch (error) {
-    throw new Error(`${path}, ${messageOf(error)}. Mend the file and try again.`, { cause: error });
+    throw new Error(`${path}, ${messageOf(error)}. Fix the file and try again.`, { cause: error });
   }
 }
 
@@ -121,10 +121,12 @@ export async function applyChanges(previewed: Change[], home: string): Promise<s
 async function write({ edit: { path, isOurs }, before, after }: Change): Promise<boolean> {
   if (after === "" && isOurs) {
     await rm(path);
+    // This fails, as it should, if the person keeps other files in the folder.
     await rmdir(dirname(path)).catch(() => {});
     return true;
   }
   const old = await stat(path).catch(unlessMissing(undefined));
+  // A symlink to a missing file is followed too. `readlink` fails if there is no link, and then the path is the target.
   const target = old ? await realpath(path) : resolve(dirname(path), await readlink(path).catch(() => basename(path)));
   const prepare = async (temporary: string) => {
     if (!old) return;

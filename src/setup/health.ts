@@ -17,12 +17,12 @@ const LIMIT_MS = 30_000;
 
 export async function checkLauncher(home: string, isNeeded: boolean): Promise<Finding> {
   const path = launcherPath(home);
-  const mend = 'Run "ask-user setup" for an agent, or reload your editor.';
-  if (!existsSync(path)) return [isNeeded ? "FAIL" : "note", `${path} is not installed. ${mend}`];
+  const advice = 'Run "ask-user setup" for an agent, or reload your editor.';
+  if (!existsSync(path)) return [isNeeded ? "FAIL" : "note", `${path} is not installed. ${advice}`];
   if (process.platform !== "win32" && !(statSync(path).mode & 0o100))
-    return ["FAIL", `${path} has lost the permission to run. ${mend}`];
+    return ["FAIL", `${path} has lost the permission to run. ${advice}`];
   const { status, output } = await runQuietly([path, "--version"], home);
-  return status === 0 ? ["ok", `${path} runs version ${output.trim()}.`] : ["FAIL", `${path} does not run. ${mend}`];
+  return status === 0 ? ["ok", `${path} runs version ${output.trim()}.`] : ["FAIL", `${path} does not run. ${advice}`];
 }
 
 /** "ok" means that the agent can call the tool when it works in `folder`. */

@@ -69,7 +69,7 @@ async function copyBuild(dist: string, builds: string): Promise<string> {
   return build;
 }
 
-const NO_RUNTIME = "ask-user: no runtime found. Open your editor once, which mends this launcher.";
+const NO_RUNTIME = "ask-user: no runtime found. Open your editor once, which repairs this launcher.";
 
 type Script = [path: string, text: string];
 

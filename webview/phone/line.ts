@@ -40,6 +40,7 @@ export class Line {
     const outcome = this.#sending.then(async (): Promise<Outcome> => {
       if (connection === undefined || attempt.signal.aborted || isStale()) return "not sent";
       const request = { method: "POST", headers: this.#headers, body: JSON.stringify(message), signal: attempt.signal };
+      // A network failure has no status, and ends below as "unknown".
       const status = (await fetch(`messages/${connection}`, request).catch(() => undefined))?.status;
       if (status === 204) return "arrived";
       if (status === 400 || status === 413) return "refused";
@@ -59,6 +60,7 @@ export class Line {
 
   async #listen(): Promise<void> {
     const attempt = (this.#attempt = new AbortController());
+    // However the stream ended, the page shows that the connection is lost, and connects again.
     const status = await this.#read(attempt).catch(() => undefined);
     attempt.abort();
     clearTimeout(this.#timer);

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { unlessItFails } from "../../base/errors";
+import { isRecord } from "../../decisions/requests/sent-values";
 import type { ClientTraits } from "../../bridge/clients";
 
 export const claudeClient: ClientTraits = {
@@ -28,8 +29,10 @@ export function claudeFolder(env: NodeJS.ProcessEnv, userHome = homedir()): stri
  */
 function presentSession(env: NodeJS.ProcessEnv): string | undefined {
   const folder = join(claudeFolder(env), "sessions");
-  const read = (name: string): Record<string, unknown> | undefined =>
-    unlessItFails(() => JSON.parse(readFileSync(join(folder, name), "utf8")));
+  const read = (name: string) => {
+    const content = unlessItFails((): unknown => JSON.parse(readFileSync(join(folder, name), "utf8")));
+    return isRecord(content) ? content : undefined;
+  };
   // Behind a shell, as always on Windows, Claude Code is not our parent. Then its socket tells which file is its own.
   const socket = env.CLAUDE_CODE_MESSAGING_SOCKET;
   const bySocket = () =>

@@ -1,4 +1,4 @@
-import { createReadStream } from "node:fs";
+import { createReadStream, existsSync } from "node:fs";
 import { realpath, stat } from "node:fs/promises";
 import { basename, join, resolve, sep } from "node:path";
 import { createInterface } from "node:readline";
@@ -49,7 +49,7 @@ export class Transcripts {
   async find(sessionId: string): Promise<Conversation> {
     for (const project of await listFolder(this.#projects)) {
       const path = join(this.#projects, project, basename(sessionId) + EXTENSION);
-      if (await stat(path).catch(() => undefined)) return this.read(path);
+      if (existsSync(path)) return this.read(path);
     }
     throw new Refusal(
       "transcript_not_found",
@@ -59,9 +59,11 @@ export class Transcripts {
 
   /** Refuses, with the cause, a file that is missing, is not one of Claude Code's, or has nothing said in it. */
   async read(named: string): Promise<Conversation> {
+    // A path that cannot be resolved, for whatever reason, is refused as missing.
     const path = await realpath(named).catch(() => undefined);
     if (path === undefined || !(await stat(path)).isFile())
       throw new Refusal("transcript_not_found", `There is no file ${named}.`);
+    // If Claude Code has no projects folder, no file is inside it, and the check below refuses this one.
     const projects = await realpath(this.#projects).catch(() => this.#projects);
     if (!path.startsWith(projects + sep) || !path.endsWith(EXTENSION)) {
       throw new Refusal(
@@ -84,6 +86,7 @@ export class Transcripts {
     const files: { path: string; changedAt: number }[] = [];
     for (const project of await listFolder(this.#projects)) {
       if (!names.some((name) => project.toLowerCase().startsWith(name))) continue;
+      // A stray file among the projects, or a transcript that is deleted meanwhile, must not spoil the list.
       for (const file of await listFolder(join(this.#projects, project)).catch(() => [])) {
         const path = join(this.#projects, project, file);
         const stats = file.endsWith(EXTENSION) ? await stat(path).catch(() => undefined) : undefined;
@@ -92,6 +95,7 @@ export class Transcripts {
     }
     const found: Conversation[] = [];
     for (const { path } of files.sort((a, b) => b.changedAt - a.changedAt)) {
+      // An empty or unreadable conversation cannot be moved, so it is not offered.
       const conversation = await this.read(path).catch(() => undefined);
       if (conversation && belongsTo(folders, realPathOf(conversation.cwd))) found.push(conversation);
       if (found.length === MAX_LISTED) break;

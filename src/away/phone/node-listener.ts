@@ -29,5 +29,6 @@ export function listenerFor(app: App): RequestListener {
     if (!incoming.complete) outgoing.setHeader("connection", "close");
     outgoing.writeHead(response.status, Object.fromEntries(response.headers)).end(body);
   };
+  // The app turns its own errors into responses. What is left is a malformed request or a broken connection.
   return (incoming, outgoing) => void respond(incoming, outgoing).catch(() => outgoing.destroy());
 }

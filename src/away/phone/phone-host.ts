@@ -37,7 +37,7 @@ export class PhoneHost {
   review(): void {
     void this.#inTurn(async () => {
       clearTimeout(this.#timer);
-      if (!this.#isStopped) await this.#setRight().catch((error: unknown) => this.#retry(error));
+      if (!this.#isStopped) await this.#reconcile().catch((error: unknown) => this.#retry(error));
     });
   }
 
@@ -51,7 +51,7 @@ export class PhoneHost {
     });
   }
 
-  async #setRight(): Promise<void> {
+  async #reconcile(): Promise<void> {
     const pairings = this.#pairings;
     const [devices, linkMs] = [pairings.devices(), pairings.msLeft()];
     const port = devices.length > 0 || linkMs > 0 ? this.parts.settings().port : undefined;
@@ -88,6 +88,7 @@ export class PhoneHost {
     const problem = hasCode(error, "EADDRINUSE")
       ? `Another program has port ${port}. Close it, or change askUser.away.port.`
       : messageOf(error);
+    // The first failure may be that this folder cannot be written. The person is still told below.
     await this.#pairings.setServing({ port, problem }).catch(() => {});
     if (failing.isReported) return;
     failing.isReported = true;

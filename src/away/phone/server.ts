@@ -158,6 +158,7 @@ function limitedTo(maxSize: number): MiddlewareHandler {
 
 async function sendFile(c: Context<Env>, path: string): Promise<Response> {
   const type = TYPES[extname(path)];
+  // A file that cannot be read gets the same 404 as one that does not exist.
   const bytes = type && (await readFile(path).catch(() => undefined));
   return bytes ? c.body(new Uint8Array(bytes), 200, { "content-type": type }) : c.body(null, 404);
 }

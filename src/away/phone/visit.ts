@@ -28,7 +28,7 @@ export class Visit implements Surface {
   readonly device: string;
   readonly imageSource: Surface["imageSource"];
   readonly #session: FormSession;
-  #lookout: Subscription | undefined;
+  #returnSubscription: Subscription | undefined;
   #isOver = false;
 
   constructor(private readonly parts: VisitParts) {
@@ -67,7 +67,7 @@ export class Visit implements Surface {
 
   end(): Promise<void> {
     this.#isOver = true;
-    this.#lookout?.dispose();
+    this.#returnSubscription?.dispose();
     return this.#session.dispose();
   }
 
@@ -108,9 +108,10 @@ export class Visit implements Surface {
   #awaitReturn(key: string, typed: Typed | undefined): void {
     const { desk } = this.parts;
     this.post({ type: "problem", text: NOT_HERE });
-    this.#lookout = desk.onChange(() => {
+    this.#returnSubscription = desk.onChange(() => {
       if (!desk.item(key)) return;
-      this.#lookout?.dispose();
+      this.#returnSubscription?.dispose();
+      // If the decision cannot be shown after all, closing the form takes the phone back to its list.
       this.resume(key, typed).catch(() => this.close());
     });
   }

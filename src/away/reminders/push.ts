@@ -13,16 +13,16 @@ export interface Target {
 /** A token belongs to one server, so a changed address never receives another's. */
 export type TokenOf = (origin: string) => PromiseLike<string | undefined>;
 
-export interface Patience {
-  replySeconds: number;
-  pausesMs: number[];
+export interface RetryPolicy {
+  timeoutSeconds: number;
+  retryDelaysMs: number[];
 }
 
-const PATIENCE: Patience = { replySeconds: 15, pausesMs: [5_000, 20_000, 60_000] };
+const DEFAULT_RETRY_POLICY: RetryPolicy = { timeoutSeconds: 15, retryDelaysMs: [5_000, 20_000, 60_000] };
 const LONGEST_PAUSE_MS = 300_000;
 
 /** A failure that may pass. */
-class Setback extends Error {
+class TransientError extends Error {
   constructor(
     message: string,
     readonly retryAfterMs = 0,
@@ -50,22 +50,22 @@ export function urlOf({ kind, address }: Target): URL {
 interface Delivery {
   tokenOf: TokenOf;
   signal?: AbortSignal;
-  patience?: Patience;
+  retryPolicy?: RetryPolicy;
 }
 
 /** Tries again after a setback, for as long as the push is still wanted. */
-export async function pushPatiently(
+export async function pushWithRetries(
   target: Target,
   message: Message,
   delivery: Delivery & { isWanted(): boolean },
 ): Promise<void> {
-  const { signal, patience = PATIENCE } = delivery;
+  const { signal, retryPolicy = DEFAULT_RETRY_POLICY } = delivery;
   for (let attempt = 0; attempt === 0 || delivery.isWanted(); attempt++) {
     try {
       return await push(target, message, delivery);
     } catch (error) {
-      const pause = patience.pausesMs[attempt];
-      if (!(error instanceof Setback) || pause === undefined) throw error;
+      const pause = retryPolicy.retryDelaysMs[attempt];
+      if (!(error instanceof TransientError) || pause === undefined) throw error;
       await delay(Math.min(Math.max(pause, error.retryAfterMs), LONGEST_PAUSE_MS), undefined, { signal, ref: false });
     }
   }
@@ -73,7 +73,7 @@ export async function pushPatiently(
 
 /** One try. An error names only the server: the rest of an address is as good as a password. */
 export async function push(target: Target, message: Message, delivery: Delivery): Promise<void> {
-  const { tokenOf, signal, patience = PATIENCE } = delivery;
+  const { tokenOf, signal, retryPolicy = DEFAULT_RETRY_POLICY } = delivery;
   const url = urlOf(target);
   const token = await tokenOf(url.origin);
   const login = (url.username || url.password) && Buffer.from(unescape(`${url.username}:${url.password}`));
@@ -81,7 +81,7 @@ export async function push(target: Target, message: Message, delivery: Delivery)
   url.username = url.password = "";
   const { type, body } = target.kind === "ntfy" ? forNtfy(url, message) : forWebhook(message);
 
-  const response = await withTimeLimit(patience.replySeconds, (timeUp) =>
+  const response = await withTimeLimit(retryPolicy.timeoutSeconds, (timeUp) =>
     fetch(url, {
       method: "POST",
       headers: { "content-type": type, ...(authorization && { authorization }) },
@@ -89,17 +89,21 @@ export async function push(target: Target, message: Message, delivery: Delivery)
       redirect: "manual",
       signal: signal ? AbortSignal.any([signal, timeUp]) : timeUp,
     }).catch((error: unknown) => {
-      const code: unknown = Object(Object(error).cause).code;
+      const cause = error instanceof Error ? error.cause : undefined;
+      const code = cause instanceof Error && "code" in cause ? cause.code : undefined;
       const why = typeof code === "string" ? ` (${code})` : "";
-      throw new Setback(`${url.host} ${timeUp.aborted ? "did not reply in time" : `could not be reached${why}`}.`);
+      throw new TransientError(
+        `${url.host} ${timeUp.aborted ? "did not reply in time" : `could not be reached${why}`}.`,
+      );
     }),
   );
+  // Only the status matters. The body is dropped to free the connection, which may have broken already.
   await response.body?.cancel().catch(() => {});
   const { ok, status, headers } = response;
   if (ok) return;
   const replied = `${url.host} replied with status ${status}.`;
   if (status === 408 || status === 429 || status >= 500)
-    throw new Setback(replied, Number(headers.get("retry-after")) * 1000 || 0);
+    throw new TransientError(replied, Number(headers.get("retry-after")) * 1000 || 0);
   if (status === 401 || status === 403) throw new Error(`${replied} Give it a token with Ask User: Set a Push Token.`);
   throw new Error(`${replied} Check askUser.away.${target.kind}Url${status < 400 ? ", which leads elsewhere" : ""}.`);
 }

@@ -5,7 +5,7 @@ import { publicAddressIfValid } from "../address";
 import type { AwaySettings } from "../settings";
 import { notificationProgram, runProgram, soundProgram } from "./desktop";
 import { messageFor } from "./message";
-import { pushPatiently, targetsOf, type Patience, type TokenOf } from "./push";
+import { pushWithRetries, targetsOf, type RetryPolicy, type TokenOf } from "./push";
 import { Reminder } from "./reminder";
 import { Told } from "./told";
 
@@ -16,7 +16,7 @@ export interface RemindersParts {
   /** Whether any editor window has the focus. */
   isInEditor(): boolean;
   tokenOf: TokenOf;
-  patience?: Patience;
+  retryPolicy?: RetryPolicy;
   log: Log;
   warn(message: string): void;
 }
@@ -78,13 +78,13 @@ export class Reminders {
   }
 
   #push(items: Item[]): Promise<boolean>[] {
-    const { desk, tokenOf, patience } = this.parts;
+    const { desk, tokenOf, retryPolicy } = this.parts;
     const settings = this.parts.settings();
     const message = messageFor(items, settings.includeText, publicAddressIfValid(settings.publicUrl));
     const isWanted = () => items.some(({ decision }) => desk.item(decision.key)?.decision.status === "pending");
-    const delivery = { tokenOf, patience, isWanted, signal: this.#stopped.signal };
+    const delivery = { tokenOf, retryPolicy, isWanted, signal: this.#stopped.signal };
     return targetsOf(settings).map((target) =>
-      this.#report(`The ${target.kind} push was not sent.`, pushPatiently(target, message, delivery)),
+      this.#report(`The ${target.kind} push was not sent.`, pushWithRetries(target, message, delivery)),
     );
   }
 

@@ -54,6 +54,7 @@ export class Told {
       const record = decode(TOLD_VERSION, toldSchema, readFileSync(this.#file(key), "utf8"));
       return typeof record !== "string" && !record.isDone && fateOf(record) === "gone";
     } catch {
+      // No readable record means that no window has begun this reminder, so there is none to take over.
       return false;
     }
   }

@@ -65,6 +65,7 @@ async function merge({ path, before, after }: FileChange, live: Entry | undefine
   return withTemporaryFolder(async (folder) => {
     const sides = { live, before, after };
     for (const [name, { bytes }] of Object.entries(sides)) await writeFile(join(folder, name), bytes);
+    // Git fails when the two changes conflict, or when the file is binary.
     const bytes = await gitBytes(folder, ["merge-file", "--stdout", ...Object.keys(sides)]).catch(() => {
       throw clash;
     });

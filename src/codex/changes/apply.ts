@@ -111,6 +111,7 @@ export class Applier {
 
   async #removeIfEmpty(folders: string[]): Promise<void> {
     for (const folder of [...new Set(folders)].sort((a, b) => b.length - a.length))
+      // `rmdir` refuses a folder that still holds something, which is the test for being empty.
       if (!(await obstacleAbove(this.repository, folder))) await rmdir(join(this.repository, folder)).catch(() => {});
   }
 

@@ -69,6 +69,7 @@ export async function listTree(root: string): Promise<Map<string, Kind>> {
       else if (each.isFile()) found.set(path, "file");
       else if (each.isSymbolicLink()) found.set(path, "link");
       else found.set(path, each.isDirectory() ? "folder" : "other");
+      // A folder that cannot be listed counts as something that cannot be copied or compared.
       if (found.get(path) === "folder") await visit(`${path}/`).catch(() => found.set(path, "other"));
     }
   };

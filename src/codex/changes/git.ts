@@ -53,10 +53,12 @@ export async function gitFields(folder: string, args: string[], options?: GitOpt
   return (await gitBytes(folder, args, options)).toString().split("\0").slice(0, -1);
 }
 
+/** Nothing if git finds no repository there, or is not installed. */
 export function repositoryOf(directory: string): Promise<string | undefined> {
   return git(directory, ["rev-parse", "--show-toplevel"]).catch(() => undefined);
 }
 
+/** Nothing if the name is not that of a commit, such as `HEAD` before the first one. */
 export function commitOf(repository: string, name: string): Promise<string | undefined> {
   return git(repository, ["rev-parse", "--verify", "--end-of-options", `${name}^{commit}`]).catch(() => undefined);
 }

@@ -51,6 +51,7 @@ export class Worktree {
     // With the person's index, `git status` tells Codex what it tells them.
     const env = await copyIndex(repository, join(gitFolder, "index"));
     await git(repository, ["update-index", "--no-split-index"], { env });
+    // This only saves `git status` some work, so the job can do without it.
     await git(path, ["update-index", "-q", "--unmerged", "--refresh"]).catch(() => {});
     await writeFile(this.#marker, gitFolder);
   }

@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 import { mkdtemp, realpath, rm, writeFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { dirname, join } from "node:path";
+import * as z from "zod";
 import { nameFor } from "../../base/digest";
 import { messageOf } from "../../base/errors";
 import { makePrivateFolder } from "../../base/files";
@@ -86,6 +87,7 @@ async function rehearse(launch: Launch, storage: string, stage: string, signal: 
     if (!existsSync(join(cwd, "inside"))) throw new NotConfined("In a test, its sandbox could not run a command.");
   } finally {
     model.stop();
+    // A temporary folder that will not go must not hide the result of the test.
     await rm(stage, { recursive: true, force: true }).catch(() => {});
   }
 }
@@ -114,6 +116,6 @@ async function startStandIn(): Promise<{ url: string; stop(): void }> {
     );
   });
   await once(server.listen(0, HOST), "listening");
-  const { port } = Object(server.address());
+  const { port } = z.object({ port: z.number() }).parse(server.address());
   return { url: `http://${HOST}:${port}${path}`, stop: () => server.close().closeAllConnections() };
 }

@@ -82,7 +82,7 @@ export function rateLimitOf(reply: unknown): Readiness["rate_limit"] {
     used_percent: fullest.usedPercent,
     resets_at: fullest.resetsAt ? new Date(fullest.resetsAt * 1000).toISOString() : undefined,
   };
-  // Blocked is what waiting does not mend: a spending cap, or a workspace out of credits.
+  // Blocked is what waiting does not fix: a spending cap, or a workspace out of credits.
   if (limits?.spendControlReached || limits?.rateLimitReachedType?.startsWith("workspace_"))
     return { state: "blocked", ...figures };
   if (ordinaryUsageAllowed === false || limits?.rateLimitReachedType || (fullest?.usedPercent ?? 0) >= 100)

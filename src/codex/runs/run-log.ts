@@ -58,6 +58,7 @@ export class RunLog {
   async recent(): Promise<RunRecord[]> {
     const records: RunRecord[] = [];
     for (const id of await listFolder(this.#folder())) {
+      // A run whose record cannot be read is left out of the list, like one whose record is damaged.
       const json = await readIfPresent(join(this.#folder(id), "run.json")).catch(() => undefined);
       const record = decode(RUN_VERSION, runRecord, json ?? "");
       if (typeof record !== "string") records.push(record);

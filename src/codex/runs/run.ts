@@ -272,17 +272,18 @@ export class CodexRun {
     const [turn, { threadId }] = [this.#turn, this.continuation];
     const request = (method: string, params: object) =>
       this.#server.request(method, { threadId, ...params }, z.unknown());
-    const briefly = (work: Promise<unknown>) => unlessAborted(AbortSignal.timeout(GRACE_MS), work).catch(() => {});
+    // Codex may have exited or hung already. These steps are a courtesy, and it is stopped either way.
+    const bestEffort = (work: Promise<unknown>) => unlessAborted(AbortSignal.timeout(GRACE_MS), work).catch(() => {});
     // Interrupted first, so that Codex ends its commands and saves the thread in a state that can be resumed.
-    if (turn?.id !== undefined) await briefly(request("turn/interrupt", { turnId: turn.id }).then(() => turn.ended));
+    if (turn?.id !== undefined) await bestEffort(request("turn/interrupt", { turnId: turn.id }).then(() => turn.ended));
     // A command that is simply killed leaves its sandbox's placeholder folders behind.
     if (this.#commands.size > 0) {
       const ended = new Promise<void>((resolve) => (this.#onNoCommands = resolve));
-      await briefly(request("thread/backgroundTerminals/clean", {}).then(() => ended));
+      await bestEffort(request("thread/backgroundTerminals/clean", {}).then(() => ended));
     }
     // Not while a turn may still be running, which must stay confined.
     if (this.#thread && !this.#turn && this.#access?.afterwards)
-      await briefly(this.#access.afterwards().then((settings) => request("thread/settings/update", settings)));
+      await bestEffort(this.#access.afterwards().then((settings) => request("thread/settings/update", settings)));
     await this.#server.close();
   }
 }

@@ -39,7 +39,7 @@ const MOST_ENTRIES = new Map<unknown, number>([
 ]);
 
 /**
- * Mends what models send when its meaning is plain. Whatever is not is left for the schema to refuse.
+ * Repairs what models send when its meaning is plain. Whatever is not is left for the schema to refuse.
  * A list or an object is counted first, so that too large a one costs no time.
  */
 function tolerate(schema: z.core.$ZodType, value: unknown, path: Path): unknown {
@@ -69,8 +69,8 @@ function tolerateObject(shape: z.ZodRawShape, value: unknown, path: Path): unkno
   const entries = Object.entries(translate(sent, Object.keys(shape))).flatMap(([name, given]): [string, unknown][] => {
     const field = Object.hasOwn(shape, name) ? shape[name] : undefined;
     if (!field) return [[name, given]];
-    const mended = tolerate(field, given, [...path, name]);
-    return isBlank(mended) ? [] : [[name, mended]];
+    const repaired = tolerate(field, given, [...path, name]);
+    return isBlank(repaired) ? [] : [[name, repaired]];
   });
   return Object.fromEntries(entries);
 }
@@ -90,6 +90,7 @@ function decode(value: unknown, parse: (text: string) => unknown): unknown {
   try {
     return typeof value === "string" ? parse(value) : value;
   } catch {
+    // Left as it was sent, so that the schema refuses it with a message that names the field.
     return value;
   }
 }

@@ -13,7 +13,7 @@ export function anchor(href: string, html: string): string {
 /** The text as HTML, in which web addresses and paths are links. */
 export function withLinks(text: string, rendering: Rendering): string {
   const link = (word: string, href: string | undefined) => {
-    if (href === undefined || !rendering.affords(1)) return escape(word);
+    if (href === undefined || !rendering.tryReserve(1)) return escape(word);
     const at = word.indexOf(href);
     return escape(word.slice(0, at)) + anchor(href, escape(href)) + escape(word.slice(at + href.length));
   };

@@ -1,13 +1,11 @@
 import type { MarkdownIt, StateBlock } from "markdown-it";
-import type { DiffLine } from "../../decisions/answers/diff-lines";
+import * as z from "zod";
 
 // Agents and scripts also send text that is not Markdown. These rules keep Markdown from changing what it means.
 
-export interface Table {
-  /** The first is the head. */
-  rows: string[][];
-  alignments: string[];
-}
+/** The `meta` of a table's token, which markdown-it does not type. The first row is the head. */
+export const tableMeta = z.object({ rows: z.array(z.array(z.string())), alignments: z.array(z.string()) });
+export type Table = z.infer<typeof tableMeta>;
 
 const DEEPEST_LEVEL = 24;
 const MOST_TOKENS = 20_000;
@@ -54,7 +52,7 @@ function frontMatter(state: StateBlock, start: number, end: number): boolean {
 }
 
 function bareDiff(state: StateBlock, start: number, end: number, isProbe: boolean): boolean {
-  const diffs: (DiffLine | undefined)[] = Object(state.env).diffs;
+  const { diffs = [] } = state.env;
   if (diffs[start]?.kind !== "header" && diffs[start]?.kind !== "hunk") return false;
   if (isProbe) return true;
   let at = start;

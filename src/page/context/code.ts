@@ -19,7 +19,7 @@ const ELEMENTS_IN_FILE = 10;
 
 export function codeHtml(code: Code, diffs: (DiffLine | undefined)[], rendering: Rendering): string {
   const { lines, start, language } = code;
-  if (!rendering.affords(lines.length * ELEMENTS_IN_ROW)) return framed(plainRows(lines, start, rendering));
+  if (!rendering.tryReserve(lines.length * ELEMENTS_IN_ROW)) return framed(plainRows(lines, start, rendering));
   const isDiff = /^(diff|patch)$/.test(language) || (diffs[start] && diffs[start + lines.length - 1]);
   if (isDiff) return diffHtml(code, diffs, rendering);
   const html = rendering.options.highlight?.(lines, language) ?? lines.map(escape);
@@ -44,7 +44,7 @@ function diffHtml({ lines, start }: Code, diffs: (DiffLine | undefined)[], rende
     });
   });
   // With too many files it is left out, and so comes back as plain text.
-  if (!rendering.affords(files.length * ELEMENTS_IN_FILE)) return "";
+  if (!rendering.tryReserve(files.length * ELEMENTS_IN_FILE)) return "";
   return files.map(({ file, rows }) => fileHtml(file?.name, rows, rendering)).join("");
 }
 

@@ -18,7 +18,7 @@ export function shownDiffs(files: FileEdit[]): ShownDiffs {
     const [hunks, start] = [lines.slice(HEADER_LINES), linesBefore + HEADER_LINES];
     linesBefore += lines.length;
     if (hunks.length === 0) return "";
-    if (!rendering.affords(hunks.length * ELEMENTS_IN_ROW)) return framed(plainRows(hunks, start, rendering));
+    if (!rendering.tryReserve(hunks.length * ELEMENTS_IN_ROW)) return framed(plainRows(hunks, start, rendering));
     return diffRowsHtml(files[at]?.path, rowsOf(hunks, start), rendering);
   });
   return { html, source: all.flat().join("\n") };

@@ -22,7 +22,7 @@ export class Rendering {
   }
 
   /** Takes that many elements, if so many are left. */
-  affords(elements: number): boolean {
+  tryReserve(elements: number): boolean {
     if (elements > this.#elementsLeft) return false;
     this.#elementsLeft -= elements;
     return true;
@@ -71,6 +71,6 @@ function joined(rows: string[]): string {
 export function plainRows(lines: string[], start: number, rendering: Rendering): string {
   const row = (text: string, at: number, count: number) =>
     `<div class="line"${lineRange(start + at, start + at + count)}>${escape(text)}\n</div>`;
-  if (rendering.affords(lines.length * 2)) return inGroups(lines.map((line, at) => row(line, at, 1)));
+  if (rendering.tryReserve(lines.length * 2)) return inGroups(lines.map((line, at) => row(line, at, 1)));
   return inGroups(lines, (group, at) => row(group.join("\n"), at, group.length));
 }

@@ -1,7 +1,11 @@
 import type { MarkdownIt, StateInline, Token } from "markdown-it";
+import * as z from "zod";
 import { linkTarget } from "./link-target";
 
 // Stricter than Markdown's own rules, which find marks in paths, wildcards and regular expressions.
+
+/** The `meta` of a link's or an image's token, which markdown-it does not type. */
+export const linkMeta = z.object({ href: z.string(), target: z.string(), source: z.string() });
 
 export function useInlineRules(markdown: MarkdownIt): void {
   const { ruler } = markdown.inline;
@@ -54,7 +58,7 @@ function link(state: StateInline): boolean {
   const [all, bang, label = "", destination = "", title = ""] = matchAt(state, LINK) ?? [];
   const href = destination.replace(/^<(.*)>$/, "$1");
   if (all === undefined || !ADDRESS.test(href) || !linkTarget(href) || (!bang && label.trim() === "")) return false;
-  const meta = { href, target: destination + title, source: all };
+  const meta: z.infer<typeof linkMeta> = { href, target: destination + title, source: all };
   Object.assign(state.push(bang ? "image" : "link", "", 0), { content: label, markup: `${bang}[]()`, meta });
   state.pos += all.length;
   return true;
@@ -62,7 +66,7 @@ function link(state: StateInline): boolean {
 
 /** A table's cell has no other way to hold two lines. */
 function lineBreak(state: StateInline): boolean {
-  const [tag] = (Object(state.env).isCell && matchAt(state, /<br ?\/?>/iy)) || [];
+  const [tag] = (state.env.isCell && matchAt(state, /<br ?\/?>/iy)) || [];
   if (tag === undefined) return false;
   state.push("line_break", "br", 0).content = tag;
   state.pos += tag.length;

@@ -1,6 +1,7 @@
 import type { Token } from "markdown-it";
 import { anchor, codeWithLinks, withLinks } from "./auto-links";
 import { escape, type Rendering } from "./html";
+import { linkMeta } from "./inline-rules";
 import { linkTarget } from "./link-target";
 import { parseInline } from "./parser";
 
@@ -18,7 +19,7 @@ export function inlineHtml(text: string, rendering: Rendering, within?: "cell" |
 
 function tokenHtml(token: Token, rendering: Rendering, isInLink: boolean): string {
   const { type, tag, content, markup, nesting } = token;
-  if (isInLink && (type === "link" || type === "image")) return escape(Object(token.meta).source);
+  if (isInLink && (type === "link" || type === "image")) return escape(linkMeta.parse(token.meta).source);
   rendering.allow(markup);
   switch (type) {
     case "text":
@@ -38,7 +39,7 @@ function tokenHtml(token: Token, rendering: Rendering, isInLink: boolean): strin
 
 /** The address shows on hovering. Where nothing hovers or it cannot be followed, it stands beside the words. */
 function linkHtml({ content, meta }: Token, rendering: Rendering): string {
-  const { href, target } = Object(meta);
+  const { href, target } = linkMeta.parse(meta);
   const words = inlineHtml(content, rendering, "link");
   const isFollowed = rendering.options.linksFiles || linkTarget(href)?.kind === "web";
   const isOnlyAddress = target === href || target === `<${href}>`;
@@ -47,7 +48,7 @@ function linkHtml({ content, meta }: Token, rendering: Rendering): string {
 }
 
 function imageHtml({ content, meta }: Token, rendering: Rendering): string {
-  const { href, target, source } = Object(meta);
+  const { href, target, source } = linkMeta.parse(meta);
   const { pictures } = rendering.options;
   const data = pictures?.get(href);
   if (data === undefined) return escape(source);

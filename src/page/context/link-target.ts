@@ -16,6 +16,7 @@ function decoded(href: string): string {
   try {
     return decodeURI(href);
   } catch {
+    // A percent sign that starts no escape is part of the file's name.
     return href;
   }
 }

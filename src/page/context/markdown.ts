@@ -1,7 +1,7 @@
 import type { Token } from "markdown-it";
 import { visible } from "../../base/visible-text";
 import { linesOf, readDiffs, type DiffLine } from "../../decisions/answers/diff-lines";
-import type { Table } from "./block-rules";
+import { tableMeta, type Table } from "./block-rules";
 import { codeHtml, framed } from "./code";
 import { escape, inGroups, lineRange, plainRows, Rendering } from "./html";
 import { inlineHtml } from "./inline";
@@ -88,7 +88,7 @@ class BlockWriter {
       case "inline":
         return twoBefore?.type === "list_item_open" ? this.#item(content) : inlineHtml(content, rendering);
       case "table":
-        return this.#table(Object(token.meta), start);
+        return this.#table(tableMeta.parse(token.meta), start);
       case "fence":
         return captionOf(info.trim()) + this.#code(token, start + 1);
       case "code_block":
@@ -114,7 +114,7 @@ class BlockWriter {
     // With too many cells it is left out, and so comes back as plain text.
     if (
       rows.length > MOST_TABLE_ROWS ||
-      !this.rendering.affords(rows.reduce((sum, cells) => sum + cells.length + 4, 4))
+      !this.rendering.tryReserve(rows.reduce((sum, cells) => sum + cells.length + 4, 4))
     )
       return "";
     const [head, ...body] = rows.map((cells, index) => {

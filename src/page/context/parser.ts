@@ -3,6 +3,14 @@ import type { DiffLine } from "../../decisions/answers/diff-lines";
 import { useBlockRules } from "./block-rules";
 import { useInlineRules } from "./inline-rules";
 
+declare module "markdown-it" {
+  /** What our rules are told about the text that they parse. */
+  interface Env {
+    diffs?: (DiffLine | undefined)[];
+    isCell?: boolean;
+  }
+}
+
 const markdown = new MarkdownIt({ html: false }).use(useBlockRules).use(useInlineRules);
 
 /** The text of each block is left unparsed, so that no time goes into what will be shown plain. */

@@ -40,7 +40,10 @@ export function configIn(format: Format, place: ConfigFile): Config {
 }
 
 export function valueAt(content: unknown, at: string[]): unknown {
-  return at.reduce((value: unknown, key) => Object(value)[key], content);
+  return at.reduce(
+    (value, key): unknown => (typeof value === "object" && value ? Reflect.get(value, key) : undefined),
+    content,
+  );
 }
 
 export function listAt(content: unknown, at: string[]): unknown[] {

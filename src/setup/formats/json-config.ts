@@ -22,6 +22,7 @@ export function jsonConfig(path: string, { refuses = [], keepDepth = 0, lock }: 
           plainText = text;
           return content;
         } catch {
+          // Not plain JSON. The slower parser accepts comments, and names the line of a real error.
           return parseJson(text);
         }
       },

@@ -62,7 +62,10 @@ test("with includeText, ntfy and a webhook get the question as text, and a link 
 test("a slow, rate-limiting and failing server is tried again, and a login in its address is sent", async () => {
   const { got } = await startHook(0, 429, 503, 200);
   rig.settings.webhookUrl = rig.settings.webhookUrl.replace("//", "//me:p%40ss@");
-  void askOn(await rig.open("shop", { patience: { replySeconds: 1, pausesMs: [10, 10, 10] } }), choice("Go?"));
+  void askOn(
+    await rig.open("shop", { retryPolicy: { timeoutSeconds: 1, retryDelaysMs: [10, 10, 10] } }),
+    choice("Go?"),
+  );
   await expect.poll(() => got).toHaveLength(4);
   expect(got[3].headers.authorization).toBe(`Basic ${btoa("me:p@ss")}`);
   expect(rig.warnings).toEqual([]);
@@ -94,7 +97,7 @@ test.each([
 
 test("a server that hangs holds no answer up, and a push that a closing window cut off is sent by the next", async () => {
   const { got } = await startHook(0, 200);
-  const [first, shop] = [await rig.open("first", { patience: { replySeconds: 600 } }), await rig.open("shop")];
+  const [first, shop] = [await rig.open("first", { retryPolicy: { timeoutSeconds: 600 } }), await rig.open("shop")];
   const [answered] = [askOn(shop, choice("One?")), askOn(shop, choice("Two?"))];
   await expect.poll(() => got).toHaveLength(1);
   await submitOn(first, await itemOn(first, "One?"), 1);

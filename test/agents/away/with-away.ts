@@ -24,7 +24,7 @@ export function withAway() {
     running = [];
   });
 
-  rig.open = async (name = "shop", { storagePath = join(rig.home, "storage"), patience, ...options } = {}) => {
+  rig.open = async (name = "shop", { storagePath = join(rig.home, "storage"), retryPolicy, ...options } = {}) => {
     const host = await rig.window({ folders: [rig.scratch.folder(name)], storagePath, ...options });
     const away = new Away({
       window: host.client,
@@ -33,7 +33,7 @@ export function withAway() {
       extensionPath: root,
       settings: () => rig.settings,
       tokenOf: async (origin) => rig.tokens[origin],
-      patience: { replySeconds: 10, pausesMs: [10, 10], ...patience },
+      retryPolicy: { timeoutSeconds: 10, retryDelaysMs: [10, 10], ...retryPolicy },
       log: () => {},
       warn: (message) => rig.warnings.push(message),
     });

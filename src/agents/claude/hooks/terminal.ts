@@ -1,9 +1,24 @@
 import { closeSync, fstatSync, openSync, readFileSync, readSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import * as z from "zod";
+import { unlessItFails } from "../../../base/errors";
 import { claudeFolder } from "../client";
 import type { PermissionRequest } from "./event";
 import { TAIL_BYTES } from "./transcript";
+
+const sessionFile = z.object({ status: z.string(), statusUpdatedAt: z.number().catch(0) });
+
+const text = z.string().optional().catch(undefined);
+const toolCall = z.object({ type: text, name: text, input: z.unknown().optional() });
+const transcriptRow = toolCall.extend({
+  timestamp: text,
+  // A message that is only text has a string for its content, and no calls.
+  message: z
+    .object({ content: z.array(toolCall.extend({ id: text, tool_use_id: text })) })
+    .optional()
+    .catch(undefined),
+});
 
 /**
  * Tells whether the person has answered this prompt in the terminal. A Yes there sends the hook no signal, so this reads
@@ -11,23 +26,16 @@ import { TAIL_BYTES } from "./transcript";
  */
 export function watchTerminal(asked: PermissionRequest, pid: number | undefined): () => boolean {
   const signs = [stopsWaiting(asked, pid), startsOrEnds(asked)];
-  return () =>
-    signs.some((sign) => {
-      try {
-        return sign();
-      } catch {
-        return false;
-      }
-    });
+  // A file that is missing or half written says nothing yet, and is read again at the next check.
+  return () => signs.some((sign) => unlessItFails(sign));
 }
 
 /** The session's status is "waiting" while any prompt is up. */
 function stopsWaiting(asked: PermissionRequest, pid: number | undefined): () => boolean {
   let hasWaited = false;
   return () => {
-    const { status, statusUpdatedAt } = JSON.parse(
-      readFileSync(join(claudeFolder(process.env), "sessions", `${pid}.json`), "utf8"),
-    );
+    const json = readFileSync(join(claudeFolder(process.env), "sessions", `${pid}.json`), "utf8");
+    const { status, statusUpdatedAt } = sessionFile.parse(JSON.parse(json));
     hasWaited ||= status === "waiting";
     // A prompt can come and go between two looks. A subagent's can also be still to come.
     return status !== "waiting" && (hasWaited || (!asked.agent_id && statusUpdatedAt > performance.timeOrigin));
@@ -42,13 +50,14 @@ function startsOrEnds({
 }: PermissionRequest): () => boolean {
   const ids = new Set<unknown>();
   let offset: number | undefined;
-  const isThisCall = (call: { name?: unknown; input?: unknown }) =>
+  const isThisCall = (call: z.infer<typeof toolCall>) =>
     call.name === tool && (tool === "ExitPlanMode" || isDeepStrictEqual(call.input, input));
   const settles = (line: string) => {
-    const row = JSON.parse(line);
-    const blocks = [row.message?.content ?? []].flat();
+    const row = unlessItFails(() => transcriptRow.parse(JSON.parse(line)));
+    if (!row) return false;
+    const blocks = row.message?.content ?? [];
     for (const block of blocks) if (block.type === "tool_use" && isThisCall(block)) ids.add(block.id);
-    if (!(Date.parse(row.timestamp) > performance.timeOrigin)) return false;
+    if (!(Date.parse(row.timestamp ?? "") > performance.timeOrigin)) return false;
     return (row.type === "call-started" && isThisCall(row)) || blocks.some((block) => ids.has(block.tool_use_id));
   };
   return () => {

@@ -29,6 +29,7 @@ export async function lastWords(request: PermissionRequest): Promise<string | un
       }
     }
   } catch {
+    // The transcript may not exist yet. The card is then shown without the agent's words.
     return undefined;
   }
   // With no open call, this call's reply is not written yet, and the words were about an earlier one.
@@ -42,6 +43,7 @@ export async function wasInAutoMode(request: PermissionRequest): Promise<boolean
     const rows = jsonLines(transcriptOf(request), modeRow, (line) => line.includes('"permissionMode"'));
     for await (const { permissionMode } of rows) if (permissionMode !== "plan") mode = permissionMode;
   } catch {
+    // Without a transcript the earlier mode is unknown, and auto mode must not be assumed.
     return false;
   }
   return mode === "auto";
