@@ -1,6 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type * as vscode from "vscode";
 import type { AskUserApi } from "./api";
+import { isOwn } from "./decisions/desk/desk";
 import { isOpen } from "./decisions/lifecycle";
 import { AwayFeature } from "./editor/away/away-feature";
 import { CodexFeature } from "./editor/codex/codex-feature";
@@ -14,7 +15,6 @@ import { showCounts } from "./editor/inbox/status-bar";
 import { LogChannel } from "./editor/log";
 import { reportFailure } from "./editor/report";
 import { createWindowClient, firstFolder, SAMPLE_CALLER } from "./editor/window";
-import { isOwn } from "./page/queue";
 
 /** How long a closing window waits for the hub to save what was typed last. */
 const LAST_DRAFT_MS = 2_000;

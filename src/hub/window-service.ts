@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { decode } from "../base/versioned";
 import { requestFor } from "../decisions/identity";
 import type { Inbox } from "../decisions/inbox";
-import { isOpenStatus } from "../decisions/lifecycle";
+import { isOpenStatus, type Decision } from "../decisions/lifecycle";
 import type { Receipt } from "../decisions/receipt";
 import type { Handlers, ParamsOf } from "../protocol/channel";
 import type { ChannelToClient, HubMethods, WINDOW_ONLY_METHODS } from "../protocol/hub-messages";
@@ -73,7 +73,15 @@ export async function askOrRejoin(
   const isSameScope = decision.scopeDigest === (naming.scopeDigest ?? request.contentHash);
   if (subjectOf(decision.form) !== subjectOf(form) || !isSameScope)
     throw new Error("The stored change is not the one that was shown.");
-  if (cancel !== undefined) await inbox.cancel(decision.key, cancel);
+  // The wait begins first, so that the cancellation is collected in the same write.
+  const [receipt] = await Promise.all([
+    waitUntilFinal(inbox, decision, signal),
+    cancel !== undefined && inbox.cancel(decision.key, cancel),
+  ]);
+  return receipt;
+}
+
+async function waitUntilFinal(inbox: Inbox, decision: Decision, signal: AbortSignal): Promise<Receipt> {
   for (const call = { id: randomUUID(), signal }; ;) {
     const receipt = await inbox.wait(decision, call);
     if (!isOpenStatus(receipt.status)) return receipt;

@@ -1,8 +1,8 @@
-import type { Item } from "../decisions/desk/desk";
+import { isOwn, type Item } from "../decisions/desk/desk";
 import { isOpen, isReplied } from "../decisions/lifecycle";
 import type { Notice } from "../protocol/page-messages";
 import { noticeOf, unsentText } from "./notice";
-import { isOwn, neighbourOf, nextAfter, queueOf } from "./queue";
+import { neighbourOf, nextAfter, queueOf } from "./queue";
 
 export interface FormState {
   /** What is on screen, as last seen on the desk. Its decision is final while its outcome is shown. */

@@ -1,11 +1,6 @@
-import type { Item } from "../decisions/desk/desk";
+import { isOwn, type Item } from "../decisions/desk/desk";
 import { byUrgency } from "../decisions/desk/order";
 import { isOpen } from "../decisions/lifecycle";
-
-/** Whether it is this window's to show: one of its project's, or of a closed project if the person was here last. */
-export function isOwn({ project, isPresentedHere = false }: Item): boolean {
-  return project.window === "this" || isPresentedHere;
-}
 
 /** What the form shows in turn, oldest first: this window's questions, and others' while their agents wait. */
 export function queueOf(items: Item[], shownKey?: string): Item[] {

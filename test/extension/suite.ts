@@ -9,7 +9,7 @@ import { until } from "../support/until";
 const ID = "ask-user.ask-user";
 /** The editor makes these for every view. */
 const OF_THE_VIEW = /^askUser.inbox.(focus|removeView|resetViewLocation|toggleVisibility)$/;
-const ON_FIRST_USE = /^node_modules|^src\/(agents|away|bridge|cli|page|windows\/provider)\b/;
+const ON_FIRST_USE = /^node_modules|^src\/(agents|away|bridge|cli|page|hub\/provider)\b/;
 
 function casesFor({ vscode, loadedFiles, api, model, folder, extension }) {
   const formTabs = () =>
@@ -29,7 +29,7 @@ function casesFor({ vscode, loadedFiles, api, model, folder, extension }) {
       const inputs = loadedFiles()
         .flatMap((path) => outputs[relative(extension.extensionPath, path)] ?? [])
         .flatMap((output) => Object.keys(output.inputs));
-      assert.ok(inputs.includes("src/extension.ts") && inputs.includes("src/decisions/inbox.ts"));
+      assert.ok(inputs.includes("src/extension.ts") && inputs.includes("src/hub/client/window-client.ts"));
       assert.deepEqual(
         inputs.filter((input) => ON_FIRST_USE.test(input)),
         [],

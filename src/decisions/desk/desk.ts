@@ -25,6 +25,11 @@ export interface Item {
   project: Project;
 }
 
+/** Whether it is this window's to show: one of its project's, or of a closed project if the person was here last. */
+export function isOwn({ project, isPresentedHere = false }: Item): boolean {
+  return project.window === "this" || isPresentedHere;
+}
+
 export type ProjectRun = Run & { project: Project };
 
 export interface Saved {

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { BadConfig, CodexFailure } from "../../codex/runs/failure";
 import { messageOf } from "../../base/errors";
 import type { WindowClient } from "../../hub/client/window-client";
-import { isOwn } from "../../page/queue";
+import { isOwn } from "../../decisions/desk/desk";
 import { showBesidePanel } from "../columns";
 import { asLabel, asNotification } from "../plain-text";
 import { reportFailure } from "../report";

@@ -1,7 +1,6 @@
 import * as vscode from "vscode";
-import type { Item } from "../../decisions/desk/desk";
+import { isOwn, type Item } from "../../decisions/desk/desk";
 import { isOpen, isReplied } from "../../decisions/lifecycle";
-import { isOwn } from "../../page/queue";
 import { isOurTab } from "../columns";
 import type { RecordPanel } from "../history/record-panel";
 import { reportFailure } from "../report";

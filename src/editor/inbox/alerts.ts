@@ -1,9 +1,8 @@
 import * as vscode from "vscode";
 import { oneLine } from "../../base/visible-text";
-import type { Item } from "../../decisions/desk/desk";
+import { isOwn, type Item } from "../../decisions/desk/desk";
 import { whoAsks } from "../../decisions/desk/wording";
 import { isPermission, titleOf } from "../../decisions/form";
-import { isOwn } from "../../page/queue";
 import { offer } from "../report";
 import { openItem, type InboxParts } from "./inbox-actions";
 
