@@ -17,7 +17,7 @@ export interface ElectorParts extends HubParts {
   handlers: Handlers<ClientMethods>;
   heartbeatMs?: number;
   /** Called for a new connection to the hub, and again with each heartbeat on it. */
-  onConnected(this: void, channel: ChannelToHub): void;
+  onConnected(this: void, channel: ChannelToHub, term: Term): void;
 }
 
 /** Carries out one window's part in the election: it does what each state calls for, and feeds the outcome back. */
@@ -74,7 +74,7 @@ export class Elector {
     const { terms, onConnected, heartbeatMs = HEARTBEAT_MS } = this.parts;
     const channel = this.#channel;
     if (!channel) return { type: "ended" };
-    onConnected(channel);
+    onConnected(channel, term);
     let isAnswered = false;
     // An error is an answer too: a hub of another version is alive.
     const answered = () => (isAnswered = true);

@@ -118,7 +118,7 @@ test("Stop or a reload takes the form down with its reason, the transcript stays
   await window.formOf("Before the reload?");
   await window.restartedBy(() => window.command("Developer: Reload Window"));
   await lineWith(/Before.the.reload/).waitFor();
-  await window.toast("cancelled 1 open decision").getByRole("button", { name: "Resume" }).click();
+  await window.toast("while Codex was running").getByRole("button", { name: "Resume" }).click();
   await noCodexIsLeft();
   await sendPrompt("Resume Codex Thread");
   await window.formOf("this plan?");

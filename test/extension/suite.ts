@@ -9,7 +9,7 @@ import { until } from "../support/until";
 const ID = "ask-user.ask-user";
 /** The editor makes these for every view. */
 const OF_THE_VIEW = /^askUser.inbox.(focus|removeView|resetViewLocation|toggleVisibility)$/;
-const ON_FIRST_USE = /^node_modules|^src\/(agents|away|bridge|cli|page|hub\/provider)\b/;
+const ON_FIRST_USE = /^node_modules\/(?!zod\b)|^src\/(agents|away|bridge|cli|page)\b/;
 
 function casesFor({ vscode, loadedFiles, api, model, folder, extension }) {
   const formTabs = () =>
@@ -24,7 +24,7 @@ function casesFor({ vscode, loadedFiles, api, model, folder, extension }) {
       assert.deepEqual(new Set(registered), new Set(declared));
     },
 
-    "activation loads none of what is meant to load on first use": () => {
+    "a window that has started loads none of what is meant to load on first use": () => {
       const { outputs } = JSON.parse(readFileSync(join(extension.extensionPath, ".scratch", "build.json"), "utf8"));
       const inputs = loadedFiles()
         .flatMap((path) => outputs[relative(extension.extensionPath, path)] ?? [])

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { writeFile } from "node:fs/promises";
 import { setTimeout as delay } from "node:timers/promises";
 import { Emitter } from "../../base/emitter";
-import { messageOf } from "../../base/errors";
+import { messageOf, unlessItFails } from "../../base/errors";
 import { unlessAborted } from "../../base/time-limit";
 import { WindowClosed, type Asker } from "../../decisions/asker";
 import { Unconfirmed, type Intent } from "../../decisions/desk/desk";
@@ -15,7 +15,7 @@ import { receiptOrThrow } from "../../protocol/outcome";
 import { ConnectionClosed } from "../../protocol/peer";
 import { Mirror } from "../../storage/mirror";
 import { Elector } from "../elector";
-import { Terms } from "../terms";
+import { Terms, type Term } from "../terms";
 import type { RemoteDesk } from "./remote-desk";
 import type { WindowParts } from "./window-parts";
 
@@ -36,6 +36,7 @@ export class HubLink implements Asker {
   /** The connection on which this window has joined, and the one on which it is joining. */
   #channel: ChannelToHub | undefined;
   #joining: ChannelToHub | undefined;
+  #socket = "";
   #isFirstUpdate = true;
   #mayMirror = false;
   #lastProblem: string | undefined;
@@ -46,7 +47,10 @@ export class HubLink implements Asker {
   ) {
     this.#terms = new Terms(parts.home, parts.machine);
     this.#mirror = new Mirror(parts.state);
-    const onConnected = (channel: ChannelToHub) => void this.#join(channel);
+    const onConnected = (channel: ChannelToHub, { socket }: Term) => {
+      this.#socket = socket;
+      void this.#join(channel);
+    };
     this.elector = new Elector({
       ...parts,
       terms: this.#terms,
@@ -172,6 +176,8 @@ export class HubLink implements Asker {
   }
 
   async #connected(signal: AbortSignal): Promise<ChannelToHub> {
+    // Another window may have replaced a frozen hub since this one's last heartbeat.
+    if (unlessItFails(() => this.#terms.isHeldBy(this.#socket)) === false) this.#channel?.close();
     while (!this.#channel || this.#channel.isClosed) {
       await unlessAborted(AbortSignal.any([signal, this.#stop.signal]), this.#channelChanged.next());
     }
