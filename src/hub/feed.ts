@@ -63,9 +63,9 @@ export class Feed {
 }
 
 function changeOf(item: LocalItem, sent: LocalItem | undefined): Update["changed"] {
-  const { workspace, isWaitedFor } = item;
+  const { workspace, isWaitedFor, isUnsaved } = item;
   const decision = item.decision === sent?.decision ? undefined : item.decision;
   const draft = item.draft === sent?.draft ? undefined : item.draft;
-  const isSame = !decision && !draft && isWaitedFor === sent?.isWaitedFor;
-  return isSame ? [] : [{ key: item.decision.key, workspace, isWaitedFor, decision, draft }];
+  const isSame = !decision && !draft && isWaitedFor === sent?.isWaitedFor && isUnsaved === sent.isUnsaved;
+  return isSame ? [] : [{ key: item.decision.key, workspace, isWaitedFor, isUnsaved, decision, draft }];
 }

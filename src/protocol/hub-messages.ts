@@ -71,6 +71,7 @@ const update = z.object({
       key: text,
       workspace: text,
       isWaitedFor: z.boolean(),
+      isUnsaved: z.boolean().optional(),
       decision: decisionSchema.optional(),
       draft: draftSchema.optional(),
     }),

@@ -59,7 +59,7 @@ async function actOn({ decision, project }) {
   const intent = earlier
     ? { type: "handOver", key, from: earlier.key }
     : { type: "submit", key, entries: types(answer), comments: [] };
-  return attempt("submit", intent, { answer, where: project.window, isHandOver: Boolean(earlier) });
+  return attempt("submit", intent, { answer, where: project.window, isHandOver: Boolean(earlier), from: earlier?.key });
 }
 
 for (;;) {

@@ -52,6 +52,10 @@ export function judge({ events, asks, killedAt, storage }) {
   const submitsFor = groupBy(submits, ({ key }) => key);
   const submitsOf = groupBy(submits, ({ answer }) => answer);
   const storedAnswer = (key) => store.get(key)?.answers?.[0].answer;
+  // The earlier record is deleted once its answer has been sent again.
+  const isHandedOver = (key) =>
+    !store.has(key) &&
+    submits.some((each) => each.from === key && states.get(each.key)?.some(({ status }) => status === "answered"));
   const callerOf = ({ conversation, pid }) => conversation ?? pid;
   // Whose it was while it was still open, which is whom the person answered.
   const askerOf = (key) => states.get(key).findLast(({ status }) => status !== "answered") ?? states.get(key)[0];
@@ -73,10 +77,12 @@ export function judge({ events, asks, killedAt, storage }) {
       lost: [
         ...asks.filter((ask) => ask.receipt?.status !== "answered"),
         ...[...states].filter(
-          ([key, seen]) => !(store.get(key)?.revision >= Math.max(...seen.map(({ revision }) => revision))),
+          ([key, seen]) =>
+            !isHandedOver(key) && !(store.get(key)?.revision >= Math.max(...seen.map(({ revision }) => revision))),
         ),
         ...submits.filter(
-          ({ key, answer, outcome }) => outcome === "done" && !takeBacks.has(key) && storedAnswer(key) !== answer,
+          ({ key, answer, outcome }) =>
+            outcome === "done" && !takeBacks.has(key) && !isHandedOver(key) && storedAnswer(key) !== answer,
         ),
       ],
       duplicated: [

@@ -4,11 +4,7 @@ import { until } from "./until";
 export function itemOn(window, question, matches = (_) => true) {
   const isIt = (item) => item.decision.form.questions[0].text === question && matches(item);
   // A test acts sooner than a person can, so it leaves a decision alone until that is saved.
-  const isSaved = ({ decision, project }) =>
-    window.hub?.projects
-      .all()
-      .find(({ path }) => path === project.path)
-      ?.inbox.get(decision.key);
+  const isSaved = ({ isUnsaved }) => !isUnsaved;
   return until(() => window.desk.items().filter(isIt).find(isSaved), `"${question}" on the desk`, 30_000);
 }
 

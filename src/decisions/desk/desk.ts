@@ -22,6 +22,8 @@ export interface Item {
   isWaitedFor: boolean;
   /** Of all windows, this is the one that shows its form unasked. */
   isPresentedHere?: boolean;
+  /** A new decision is shown while it is being saved. Until then it may yet come to nothing. */
+  isUnsaved?: boolean;
   project: Project;
 }
 

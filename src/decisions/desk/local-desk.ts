@@ -17,7 +17,7 @@ export interface Source {
 }
 
 /** How a project looks depends on the window that shows it, so here an item only names its project. */
-export type LocalItem = Pick<Item, "decision" | "draft" | "isWaitedFor"> & { workspace: string };
+export type LocalItem = Pick<Item, "decision" | "draft" | "isWaitedFor" | "isUnsaved"> & { workspace: string };
 
 /** The inboxes of this process as one list, on which the person's intents are carried out. */
 export class LocalDesk {
@@ -42,6 +42,7 @@ export class LocalDesk {
         workspace,
         draft: inbox.draftOf(decision),
         isWaitedFor: inbox.isWaitedFor(decision.key),
+        isUnsaved: !inbox.get(decision.key),
       })),
     );
   }

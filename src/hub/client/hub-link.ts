@@ -155,7 +155,9 @@ export class HubLink implements Asker {
 
   #updateMirror(): void {
     if (this.#mayMirror)
-      this.#mirror.update(this.window.desk.items().filter(({ project }) => project.window === "this"));
+      this.#mirror.update(
+        this.window.desk.items().filter(({ project, isUnsaved }) => project.window === "this" && !isUnsaved),
+      );
   }
 
   #state(): WindowState {

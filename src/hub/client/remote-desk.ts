@@ -53,11 +53,11 @@ export class RemoteDesk implements Desk {
     for (const project of projects) this.#projects.set(project.workspace, project);
 
     const saved: Saved[] = [];
-    for (const { key, workspace, isWaitedFor, ...change } of changed) {
+    for (const { key, workspace, isWaitedFor, isUnsaved, ...change } of changed) {
       const old = before.get(key);
       const [decision, draft] = [change.decision ?? old?.decision, change.draft ?? old?.draft ?? BLANK_DRAFT];
       if (!decision) continue;
-      const item = this.#place({ decision, draft, isWaitedFor }, workspace);
+      const item = this.#place({ decision, draft, isWaitedFor, isUnsaved }, workspace);
       if (isStarting || decision.revision === old?.decision.revision) continue;
       // An ended decision has no draft any more, but a view may want to rescue the one that it had.
       saved.push({
@@ -80,7 +80,7 @@ export class RemoteDesk implements Desk {
     if (windows) this.#windowsChanged.emit(undefined, failed);
   }
 
-  #place(content: Pick<Item, "decision" | "draft" | "isWaitedFor">, workspace: string): Item {
+  #place(content: Omit<Item, "project">, workspace: string): Item {
     const project = this.#project(workspace);
     const presenter = this.windows.findLast((window) => window.workspace === workspace) ?? this.windows.at(-1);
     // A closed project's leftovers stay in the list, and do not come up by themselves.

@@ -207,3 +207,15 @@ test("a view that throws in the middle of an update costs the window no decision
   await Promise.all(["a", "b", "c"].map((id) => agent.ask(choice(id, { decision_id: id, wait_seconds: 0 }))));
   await expect.poll(() => [window.desk.items().length, seen.length]).toEqual([3, 3]);
 });
+
+test("a question that was shown but never saved does not get into workspace state, from where it would come back", async () => {
+  const state = memento();
+  const [hub, window] = [await other(), await rig.window({ state })];
+  const agent = await rig.agent();
+  await agent.ask(choice("Saved?", { decision_id: "saved", wait_seconds: 0 }));
+  window.journal.save = () => new Promise(() => {});
+  void agent.ask(choice("Never saved?"));
+  await expect.poll(() => hub.desk.items()).toHaveLength(2);
+  await delay(1_500);
+  expect(state.get("askUser.open.v3")).toEqual([expect.stringContaining("Saved?")]);
+});
