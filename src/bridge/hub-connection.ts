@@ -17,7 +17,6 @@ export class HubConnection {
 
   /** Resolves with nothing if there is no hub. Otherwise `use` runs, and rejects with `ConnectionClosed` if it goes. */
   async use<Result>(use: (hub: ChannelToHub) => Promise<Result>): Promise<Result | undefined> {
-    this.#closeIfReplaced();
     if (this.#current?.channel.isClosed !== false) {
       await (this.#connecting ??= this.#connect().finally(() => (this.#connecting = undefined)));
     }

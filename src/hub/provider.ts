@@ -54,7 +54,9 @@ export class Provider {
   async #inboxFor(call: ToolCall, subject: Subject, origin: Origin): Promise<Inbox> {
     const { projects } = this;
     // A closed project with nothing open is not loaded, but its history may have the caller's decision.
-    await Promise.allSettled(candidatesFor(projects.all(), origin).map((project) => project.loaded()));
+    const unloaded = projects.all().filter(({ isLoaded }) => !isLoaded);
+    if (unloaded.length > 0)
+      await Promise.allSettled(candidatesFor(unloaded, origin).map((project) => project.loaded()));
     const loaded = projects.all().flatMap(({ isLoaded, inbox }) => (isLoaded ? inbox : []));
     const found = await findInbox(loaded, call, subject);
     if (found) return found;

@@ -13,13 +13,16 @@ interface Candidate {
  */
 export function route<Project extends Candidate>(open: Project[], all: Project[], origin: Origin): Project | string {
   const { named, directory } = origin;
+  const nearest =
+    all.find(({ workspace }) => workspace === named?.workspace) ??
+    closestTo([named?.path, directory], open.toReversed());
+  if (nearest) return nearest;
   const inMain = inMainCheckout(directory);
   const repository = findCheckout(inMain)?.root;
   // A closed folder that holds many repositories, such as the home folder, is not the project of each.
   const closed = all.filter(({ folders }) => !repository || folders.some((folder) => contains(repository, folder)));
   return (
-    all.find(({ workspace }) => workspace === named?.workspace) ??
-    closestTo([named?.path, directory, inMain], open.toReversed()) ??
+    closestTo([inMain], open.toReversed()) ??
     closestTo([named?.path, directory, inMain], closed) ??
     repository ??
     directory

@@ -45,27 +45,17 @@ export class Terms {
   }
 
   newest(): Term | undefined {
-    const number = Math.max(0, ...this.#numbers());
-    if (number === 0) return undefined;
-    try {
-      const file = this.#file(number);
-      const socket = readFileSync(file, "utf8");
-      const isFromBeforeBoot = statSync(file).mtimeMs < Date.now() - uptime() * 1000;
-      const closedAt = statSync(`${file}.closed`, { throwIfNoEntry: false })?.mtimeMs;
-      return {
-        number,
-        socket,
-        closedAt: closedAt ?? (isFromBeforeBoot && this.machine === thisMachine() ? 0 : undefined),
-      };
-    } catch (error) {
-      // A newer hub has just removed it.
-      if (hasCode(error, "ENOENT")) return this.newest();
-      throw error;
-    }
+    const term = this.#read();
+    if (!term) return undefined;
+    const [began, closed] = ["", ".closed"].map((suffix) =>
+      statSync(this.#file(term.number) + suffix, { throwIfNoEntry: false }),
+    );
+    const isFromBeforeBoot = this.machine === thisMachine() && began && began.mtimeMs < Date.now() - uptime() * 1000;
+    return { ...term, closedAt: closed?.mtimeMs ?? (isFromBeforeBoot ? 0 : undefined) };
   }
 
   isHeldBy(socket: string): boolean {
-    return this.newest()?.socket === socket;
+    return this.#read()?.socket === socket;
   }
 
   /** Resolves with whether the hub on this socket has won the term. */
@@ -99,8 +89,15 @@ export class Terms {
     return join(this.folder, `${nameFor(challenge)}.proof`);
   }
 
-  #numbers(): number[] {
-    return list(this.folder).flatMap((name) => (/^\d+$/.test(name) ? Number(name) : []));
+  #read(): Term | undefined {
+    const number = Math.max(0, ...list(this.folder).flatMap((name) => (/^\d+$/.test(name) ? Number(name) : [])));
+    try {
+      return number === 0 ? undefined : { number, socket: readFileSync(this.#file(number), "utf8") };
+    } catch (error) {
+      // A newer hub has just removed it.
+      if (hasCode(error, "ENOENT")) return this.#read();
+      throw error;
+    }
   }
 
   #file(number: number): string {

@@ -4,7 +4,8 @@ import { isOpen, isReplied } from "../../decisions/lifecycle";
 import type { InboxParts } from "./inbox-actions";
 import type { Sidebar } from "./sidebar";
 
-const GATHER_MS = 10;
+/** A change shows at once, but a burst only this often, because each drawing keeps the window busy. */
+const LEAST_GAP_MS = 250;
 /** The window has one thread. A status bar that changes while a panel opens delays its form by a tenth. */
 const BEHIND_FORM_MS = 300;
 
@@ -12,6 +13,7 @@ const BEHIND_FORM_MS = 300;
 export function showCounts({ desk }: InboxParts, sidebar: Sidebar): vscode.Disposable {
   let bar: vscode.StatusBarItem | undefined;
   let update: NodeJS.Timeout | undefined;
+  let drawn = { at: -Infinity, summary: "" };
 
   const render = () => {
     update = undefined;
@@ -25,24 +27,24 @@ export function showCounts({ desk }: InboxParts, sidebar: Sidebar): vscode.Dispo
       finished > 0 && `${finished} finished`,
       uncollected > 0 && `${uncollected} not collected`,
     ].filter(Boolean);
-    const value = open.length;
-    sidebar.update(value > 0 ? { value, tooltip: plural(value, "open decision") } : undefined);
+    const summary = `Ask User: ${counts.join(", ")}. ${isWaiting ? "An agent is waiting." : "No agent is waiting."}`;
+    // A draft changes with every few keys, and no count with it.
+    sidebar.update(open.length > 0 ? { value: open.length, tooltip: plural(open.length, "open decision") } : undefined);
+    if (summary === drawn.summary) return;
+    drawn = { at: performance.now(), summary };
     if (counts.length === 0) return bar?.hide();
 
     bar ??= vscode.window.createStatusBarItem("decisions", vscode.StatusBarAlignment.Left);
-    const summary = `Ask User: ${counts.join(", ")}. ${isWaiting ? "An agent is waiting." : "No agent is waiting."}`;
-    if (bar.tooltip !== summary) {
-      bar.name = "Ask User";
-      bar.command = "askUser.reviewPending";
-      bar.text = `$(question) ${counts.join(" · ")}`;
-      bar.tooltip = summary;
-      bar.accessibilityInformation = { label: summary, role: "button" };
-      bar.backgroundColor = isWaiting ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;
-    }
+    bar.name = "Ask User";
+    bar.command = "askUser.reviewPending";
+    bar.text = `$(question) ${counts.join(" · ")}`;
+    bar.tooltip = summary;
+    bar.accessibilityInformation = { label: summary, role: "button" };
+    bar.backgroundColor = isWaiting ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;
     bar.show();
   };
   const renderAfter = (ms: number) => (update ??= setTimeout(render, ms));
-  const renderSoon = () => renderAfter(GATHER_MS);
+  const renderSoon = () => renderAfter(Math.max(0, drawn.at + LEAST_GAP_MS - performance.now()));
 
   const dispose = () => {
     clearTimeout(update);
