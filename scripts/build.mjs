@@ -52,7 +52,7 @@ await writeFile(join(root, ".scratch", "build.json"), JSON.stringify(node.metafi
 
 const webview = await build({
   ...common,
-  entryPoints: { webview: "webview/main.tsx", phone: "webview/phone/main.ts" },
+  entryPoints: { webview: "webview/editor.ts", phone: "webview/phone/main.tsx" },
   outdir: dist,
   target: ["chrome120", "safari17"],
   plugins: [toolkitTokens],

@@ -1,8 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type * as vscode from "vscode";
 import type { AskUserApi } from "./api";
-import { isOwn } from "./decisions/desk/desk";
-import { isOpen } from "./decisions/lifecycle";
 import { AwayFeature } from "./editor/away/away-feature";
 import { CodexFeature } from "./editor/codex/codex-feature";
 import { registerCommands } from "./editor/commands";
@@ -10,7 +8,8 @@ import { registerMcpServer, scheduleOnboarding } from "./editor/connect/onboardi
 import { Documents } from "./editor/documents";
 import { Views } from "./editor/form/views";
 import { createAlerts } from "./editor/inbox/alerts";
-import { Sidebar } from "./editor/inbox/sidebar";
+import { InboxView } from "./editor/inbox/inbox-view";
+import { createNotSentAlerts } from "./editor/inbox/not-sent-alerts";
 import { showCounts } from "./editor/inbox/status-bar";
 import { LogChannel } from "./editor/log";
 import { reportFailure } from "./editor/report";
@@ -35,8 +34,10 @@ export async function activate(context: vscode.ExtensionContext): Promise<AskUse
   });
   const { desk } = window;
   const codex: CodexFeature = new CodexFeature(window, context, documents, channel.log);
+  const inboxView: InboxView = new InboxView(() => ({ ...inbox, ...views.panelParts() }));
   const views = new Views({
     desk,
+    inboxView,
     documents,
     extensionUri: context.extensionUri,
     openDiff: codex.openDiff,
@@ -44,25 +45,24 @@ export async function activate(context: vscode.ExtensionContext): Promise<AskUse
     showTerminal: async (item) => (await import("./editor/inbox/terminals")).showTerminalOf(item, window),
   });
   const inbox = { desk, window, views, showTranscript: codex.showTranscript };
-  const sidebar = new Sidebar(inbox);
   const away = new AwayFeature(window, context, channel.log);
 
   const firstJoin = desk.onWindowsChange(() => {
     firstJoin.dispose();
-    const own = desk.items().filter(isOwn);
-    if (own.some(({ decision }) => isOpen(decision))) views.present();
-    if (own.some(({ decision }) => decision.caller.id === SAMPLE_CALLER))
+    views.presentFirst();
+    if (desk.items().some(({ decision }) => decision.caller.id === SAMPLE_CALLER))
       reportFailure(import("./editor/sample").then(({ resumeSamples }) => resumeSamples(window)));
   });
   context.subscriptions.push(
     channel,
-    sidebar,
-    showCounts(inbox, sidebar),
+    inboxView,
+    showCounts(inbox, inboxView),
     createAlerts(inbox),
+    createNotSentAlerts(inbox),
     scheduleOnboarding(context, desk, channel.log),
     ...registerCommands(
       { ...inbox, documents, showLog: channel.show },
-      sidebar.commands,
+      inboxView.commands,
       codex.commands,
       away.commands,
     ),

@@ -9,12 +9,12 @@ export function useSettling(name: string): () => boolean {
   return () => performance.now() - shownAt >= SAME_GESTURE_MS;
 }
 
-/** The second click of a pair was meant for the screen that got the first. Only the pager is clicked through. */
+/** The second click of a pair was meant for the screen that got the first. Only the pager and the list are clicked through. */
 export function guardDoubleClicks(shownKey: () => string): void {
   let last = { on: "", at: -Infinity };
   const guard = (event: MouseEvent) => {
     const { detail, timeStamp, target } = event;
-    if (detail === 0 || (target instanceof Element && target.closest("header nav"))) return;
+    if (detail === 0 || (target instanceof Element && target.closest("header nav, .inbox"))) return;
     const isSecond = detail > 1 || timeStamp - last.at < SAME_GESTURE_MS;
     if (!isSecond || last.on === shownKey()) {
       last = { on: shownKey(), at: timeStamp };

@@ -3,6 +3,7 @@ import { useEffect, useState } from "preact/hooks";
 import { age, visible } from "../src/base/visible-text";
 import type { Heading, Notice, ShownImage } from "../src/protocol/page-messages";
 import { send } from "./host";
+import { usePart } from "./state";
 
 const ICONS = {
   previous: "M10 3 5 8l5 5",
@@ -15,9 +16,23 @@ const ICONS = {
   down: "m3 6 5 5 5-5",
   image: "M1.5 2.5h13v11h-13zm0 9 4-4 3.5 3.5 2-2 3.5 3.5M11 5v1.5",
   shield: "M8 1.5 2.5 3.5v4c0 3.3 2.2 5.7 5.5 7 3.3-1.3 5.5-3.7 5.5-7v-4z",
+  "bell-dot":
+    "M12.5 8v1.5l1.2 2.5H2.3l1.2-2.5V6.5A4.5 4.5 0 0 1 8 2M6.5 12a1.5 1.5 0 0 0 3 0M12 2a2 2 0 1 0 0 4 2 2 0 0 0 0-4",
+  "bell-slash": "M12.5 6.5v3l1.2 2.5H2.3l1.2-2.5v-3a4.5 4.5 0 0 1 9 0M6.5 12a1.5 1.5 0 0 0 3 0M2 14 14 2",
+  question: "M8 1.5a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13M6 6.5a2 2 0 1 1 3 1.7c-.7.4-1 .8-1 1.5m0 1v1.2",
+  comment: "M1.5 2.5h13v9h-7L4.5 14v-2.5h-3z",
+  "play-circle": "M8 1.5a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13M6.5 5.5v5l4-2.5z",
+  edit: "m2 14 .8-3.3L11.5 2 14 4.5l-8.7 8.7zm8-10.5L12.5 6",
+  undo: "M3 2v4.5h4.5M3 6.5c2-3 5.5-4.5 8.3-1.8s1 5-1 6.8L7 14.5",
+  archive: "M1.5 2.5h13v3h-13zm1 3v8h11v-8M6 8h4",
+  trash: "M2.5 3.5h11M6 3.5v-2h4v2m-6 0v11h8v-11M6.5 6v6m3-6v6",
+  stop: "M3 3h10v10H3z",
+  window: "M1.5 2.5h13v11h-13zm0 3h13",
 };
 
-export function Icon({ name }: { name: keyof typeof ICONS }) {
+export type IconName = keyof typeof ICONS;
+
+export function Icon({ name }: { name: IconName }) {
   return (
     <svg class="icon" viewBox="0 0 16 16" aria-hidden="true">
       <path d={ICONS[name]} />
@@ -66,12 +81,7 @@ export function Age({ at }: { at: number }) {
   );
 }
 
-export function IconButton(props: {
-  icon: keyof typeof ICONS;
-  label: string;
-  keys?: string;
-  onClick(this: void): void;
-}) {
+export function IconButton(props: { icon: IconName; label: string; keys?: string; onClick(this: void): void }) {
   const { icon, label, keys, onClick } = props;
   return (
     <button class="icon-button" aria-label={label} title={keys ? `${label} (${keys})` : label} onClick={onClick}>
@@ -95,24 +105,13 @@ export function NoticeBar({ notice, onDismiss }: { notice: Notice | undefined; o
   );
 }
 
-/** One line, which opens to the whole text. */
-export function Unsent({ text, onForget }: { text: string | undefined; onForget(this: void): void }) {
-  const [isOpen, setIsOpen] = useState(false);
-  if (text === undefined) return null;
-  return (
-    <section class={`rescued ${isOpen ? "open" : ""}`} aria-label="What you had typed, which was not sent">
-      <button class="link" aria-expanded={isOpen} onClick={() => setIsOpen(!isOpen)}>
-        Not sent:
-      </button>
-      <div class="unsent" tabIndex={isOpen ? 0 : undefined}>
-        {visible(text)}
-      </div>
-      <button class="link" onClick={() => void navigator.clipboard.writeText(text)}>
-        Copy
-      </button>
-      <IconButton icon="close" label="Forget this text" onClick={onForget} />
-    </section>
-  );
+/** Says that an act is under way, once that has lasted long enough to notice. */
+export function Sending({ decisionKey }: { decisionKey: string }) {
+  return usePart("sending").includes(decisionKey) ? (
+    <p class="sending" role="status">
+      Sending…
+    </p>
+  ) : null;
 }
 
 /** `html` comes from the host's renderer, which escapes all of the agent's text. */

@@ -3,21 +3,20 @@ import { visible } from "../src/base/visible-text";
 import type { RecordScreen } from "../src/protocol/page-messages";
 import { ApprovalRecord } from "./card/approval-record";
 import { send } from "./host";
-import { Header, Icon, Problem, ShowTerminal, Unsent } from "./parts";
+import { NotSentList } from "./not-sent";
+import { Header, Icon, Problem, Sending, ShowTerminal } from "./parts";
 import { Reply } from "./reply-view";
 import { Review } from "./review/review";
 
 interface Props {
   screen: RecordScreen;
-  unsent?: string;
   problem?: string;
-  forgetUnsent(this: void): void;
 }
 
 const DISMISSED_BY = { later: "Later", closed: "tab closed", chat: "Answer in chat" };
 
 /** A final decision: what was just sent, or an entry of the history. */
-export function RecordView({ screen, unsent, problem, forgetUnsent }: Props) {
+export function RecordView({ screen, problem }: Props) {
   const { decision, detailed } = screen;
   const isTurn = decision.status === "notice";
   const isByPerson = !wasTakenAway(decision);
@@ -28,7 +27,8 @@ export function RecordView({ screen, unsent, problem, forgetUnsent }: Props) {
         <Icon name={isByPerson ? "check" : "warning"} />
         <span class="outcome">{visible(outcomeOf(decision))}</span>
       </div>
-      <Unsent text={unsent} onForget={forgetUnsent} />
+      <NotSentList />
+      <Sending decisionKey={screen.key} />
       <Problem text={problem} />
       {decision.form.kind === "approval" ? (
         <ApprovalRecord approval={decision.form.approval} {...screen} />
@@ -55,6 +55,8 @@ export function RecordView({ screen, unsent, problem, forgetUnsent }: Props) {
 function outcomeOf(decision: FinalDecision): string {
   if (decision.status === "notice") return "Finished its turn.";
   if (decision.status === "superseded") return `Superseded. ${describeEnding(decision)}`;
+  // A prompt that was allowed in its terminal ends here too, so "Cancelled" would mislead.
+  if (decision.status === "cancelled" && decision.fromHook) return describeEnding(decision);
   if (decision.status === "cancelled")
     return wasTakenAway(decision) ? `Cancelled. ${describeEnding(decision)}` : "Discarded.";
   const where = isReplied(decision) && decision.device !== undefined ? ` on ${decision.device}` : "";

@@ -1,10 +1,16 @@
 import { existsSync } from "node:fs";
 import { serial } from "../base/serial";
 import type { WindowClient } from "../hub/client/window-client";
+import { RECOVERY_PREFIX } from "../protocol/phone-messages";
+import { publicAddressIfValid } from "./address";
+import { Pairings } from "./phone/pairings";
 import { PhoneHost, type PhoneParts } from "./phone/phone-host";
 import { Reminders, type RemindersParts } from "./reminders/reminders";
 
-export interface AwayParts extends Omit<PhoneParts & RemindersParts, "desk" | "archive" | "isInEditor"> {
+export interface AwayParts extends Omit<
+  PhoneParts & RemindersParts,
+  "desk" | "archive" | "isInEditor" | "pageAddress"
+> {
   window: WindowClient;
 }
 
@@ -39,8 +45,20 @@ export class Away {
     const isInEditor = () => desk.windows.some(({ isFocused }) => isFocused);
     const archive = async () =>
       new (await import("../storage/stored-archive")).StoredArchive(window.storagePaths(), window.project);
-    (this.#reminders ??= new Reminders({ ...this.parts, desk, isInEditor })).review();
+    (this.#reminders ??= new Reminders({
+      ...this.parts,
+      desk,
+      isInEditor,
+      pageAddress: () => this.#pageAddress(),
+    })).review();
     if (existsSync(phonePath)) (this.#phone ??= new PhoneHost({ ...this.parts, desk, archive })).review();
+  }
+
+  /** With the recovery key, so that a tap on a push lets in a paired phone whose browser has emptied its storage. */
+  #pageAddress(): URL | undefined {
+    const address = publicAddressIfValid(this.parts.settings().publicUrl);
+    const key = address && new Pairings(this.parts.phonePath).recoveryKey();
+    return key ? new URL(RECOVERY_PREFIX + key, address) : address;
   }
 
   async #leaveDuty(): Promise<void> {

@@ -87,8 +87,27 @@ export interface Typed {
   comments: Comment[];
 }
 
+/** Names one state of a draft. A writer is one form on one screen, and counts its own changes. */
+export interface Revision {
+  writer: string;
+  count: number;
+}
+
 export interface Draft extends Typed {
   images: Image[];
+  /** Of the text, picks and comments. It is missing until somebody has typed. */
+  revision?: Revision;
+}
+
+/** All that one writer's form holds now. */
+export interface Edit extends Typed {
+  revision: Revision;
+  /** The revision that the form showed when this writer began. */
+  base?: Revision;
+}
+
+export function isSameRevision(one: Revision | undefined, other: Revision | undefined): boolean {
+  return one?.writer === other?.writer && one?.count === other?.count;
 }
 
 export const BLANK_ENTRY: Entry = { picked: [], text: "" };

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { sha256 } from "../base/digest";
-import { isPermission, type Draft, type Form } from "./form";
+import { isPermission, type Form } from "./form";
 import { isOpen, isReplied, type Caller, type Decision } from "./lifecycle";
 import { formatCount, LIMITS } from "./limits";
 import { Refusal } from "./refusal";
@@ -25,7 +25,7 @@ export function requestFor(form: Form, naming: Naming = {}): Request {
   return { ...naming, form, contentHash: sha256(JSON.stringify({ form: hashed, workflow: naming.workflow })) };
 }
 
-export function newDecision(caller: Caller, request: Request, replaced: Replaced | undefined, now: number): Decision {
+export function newDecision(caller: Caller, request: Request, replaced: Decision | undefined, now: number): Decision {
   const key = randomBytes(12).toString("hex");
   const { id = `d-${key.slice(0, 12)}`, form, contentHash, workflow, fromHook } = request;
   const scopeDigest = digestOf(request);
@@ -40,16 +40,11 @@ export function newDecision(caller: Caller, request: Request, replaced: Replaced
     scopeDigest,
     workflow,
     fromHook,
-    replaces: replaced?.decision.key,
+    replaces: replaced?.key,
     revises: replaced && revisableText(form) !== undefined ? revisionOf(replaced) : undefined,
     createdAt: now,
     dismissals: [],
   };
-}
-
-interface Replaced {
-  decision: Decision;
-  draft: Draft;
 }
 
 /** An approval's diff holds the text of files, which must not be stored with the next decision. */
@@ -57,9 +52,10 @@ function revisableText(form: Form): string | undefined {
   return form.kind === "approval" ? undefined : form.context;
 }
 
-function revisionOf({ decision, draft }: Replaced): Decision["revises"] {
+/** Only comments that were sent, as the agent never saw the others. */
+function revisionOf(decision: Decision): Decision["revises"] {
   const context = revisableText(decision.form);
-  return context === undefined ? undefined : { context, comments: (isReplied(decision) ? decision : draft).comments };
+  return context === undefined ? undefined : { context, comments: isReplied(decision) ? decision.comments : [] };
 }
 
 /** Whether the caller stated the scope. A digest that we computed proves nothing, as anyone can compute it too. */

@@ -1,20 +1,21 @@
 import { serial } from "../base/serial";
 import { draftFrom, replyFrom } from "./answers/replies";
-import { BLANK_DRAFT, hasSecret, type Comment, type Draft, type Entry, type Image } from "./form";
-import { LiveDecisions, refuseUnsaved, unknownDecision } from "./live-decisions";
+import { BLANK_DRAFT, hasSecret, type Draft, type Edit, type Entry, type Image } from "./form";
+import { LiveDecisions, unknownDecision } from "./live-decisions";
 import { checkRoom, findRepeated, newDecision, wasLeftTo, type Request } from "./identity";
 import { advance, awaitsChat, canTakeBack, describeEnding, isOpen } from "./lifecycle";
 import type { Caller, Decision, Dismissal, Ending, OpenDecision, Reply } from "./lifecycle";
 import { LIMITS } from "./limits";
+import type { NotSent, Subject } from "./not-sent";
 import { receiptOf, type Receipt } from "./receipt";
-import type { Store, Stored } from "./store";
+import { refuseUnsaved, type Store, type Stored } from "./store";
 import type { Call } from "./waiters";
 
 const DISCARDED: Ending = { status: "cancelled", reason: "The user discarded it.", isDiscarded: true };
 
 const NOTICE_LIFE_MS = 24 * 3_600_000;
 
-type Extras = { comments?: Comment[]; device?: string };
+type Extras = Partial<Edit> & { device?: string };
 
 interface InboxParts {
   store: Store;
@@ -39,11 +40,16 @@ export class Inbox {
 
   load(): Promise<void> {
     return this.#inTurn(async () => {
-      const stored = await this.parts.store.load();
-      for (const { decision, draft } of stored.sort((a, b) => a.decision.createdAt - b.decision.createdAt)) {
-        this.#decisions.live.set(decision.key, decision);
-        if (draft && isOpen(decision)) this.#decisions.drafts.set(decision.key, draft);
-      }
+      const { store } = this.parts;
+      const [stored, notSent] = await Promise.all([store.load(), store.loadNotSent()]);
+      stored.sort((a, b) => a.decision.createdAt - b.decision.createdAt);
+      for (const { decision } of stored) this.#decisions.live.set(decision.key, decision);
+      this.#decisions.drafts.load(
+        stored.flatMap(({ decision, draft }): [string, Draft][] =>
+          draft && isOpen(decision) ? [[decision.key, draft]] : [],
+        ),
+        notSent,
+      );
       await this.#finishSupersedes();
     });
   }
@@ -58,8 +64,8 @@ export class Inbox {
           ? isOpen(live) && copy.revision > live.revision
           : !(await store.isAccountedFor(copy)) && !(await this.#decisions.lookUp(copy.caller, copy.id));
         if (isAhead) await store.save(copy, live).then(() => this.#decisions.publish(copy), refuseUnsaved);
-        const lacksDraft = this.open().some(({ key }) => key === copy.key) && !this.#decisions.drafts.has(copy.key);
-        if (draft && lacksDraft) await this.#decisions.keepDraft(copy, draft);
+        const lacksDraft = this.open().some(({ key }) => key === copy.key) && this.draftOf(copy) === BLANK_DRAFT;
+        if (draft && lacksDraft) await this.#decisions.drafts.replace(copy, draft);
       }
       await this.#finishSupersedes();
     });
@@ -91,7 +97,15 @@ export class Inbox {
   }
 
   draftOf({ key }: Decision): Draft {
-    return this.#decisions.drafts.get(key) ?? BLANK_DRAFT;
+    return this.#decisions.drafts.of(key);
+  }
+
+  notSent(): NotSent[] {
+    return this.#decisions.drafts.notSent();
+  }
+
+  findEnded(key: string): Promise<Decision | undefined> {
+    return this.parts.store.findEnded(key);
   }
 
   isWaitedFor(key: string): boolean {
@@ -220,9 +234,8 @@ export class Inbox {
     return this.#inTurn(async () => {
       const decision = this.#decisions.live.get(key);
       if (!decision || !canTakeBack(decision)) throw new Error("Too late: that answer is no longer here to take back.");
-      const draft = draftFrom(decision.form, decision);
-      await this.parts.store.saveDraft(key, draft).catch(refuseUnsaved);
-      this.#decisions.drafts.set(key, draft);
+      const revision = { writer: "take back", count: decision.revision };
+      await this.#decisions.drafts.replace(decision, { ...draftFrom(decision.form, decision), revision });
       return this.#decisions.apply(decision, { type: "takeBack" });
     });
   }
@@ -234,11 +247,22 @@ export class Inbox {
     });
   }
 
-  saveDraft(key: string, change: (draft: Draft) => Draft): Promise<void> {
+  /** Whatever has become of the decision, the edit's words end up sent, in the draft or in Not sent. */
+  write(subject: Exclude<Subject, Decision>, edit: Edit): Promise<void> {
     return this.#inTurn(async () => {
-      const decision = this.#decisions.live.get(key);
-      if (decision && isOpen(decision)) await this.#decisions.keepDraft(decision, change(this.draftOf(decision)));
+      const decision = this.get(subject.key) ?? (await this.findEnded(subject.key).catch(refuseUnsaved));
+      await this.#decisions.drafts.write(decision ?? subject, edit);
     });
+  }
+
+  changeDraft(key: string, change: (draft: Draft, decision: Decision) => Draft): Promise<void> {
+    return this.#onOpen(key, (decision) =>
+      this.#decisions.drafts.replace(decision, change(this.draftOf(decision), decision)),
+    );
+  }
+
+  letGo(id: string, count?: number): Promise<void> {
+    return this.#inTurn(() => this.#decisions.drafts.letGo(id, count));
   }
 
   /** `store` runs only while the decision is open, so that no image is left behind by one that has ended. */
@@ -247,7 +271,7 @@ export class Inbox {
       const [image, draft] = [await store(), this.draftOf(decision)];
       const others = draft.images.filter(({ path }) => path !== image.path);
       if (others.length >= LIMITS.images) throw new Error(`An answer can have at most ${LIMITS.images} images.`);
-      await this.#decisions.keepDraft(decision, { ...draft, images: [...others, image] });
+      await this.#decisions.drafts.replace(decision, { ...draft, images: [...others, image] });
     });
   }
 
@@ -259,7 +283,8 @@ export class Inbox {
     });
   }
 
-  #reply(key: string, status: Reply["status"], entries: Entry[], { comments, device }: Extras): Promise<Decision> {
+  #reply(key: string, status: Reply["status"], entries: Entry[], extras: Extras): Promise<Decision> {
+    const { comments, device } = extras;
     return this.#onOpen(key, async (decision) => {
       const { form } = decision;
       const draft = this.draftOf(decision);
@@ -268,6 +293,8 @@ export class Inbox {
       if (decision.fromHook && !isWaitedFor) throw new Error("The agent is no longer waiting for this.");
       if (reply.status === "answered" && hasSecret(form) && !isWaitedFor)
         throw new Error("A secret is never stored, and nobody is waiting for it.");
+      const replied = { ...decision, ...reply, endedAt: this.parts.now() };
+      await this.#decisions.drafts.keepLeftOut(replied, { comments: [], ...extras, entries });
       return this.#decisions.apply(decision, { type: "end", ending: reply });
     });
   }
@@ -285,7 +312,7 @@ export class Inbox {
       caller,
       request,
     );
-    const decision = newDecision(caller, request, old && { decision: old, draft: this.draftOf(old) }, this.parts.now());
+    const decision = newDecision(caller, request, old, this.parts.now());
     await (old && isOpen(old) ? this.#decisions.addInPlaceOf(old, decision) : this.#decisions.add(decision));
     // The question is saved, so its call must not fail over a notice that stays.
     await this.#clearNotices(caller).catch(() => {});

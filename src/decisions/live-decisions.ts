@@ -1,28 +1,27 @@
 import { Emitter } from "../base/emitter";
-import { messageOf } from "../base/errors";
-import { draftWithoutSecrets } from "./answers/secrets";
-import { Unconfirmed } from "./desk/desk";
-import type { Draft } from "./form";
+import { Drafts } from "./drafts";
 import { advance, isCollectedBy, isOpen, settledAt } from "./lifecycle";
 import type { Caller, Decision, DecisionEvent, Ending } from "./lifecycle";
 import { receiptOf, type Receipt } from "./receipt";
 import { redacted } from "./redaction";
 import { Refusal } from "./refusal";
-import type { Store } from "./store";
+import { refuseUnsaved, type Store } from "./store";
 import { Waiters, type Call } from "./waiters";
 
 /** An inbox's decisions in memory. A change is saved first, then given to the waiting calls, and then announced. */
 export class LiveDecisions {
   /** The open and the uncollected decisions, oldest first. */
   readonly live = new Map<string, Decision>();
-  readonly drafts = new Map<string, Draft>();
+  readonly drafts: Drafts;
   readonly changed = new Emitter();
   readonly saved = new Emitter<Decision>();
   readonly waiters = new Waiters(() => this.changed.emit());
   /** A new decision that is still being saved. The person may see it, but no caller does. */
   #arriving: Decision | undefined;
 
-  constructor(private readonly parts: { store: Store; now(): number }) {}
+  constructor(private readonly parts: { store: Store; now(): number }) {
+    this.drafts = new Drafts(parts, () => this.changed.emit());
+  }
 
   allShown(): Decision[] {
     return [...this.live.values()].concat(this.#arriving ?? []);
@@ -58,14 +57,6 @@ export class LiveDecisions {
       throw error;
     }
     this.publish(decision);
-  }
-
-  /** The draft stays in memory even if it cannot be saved. */
-  async keepDraft({ key, form }: Decision, changed: Draft): Promise<void> {
-    const draft = draftWithoutSecrets(form, changed);
-    this.drafts.set(key, draft);
-    this.changed.emit();
-    await this.parts.store.saveDraft(key, draft).catch(refuseUnsaved);
   }
 
   async bindTo(caller: Caller, decision: Decision): Promise<Decision> {
@@ -105,6 +96,7 @@ export class LiveDecisions {
 
   async #commit(before: Decision, decision: Decision): Promise<Decision> {
     const stored = redacted(decision);
+    if (isOpen(before)) await this.drafts.keepAll(decision);
     await this.parts.store.save(stored, before).catch(refuseUnsaved);
     if (!isOpen(decision)) this.waiters.wake(decision.key, decision);
     this.publish(stored);
@@ -116,7 +108,7 @@ export class LiveDecisions {
     if (settledAt(decision) === undefined) this.live.set(key, decision);
     else this.live.delete(key);
     this.saved.emit(decision);
-    if (!isOpen(decision)) this.drafts.delete(key);
+    if (!isOpen(decision)) this.drafts.forget(key);
     this.changed.emit();
   }
 
@@ -140,11 +132,6 @@ export class LiveDecisions {
     if (firstSentAt === undefined) return undefined;
     return this.parts.store.findSince(firstSentAt, (decision) => isCollectedBy(decision, id)).catch(refuseUnsaved);
   }
-}
-
-export function refuseUnsaved(error: unknown): never {
-  if (error instanceof Unconfirmed) throw error;
-  throw new Refusal("storage_failed", `The decision could not be saved: ${messageOf(error)}`);
 }
 
 export function unknownDecision(id: string): never {

@@ -10,6 +10,10 @@ export function memoryStore(): Store {
     load: async () => [],
     saveDraft: async () => {},
     remove: async () => {},
+    loadNotSent: async () => [],
+    saveNotSent: async (entry) => entry,
+    removeNotSent: async () => {},
+    findEnded: async (key) => [...history.values()].find((decision) => decision.key === key),
     findInHistory: async (callerId, id) => history.get(nameFor(callerId, id)),
     // No call is repeated within one process, and no copy is restored to it.
     findSince: async () => undefined,

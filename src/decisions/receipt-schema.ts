@@ -12,7 +12,13 @@ export const answerSchema = z.object({
   note: text,
 });
 
-const comment = z.object({ file: text, line: z.int(), end_line: z.int(), quote: z.string(), text: z.string() });
+export const sentCommentSchema = z.object({
+  file: text,
+  line: z.int(),
+  end_line: z.int(),
+  quote: z.string(),
+  text: z.string(),
+});
 
 export const receiptSchema = answerSchema
   .omit({ id: true })
@@ -23,7 +29,7 @@ export const receiptSchema = answerSchema
     scope_digest: z.string(),
     status: z.enum(["pending", "dismissed", "answered", "declined", "superseded", "cancelled"]),
     answers: z.array(answerSchema).optional(),
-    comments: z.array(comment).optional(),
+    comments: z.array(sentCommentSchema).optional(),
     images: z.array(z.object({ path: z.string(), mime_type: z.string() })).optional(),
     superseded_by: text,
     reason: text,
@@ -34,7 +40,7 @@ export const receiptSchema = answerSchema
   });
 
 export type Answer = z.infer<typeof answerSchema>;
-export type SentComment = z.infer<typeof comment>;
+export type SentComment = z.infer<typeof sentCommentSchema>;
 
 /** `api.ts` imports nothing, so it spells out its part of the receipt. This fails to compile if the two differ. */
 type HeldTo<Ours extends AskReceipt & Record<Exclude<keyof AskReceipt, keyof Ours>, never>> = Ours;

@@ -1,5 +1,6 @@
 import type { LocalItem } from "../decisions/desk/local-desk";
 import { settledAt, type Decision } from "../decisions/lifecycle";
+import type { NotSent } from "../decisions/not-sent";
 import type { ChannelToClient, ProjectInfo, Update } from "../protocol/hub-messages";
 import type { Projects } from "./projects";
 import type { Windows } from "./windows";
@@ -8,6 +9,7 @@ import type { Windows } from "./windows";
 export class Feed {
   readonly #sentProjects = new Set<ProjectInfo>();
   #sentItems = new Map<string, LocalItem>();
+  #sentNotSent = new Map<string, NotSent>();
   #haveWindowsChanged = true;
   #due: NodeJS.Immediate | undefined;
 
@@ -50,6 +52,8 @@ export class Feed {
     const windows = this.#haveWindowsChanged ? this.parts.windows.infos() : undefined;
     const projects = this.parts.projects.all().flatMap(({ info }) => (this.#sentProjects.has(info) ? [] : info));
     this.#sentItems = new Map(items.map((item) => [item.decision.key, item]));
+    const [keptBefore, kept] = [this.#sentNotSent, this.parts.projects.desk.notSent()];
+    this.#sentNotSent = new Map(kept.map((entry) => [entry.id, entry]));
     this.#haveWindowsChanged = false;
     for (const project of projects) this.#sentProjects.add(project);
     return {
@@ -57,7 +61,10 @@ export class Feed {
       projects,
       changed: items.flatMap((item) => changeOf(item, before.get(item.decision.key))),
       ended: this.ended.splice(0),
-      removed: [...before.keys()].filter((key) => !this.#sentItems.has(key)),
+      notSent: kept.filter((entry) => entry !== keptBefore.get(entry.id)),
+      removed: [...before.keys(), ...keptBefore.keys()].filter(
+        (key) => !this.#sentItems.has(key) && !this.#sentNotSent.has(key),
+      ),
     };
   }
 }

@@ -5,7 +5,7 @@ import { fateOf } from "../base/processes";
 import { LocalDesk } from "../decisions/desk/local-desk";
 import { isOpen, type Caller, type Decision } from "../decisions/lifecycle";
 import type { WindowState } from "../protocol/hub-messages";
-import { hasLiveDecisions, journalPath, readLabel, workspacePaths, type WorkspaceLabel } from "../storage/workspaces";
+import { hasAnythingToList, journalPath, readLabel, workspacePaths, type WorkspaceLabel } from "../storage/workspaces";
 import { cancelAbandoned } from "./abandoned";
 import { HostedProject, ownerOf, type ProjectParts } from "./project";
 import { rememberStorage } from "./storages";
@@ -107,13 +107,13 @@ export class Projects {
   async #scan(path: string): Promise<void> {
     if (this.#isInUseElsewhere(path)) return;
     // Whatever cannot be read here fails the load too, which tells the person.
-    const [label, hasLive] = await Promise.all([
+    const [label, isListed] = await Promise.all([
       readLabel(path).catch(() => undefined),
-      hasLiveDecisions(path).catch(() => true),
+      hasAnythingToList(path).catch(() => true),
     ]);
     const project = this.#add(path, label ?? { name: "", folders: [] });
     // Its window may be about to join this hub.
     project.lastOpenAt = performance.now();
-    if (hasLive) await project.loaded();
+    if (isListed) await project.loaded();
   }
 }

@@ -36,7 +36,7 @@ export async function serveWindow(
       await project.relabel(reported);
     },
     act: async (intent) => {
-      if (intent.type !== "stopRun") return projects.desk.act(intent).finally(() => feed.flush());
+      if (intent.type !== "stopRun") return projects.desk.act(intent, project).finally(() => feed.flush());
       const runner = windows.all().find((window) => window.state.runs.some(({ id }) => id === intent.key));
       await runner?.channel.request("stopRun", intent.key);
     },

@@ -1,15 +1,15 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Subscription } from "../base/emitter";
-import { messageOf } from "../base/errors";
 import { serial } from "../base/serial";
-import { Unconfirmed, type Desk, type Intent, type Item } from "../decisions/desk/desk";
+import type { Desk, Intent, Item } from "../decisions/desk/desk";
 import { isOpen } from "../decisions/lifecycle";
 import type { FromPage, ToPage } from "../protocol/page-messages";
 import { CLOSED, nextKey, step, type FormEffect, type FormEvent } from "./form-state";
 import { PageFeed } from "./page-feed";
 import type { Display } from "./screens";
+import { UnsavedEdits } from "./unsaved-edits";
 
-/** Where a form is shown: a panel in the editor, or a paired browser. */
+/** Where a form is shown: the panel, the inbox view, or a paired browser. */
 export interface Surface extends Display {
   readonly staysOpen: boolean;
   readonly isCovered: boolean;
@@ -21,17 +21,18 @@ export interface Surface extends Display {
   close(): void;
   takeFocus(cameFrom: { terminal: boolean } | undefined): void;
   returnFocus(): void;
-  /** The form is closing on text that was never sent. A surface that stays open needs no way to keep it. */
-  rescue?(text: string): void;
   /** What leads out of the page. */
   follow(message: Outward, item: Item): Promise<unknown>;
 }
 
 export type Outward = Extract<FromPage, { type: "link" | "diff" | "context" | "terminal" }>;
 
+const SAVE_EVERY_MS = 200;
+
 /** Runs one form: it feeds the desk's changes and the page's messages to `step`, and does what that says. */
 export class FormSession {
   readonly #feed: PageFeed;
+  readonly #edits: UnsavedEdits;
   readonly #subscriptions: Subscription[];
   readonly #actInTurn = serial();
   #state = CLOSED;
@@ -43,8 +44,10 @@ export class FormSession {
   constructor(
     private readonly desk: Desk,
     private readonly surface: Surface,
+    saveEveryMs = SAVE_EVERY_MS,
   ) {
-    this.#feed = new PageFeed(desk, surface, () => this.#state);
+    this.#edits = new UnsavedEdits(desk, saveEveryMs);
+    this.#feed = new PageFeed(desk, surface, this.#edits, () => this.#state);
     this.#subscriptions = [
       desk.onSaved(({ item }) => item.decision.key === this.shownKey && (this.#lastSaved = item)),
       // Deferred, so that the two halves of a supersede are seen together. And behind the person's own act, whose
@@ -67,6 +70,11 @@ export class FormSession {
     return this.#state.shown?.decision.status === "pending" && this.#state.hasRoom && !this.surface.isCovered;
   }
 
+  /** Whether the page is up, and shows what was not sent for this decision. */
+  showsNotSentOf(key: string): boolean {
+    return this.#state.shown !== undefined && this.#feed.hasShown(key);
+  }
+
   /** Shows the queue without taking the focus, and never in place of a form that is already up. */
   present(key?: string): void {
     this.dispatch({ type: "arrived", key });
@@ -78,26 +86,31 @@ export class FormSession {
     this.dispatch({ type: "opened", key, fromTerminal });
   }
 
-  nextKey(): string | undefined {
-    return nextKey(this.#state, this.desk.items());
+  get hasFocus(): boolean {
+    return this.#state.hasFocus;
+  }
+
+  nextKey(items: Item[]): string | undefined {
+    return nextKey(this.#state, items);
   }
 
   dispatch(event: FormEvent): void {
     const { staysOpen, isCovered } = this.surface;
-    const [state, ...effects] = step(this.#state, event, { items: this.desk.items(), staysOpen, isCovered });
+    const hasNotSent = this.desk.notSent().some(({ key }) => key === this.shownKey);
+    const [state, ...effects] = step(this.#state, event, {
+      items: this.desk.items(),
+      staysOpen,
+      isCovered,
+      hasNotSent,
+    });
     this.#state = state;
+    if (!state.shown || effects.some(({ type }) => type === "close")) this.#feed.reset();
     for (const effect of effects) this.#perform(effect);
   }
 
-  /** Resolves once the message has had its effect, or the page has been told why not. */
+  /** Resolves once the message has had its effect. Rejects with words for the person. */
   async receive(message: FromPage): Promise<void> {
-    if ("typed" in message) this.#feed.noteTyping(message.key, message.typed);
-    try {
-      await this.#handle(message);
-    } catch (error) {
-      const text = `${isReply(message) && !(error instanceof Unconfirmed) ? "Nothing was sent. " : ""}${messageOf(error)}`;
-      this.#feed.post({ type: "problem", text });
-    }
+    await this.#handle(message);
   }
 
   async dispose(): Promise<void> {
@@ -106,31 +119,36 @@ export class FormSession {
     clearTimeout(this.#linger);
     this.#state = CLOSED;
     this.surface.close();
-    await this.#feed.drafts.flush();
+    await this.#edits.flush();
   }
 
   #handle(message: FromPage): Promise<unknown> | void {
     const { device } = this.surface;
     switch (message.type) {
       case "ready":
+        this.#feed.reset();
         return this.#perform({ type: "show" });
       case "presence":
-      case "forgetUnsent":
         return this.dispatch(message);
       case "move":
         return this.dispatch({ type: "moved", by: message.by });
       case "draft":
-        return;
+        this.#feed.noteEdit(message.key, message.edit.revision);
+        // If the draft had changed elsewhere, the page is now told what it is.
+        return this.#edits.save(message).then(() => this.#feed.update());
       case "submit":
       case "decline":
-        return this.#act({ type: message.type, key: message.key, device, ...message.typed });
+        return this.#act({ type: message.type, key: message.key, device, ...message.edit });
       case "later":
       case "chat":
         return this.#act({ type: "dismiss", key: message.key, via: message.type });
       case "handOver":
-        return this.#act({ ...message, device });
+        return this.#act({ ...message, type: message.type, device });
+      case "useNotSent":
+        return this.#act({ ...message, type: message.type });
       case "discard":
       case "takeBack":
+      case "letGo":
         return this.#act({ type: message.type, key: message.key });
       case "attach":
       case "detach":
@@ -140,17 +158,24 @@ export class FormSession {
       case "context":
       case "terminal":
         return this.#state.shown && this.surface.follow(message, this.#state.shown);
+      case "row":
+      case "resume":
+      case "pairing":
+      case "welcome":
+        throw new Error("That cannot be done here.");
     }
   }
 
   /** In order, so that a submit waits for the image pasted just before it. */
   #act(intent: Intent): Promise<void> {
     return this.#actInTurn(async () => {
+      // A reply carries its own text. Any other act must find the draft as the person left it.
+      if (!isReply(intent)) void this.#edits.flush();
       await this.desk.act(intent).catch((error: unknown) => {
         this.#follow(false);
         throw error;
       });
-      if (isReply(intent)) this.#feed.drafts.forget(intent.key);
+      if (isReply(intent) && intent.revision) this.#edits.markSent({ ...intent, revision: intent.revision });
       // The agent's receipt goes first.
       await nextTurn();
       this.#follow(intent.key === this.shownKey);
@@ -162,9 +187,8 @@ export class FormSession {
     if (key === undefined) return;
     const saved = this.#lastSaved?.decision.key === key ? this.#lastSaved : undefined;
     const live = this.desk.item(key);
-    // Only the saved item still has the draft of a decision that has ended.
-    const latest = saved && !isOpen(saved.decision) && !(live && isOpen(live.decision)) ? saved : live;
-    this.dispatch({ type: "changed", latest: latest && this.#feed.withOwnTyping(latest), isOwnAct });
+    const latest = live ?? (saved && !isOpen(saved.decision) ? saved : undefined);
+    this.dispatch({ type: "changed", latest, isOwnAct });
   }
 
   #perform(effect: FormEffect): void {
@@ -183,8 +207,6 @@ export class FormSession {
         return queueMicrotask(() => this.#feed.post({ type: "focus" }));
       case "returnFocus":
         return surface.returnFocus();
-      case "rescue":
-        return surface.rescue?.(effect.text);
       case "linger":
         clearTimeout(this.#linger);
         this.#linger = setTimeout(() => this.dispatch({ type: "lingered" }), effect.ms);
@@ -196,6 +218,6 @@ export class FormSession {
   }
 }
 
-function isReply({ type }: FromPage | Intent): boolean {
-  return type === "submit" || type === "decline" || type === "handOver";
+function isReply(intent: Intent): intent is Extract<Intent, { type: "submit" | "decline" }> {
+  return intent.type === "submit" || intent.type === "decline";
 }

@@ -1,15 +1,13 @@
 import { isOwn, type Item } from "../decisions/desk/desk";
-import { isOpen, isReplied } from "../decisions/lifecycle";
+import { isOpen } from "../decisions/lifecycle";
 import type { Notice } from "../protocol/page-messages";
-import { noticeOf, unsentText } from "./notice";
+import { noticeOf } from "./notice";
 import { neighbourOf, nextAfter, queueOf } from "./queue";
 
 export interface FormState {
   /** What is on screen, as last seen on the desk. Its decision is final while its outcome is shown. */
   shown?: Item;
   notice?: Notice;
-  /** What the person had typed into forms that were taken away. It stays until they let it go. */
-  unsent?: string;
   /** An outcome is shown, and the form is about to close. */
   isLingering: boolean;
   /** As the page reports it. A panel stays "active" while the person types in the terminal or the palette. */
@@ -20,25 +18,27 @@ export interface FormState {
 export type FormEvent =
   /** A question has come, or without a key the queue has. The person did not ask to see it. */
   | { type: "arrived"; key?: string }
-  | { type: "opened"; key: string; fromTerminal: boolean }
+  /** `past` is for a decision that has left the desk. */
+  | { type: "opened"; key: string; fromTerminal: boolean; past?: Item }
   /** `latest` is what is now known of the shown decision. `isOwnAct` says that it changed through this form. */
   | { type: "changed"; latest: Item | undefined; isOwnAct: boolean }
   | { type: "moved"; by: 1 | -1 }
   | { type: "presence"; hasFocus: boolean; hasRoom: boolean }
-  | { type: "lingered" | "closedByPerson" | "forgetUnsent" };
+  | { type: "lingered" | "closedByPerson" | "left" };
 
 export interface FormWorld {
   items: Item[];
   staysOpen: boolean;
   /** Another tab lies over the form. */
   isCovered: boolean;
+  /** Something that was typed for the shown decision was not sent. */
+  hasNotSent: boolean;
 }
 
 export type FormEffect =
   | { type: "show" | "update" | "close" | "returnFocus" }
   | { type: "takeFocus"; cameFrom?: { terminal: boolean } }
   | { type: "linger"; ms: number }
-  | { type: "rescue"; text: string }
   | { type: "putOff"; key: string };
 
 type Step = [FormState, ...FormEffect[]];
@@ -55,11 +55,11 @@ export function step(state: FormState, event: FormEvent, world: FormWorld): Step
       if (!item || (shown && isOpen(shown.decision))) return [state];
       // A form that was about to close may have been covered since. The question gets a new one.
       if (state.isLingering && world.isCovered)
-        return [{ ...CLOSED, shown: item, unsent: state.unsent }, { type: "close" }, { type: "show" }];
+        return [{ ...CLOSED, shown: item }, { type: "close" }, { type: "show" }];
       return show(state, item, state.notice);
     }
     case "opened": {
-      const item = world.items.find(({ decision }) => decision.key === event.key);
+      const item = world.items.find(({ decision }) => decision.key === event.key) ?? event.past;
       if (!item) return [state];
       const cameFrom = state.hasFocus ? undefined : { terminal: event.fromTerminal };
       const isUp = shown?.decision.key === event.key && shown.decision.status === item.decision.status;
@@ -75,13 +75,12 @@ export function step(state: FormState, event: FormEvent, world: FormWorld): Step
     case "presence":
       return [{ ...state, hasFocus: event.hasFocus, hasRoom: event.hasRoom }];
     case "lingered":
-      return state.isLingering ? closed(state, ...focusBack(state), { type: "close" }) : [state];
+      // The last keys can arrive after the question has ended.
+      return state.isLingering && !world.hasNotSent ? [CLOSED, ...focusBack(state), { type: "close" }] : [state];
     case "closedByPerson":
-      return shown?.decision.status === "pending"
-        ? closed(state, { type: "putOff", key: shown.decision.key })
-        : closed(state);
-    case "forgetUnsent":
-      return [{ ...state, unsent: undefined }];
+      return shown?.decision.status === "pending" ? [CLOSED, { type: "putOff", key: shown.decision.key }] : [CLOSED];
+    case "left":
+      return [CLOSED];
   }
 }
 
@@ -93,11 +92,13 @@ export function nextKey({ shown, hasFocus }: FormState, items: Item[]): string |
 
 function follow(state: FormState, before: Item, event: FormEvent & { type: "changed" }, world: FormWorld): Step {
   const { latest, isOwnAct } = event;
-  if (!latest) return isOpen(before.decision) ? closed(state, { type: "close" }) : [state];
+  if (!latest) return isOpen(before.decision) ? [CLOSED, { type: "close" }] : [state, { type: "update" }];
   const { decision } = latest;
   if (!isOpen(before.decision)) {
     if (isOpen(decision)) return show(state, latest);
-    return decision.revision === before.decision.revision ? [state] : [{ ...state, shown: latest }, { type: "show" }];
+    return decision.revision === before.decision.revision
+      ? [state, { type: "update" }]
+      : [{ ...state, shown: latest }, { type: "show" }];
   }
   if (decision.status === "pending") return [{ ...state, shown: latest }, { type: "update" }];
 
@@ -105,25 +106,18 @@ function follow(state: FormState, before: Item, event: FormEvent & { type: "chan
   const queue = isOwnAct ? queueOf(world.items) : ownQueue(world);
   const next = world.items.find((item) => item.decision.replaces === decision.key && isOpen(item.decision)) ?? queue[0];
   if (isOpen(decision)) {
-    const [after, ...effects]: Step = next ? show(state, next) : closed(state, { type: "close" });
+    const [after, ...effects]: Step = next ? show(state, next) : [CLOSED, { type: "close" }];
     return [after, ...focusBack(state), ...effects];
   }
   const notice = noticeOf(latest, isOwnAct);
-  const lost = isOwnAct && isReplied(decision) ? undefined : unsentText(latest);
-  // An agent may withdraw several in a row, before the person has seen the first.
-  const unsent = [state.unsent, lost].filter(Boolean).join("\n\n") || undefined;
   // The person may be away, and what they had typed must not vanish unseen.
-  if (next || world.staysOpen || lost) return show({ ...state, unsent }, next ?? latest, notice);
+  if (next || world.staysOpen || world.hasNotSent) return show(state, next ?? latest, notice);
   const ms = notice?.tone === "warning" || !decision.collected ? LINGER_MS * 3 : LINGER_MS;
   return [{ ...state, shown: latest, notice, isLingering: true }, { type: "show" }, { type: "linger", ms }];
 }
 
 function show(state: FormState, shown: Item, notice?: Notice): Step {
   return [{ ...state, shown, notice, isLingering: false }, { type: "show" }];
-}
-
-function closed({ unsent }: FormState, ...effects: FormEffect[]): Step {
-  return unsent === undefined ? [CLOSED, ...effects] : [CLOSED, ...effects, { type: "rescue", text: unsent }];
 }
 
 function focusBack({ hasFocus }: FormState): FormEffect[] {

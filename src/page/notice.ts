@@ -1,16 +1,9 @@
 import { oneLine } from "../base/visible-text";
-import { typedText } from "../decisions/answers/answer-rules";
 import type { Item } from "../decisions/desk/desk";
 import { outcomeOf } from "../decisions/desk/wording";
 import { titleOf } from "../decisions/form";
 import { describeEnding, isAllowed, isOpen, isReplied, wasTakenAway, type FinalDecision } from "../decisions/lifecycle";
 import type { Notice } from "../protocol/page-messages";
-
-/** All that the person had written on a form, for when it cannot be sent. */
-export function unsentText({ decision, draft }: Item): string | undefined {
-  const texts = [typedText(decision.form, draft.entries), ...draft.comments.map(({ text }) => text)];
-  return texts.filter(Boolean).join("\n\n") || undefined;
-}
 
 /** Tells what became of the form that was on screen. */
 export function noticeOf({ decision }: Item, isOwnAct: boolean): Notice | undefined {
@@ -26,7 +19,7 @@ export function noticeOf({ decision }: Item, isOwnAct: boolean): Notice | undefi
   if (decision.status === "declined") return { tone: "info", text: `Declined the last question from ${label}.` };
   if (decision.status !== "answered") return { tone: "info", text: `Discarded the last question from ${label}.` };
   const text = decision.collected ? `Sent to ${label}` : `Saved for ${label}, which is not waiting`;
-  return { tone: "info", text: `${text}: ${oneLine(outcomeOf(decision), 80)}` };
+  return { tone: "info", text: `Previous question · ${text}: ${oneLine(outcomeOf(decision), 80)}` };
 }
 
 function whatHappened(decision: FinalDecision): string {

@@ -2,30 +2,30 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { messageOf } from "../base/errors";
 import { serial } from "../base/serial";
 import type { Desk, Item } from "../decisions/desk/desk";
-import { BLANK_DRAFT, BLANK_ENTRY, hasSecret, type Typed } from "../decisions/form";
-import { isOpen, isReplied, type RepliedDecision } from "../decisions/lifecycle";
+import { hasSecret, isSameRevision, type Revision } from "../decisions/form";
+import { isOpen, type Decision } from "../decisions/lifecycle";
 import type { ToPage } from "../protocol/page-messages";
-import { Drafts } from "./drafts";
 import type { FormState } from "./form-state";
-import { formScreen, recordScreen, statusOf, type Display } from "./screens";
-import { draftFrom } from "../decisions/answers/replies";
+import { formScreen, recordScreen, shownNotSent, statusOf, type Display } from "./screens";
+import type { UnsavedEdits } from "./unsaved-edits";
 
-/** What the page holds. `typedHere` is its draft, if that was last changed on this page. */
-const NO_FORM: { key: string; status: string; typed: string; typedHere?: Typed } = { key: "", status: "", typed: "" };
+/** What the page holds. */
+const NO_FORM: { key: string; status: string; revision?: Revision } = { key: "", status: "" };
 
-/** Keeps a page and the desk in step: it tells the page what differs from what it holds, and saves what is typed there. */
+/** Keeps a page in step with the desk, by telling it what differs from what it holds. */
 export class PageFeed {
-  readonly drafts: Drafts;
   readonly #inTurn = serial();
+  /** The keys of the decisions whose entries in Not sent this page shows. */
+  readonly #visited = new Set<string>();
   #onPage = NO_FORM;
+  #notSentOnPage = "[]";
 
   constructor(
     private readonly desk: Desk,
     private readonly page: Display & { post(message: ToPage): void },
+    private readonly edits: UnsavedEdits,
     private readonly state: () => FormState,
-  ) {
-    this.drafts = new Drafts(desk, (error) => this.post({ type: "problem", text: messageOf(error) }));
-  }
+  ) {}
 
   /** Behind any screen that is still being rendered. */
   post(message: ToPage): void {
@@ -40,18 +40,19 @@ export class PageFeed {
     this.#draw(() => this.#update());
   }
 
-  noteTyping(key: string, typed: Typed): void {
-    if (key === this.#onPage.key) {
-      if (fingerprint(typed) === this.#onPage.typed) return;
-      this.#onPage = { ...this.#onPage, typed: fingerprint(typed), typedHere: typed };
-    }
-    this.drafts.type(key, typed);
+  /** For a page that is new, or has closed. */
+  reset(): void {
+    this.#visited.clear();
+    [this.#onPage, this.#notSentOnPage] = [NO_FORM, "[]"];
   }
 
-  withOwnTyping(item: Item): Item {
-    const { decision, draft } = item;
-    if (!isReplied(decision)) return { ...item, draft: { ...draft, ...this.drafts.unsaved(decision.key) } };
-    return { ...item, draft: { ...BLANK_DRAFT, ...leftOutOf(decision, this.#onPage.typedHere ?? BLANK_DRAFT) } };
+  hasShown(key: string): boolean {
+    return this.#visited.has(key);
+  }
+
+  /** The page has this revision because it wrote it, so it need not be sent back. */
+  noteEdit(key: string, revision: Revision): void {
+    if (key === this.#onPage.key) this.#onPage = { ...this.#onPage, revision };
   }
 
   #draw(draw: () => Promise<void> | void): void {
@@ -63,50 +64,50 @@ export class PageFeed {
   async #show(): Promise<void> {
     // A new question's call begins to wait in this turn, and the form should say so from its first frame.
     await nextTurn();
-    const { shown, notice, unsent } = this.state();
+    const { shown, notice } = this.state();
     if (!shown) return;
     const { decision } = shown;
-    const { key } = decision;
-    if (!isOpen(decision)) {
+    for (const key of [decision.key, decision.replaces]) if (key !== undefined) this.#visited.add(key);
+    if (isOpen(decision)) await this.#showForm(this.desk.item(decision.key) ?? shown);
+    else {
       this.#onPage = NO_FORM;
-      return this.page.post({ type: "show", screen: await recordScreen(decision, this.page, false), notice, unsent });
+      const screen = await recordScreen(decision, this.page, decision.status === "notice");
+      this.page.post({ type: "show", screen, notice });
     }
-    const item = this.withOwnTyping(this.desk.item(key) ?? shown);
+    this.#updateNotSent(decision);
+  }
+
+  async #showForm(stored: Item): Promise<void> {
+    const { key } = stored.decision;
+    const item = { ...stored, draft: { ...stored.draft, ...this.edits.latest(key) } };
     const screen = await formScreen(item, this.page);
     const status = statusOf(this.desk.items(), item, this.page);
-    const typedHere = key === this.#onPage.key ? this.#onPage.typedHere : undefined;
-    this.#onPage = { key, status: JSON.stringify(status), typed: fingerprint(screen.typed), typedHere };
-    this.page.post({ type: "show", screen, status, notice, unsent });
+    this.#onPage = { key, status: JSON.stringify(status), revision: screen.revision };
+    this.page.post({ type: "show", screen, status, notice: this.state().notice });
   }
 
   #update(): void {
-    const { key } = this.#onPage;
     const { shown } = this.state();
+    if (shown) this.#updateNotSent(shown.decision);
+    const { key } = this.#onPage;
     const item = key === shown?.decision.key ? this.desk.item(key) : undefined;
     if (!item || !isOpen(item.decision)) return;
     const status = statusOf(this.desk.items(), item, this.page);
     if (JSON.stringify(status) !== this.#onPage.status) this.page.post({ type: "status", status });
     this.#onPage = { ...this.#onPage, status: JSON.stringify(status) };
 
-    // Not the focus: a form keeps that while its person walks off and types on their phone.
-    const isBeingTyped = this.drafts.unsaved(key) !== undefined;
-    // A secret is never in the stored draft, so that draft says nothing of what was typed.
-    if (isBeingTyped || hasSecret(item.decision.form) || fingerprint(item.draft) === this.#onPage.typed) return;
-    const { entries, comments } = item.draft;
-    this.#onPage = { ...this.#onPage, typed: fingerprint(item.draft), typedHere: undefined };
-    this.page.post({ type: "typed", key, typed: { entries, comments } });
+    const { entries, comments, revision } = item.draft;
+    // A secret is never in the stored draft, so that draft must not take the place of what was typed.
+    if (this.edits.latest(key) || hasSecret(item.decision.form) || isSameRevision(revision, this.#onPage.revision))
+      return;
+    this.#onPage = { ...this.#onPage, revision };
+    this.page.post({ type: "typed", key, typed: { entries, comments }, revision });
   }
-}
 
-/** The texts that did not go with a reply. */
-function leftOutOf(decision: RepliedDecision, { entries, comments }: Typed): Typed {
-  const sent = draftFrom(decision.form, decision);
-  return {
-    entries: entries.map((entry, at) => (sent.entries[at]?.text.includes(entry.text) ? BLANK_ENTRY : entry)),
-    comments: comments.filter(({ text }) => !sent.comments.some((each) => each.text.includes(text))),
-  };
-}
-
-function fingerprint({ entries, comments }: Typed): string {
-  return JSON.stringify([entries.map(({ picked, text, none }) => [picked, text, none ?? false]), comments]);
+  #updateNotSent(shown: Decision): void {
+    const own = this.desk.notSent().filter(({ key }) => this.#visited.has(key));
+    const entries = own.map((entry) => shownNotSent(entry, [shown], this.page));
+    if (JSON.stringify(entries) !== this.#notSentOnPage) this.page.post({ type: "notSent", entries });
+    this.#notSentOnPage = JSON.stringify(entries);
+  }
 }

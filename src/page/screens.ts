@@ -5,7 +5,8 @@ import type { Item } from "../decisions/desk/desk";
 import { earlierReply, fitsForm } from "../decisions/desk/hand-over";
 import { askerOf, whoExactly } from "../decisions/desk/wording";
 import { contextOf, type Image, type Question } from "../decisions/form";
-import { canDiscard, canTakeBack, isReplied, type Decision, type FinalDecision } from "../decisions/lifecycle";
+import { canDiscard, canTakeBack, isOpen, isReplied, type Decision, type FinalDecision } from "../decisions/lifecycle";
+import { textOf, type NotSent } from "../decisions/not-sent";
 import type { SentComment } from "../decisions/receipt-schema";
 import type {
   FormScreen,
@@ -15,6 +16,7 @@ import type {
   ShownContext,
   ShownDiffs,
   ShownImage,
+  ShownNotSent,
   Status,
 } from "../protocol/page-messages";
 import { queueOf } from "./queue";
@@ -38,6 +40,7 @@ export async function formScreen({ decision, draft }: Item, display: Display): P
     form,
     fromHook,
     typed: { entries: draft.entries, comments: draft.comments },
+    revision: draft.revision,
     context: await renderedContext(decision, hasEditor),
     diffs: await renderedDiffs(decision),
     rich: await richOf(decision, hasEditor),
@@ -84,6 +87,13 @@ export async function recordScreen(
     detailed,
     canTakeBack: canTakeBack(decision),
   };
+}
+
+/** It can be used in its own decision while that is open, and in the one that has replaced it. */
+export function shownNotSent(entry: NotSent, decisions: Decision[], display: Display): ShownNotSent {
+  const { id, key, question, why, images } = entry;
+  const usableIn = decisions.find((each) => isOpen(each) && (each.key === key || each.replaces === key))?.key;
+  return { id, question, why, text: textOf(entry), images: shown(images, display), usableIn };
 }
 
 function withoutContext<Each extends Decision>(decision: Each): Each {

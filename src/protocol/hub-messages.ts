@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Intent } from "../decisions/desk/desk";
 import { formSchema } from "../storage/form-schema";
-import { callerSchema, decisionSchema, draftSchema, typedSchema } from "../storage/records";
+import { callerSchema, decisionSchema, draftSchema, editSchema, notSentSchema } from "../storage/records";
 import type { Channel } from "./channel";
 import type { ToolResult } from "./mcp";
 
@@ -78,14 +78,18 @@ const update = z.object({
   ),
   /** The last state of decisions that have gone to history. */
   ended: z.array(decisionSchema),
+  notSent: z.array(notSentSchema),
+  /** The keys of decisions, and the ids of entries in Not sent. */
   removed: z.array(text),
 });
 export type Update = z.infer<typeof update>;
 
 const device = text.optional();
 const intent: z.ZodType<Intent> = z.discriminatedUnion("type", [
-  typedSchema.extend({ type: z.enum(["submit", "decline"]), key: text, device }),
-  typedSchema.extend({ type: z.literal("draft"), key: text }),
+  editSchema.partial({ revision: true }).extend({ type: z.enum(["submit", "decline"]), key: text, device }),
+  editSchema.extend({ type: z.literal("draft"), key: text, title: text }),
+  z.object({ type: z.literal("useNotSent"), key: text, from: text }),
+  z.object({ type: z.literal("letGo"), key: text }),
   z.object({ type: z.literal("dismiss"), key: text, via: z.enum(["later", "closed", "chat"]) }),
   z.object({ type: z.literal("attach"), key: text, base64: text }),
   z.object({ type: z.literal("detach"), key: text, path: text }),

@@ -1,5 +1,6 @@
+import type { RowIcon } from "../decisions/desk/looks";
 import type { Asker } from "../decisions/desk/wording";
-import type { Form, Typed } from "../decisions/form";
+import type { Edit, Form, Revision, Typed } from "../decisions/form";
 import type { FinalDecision, RepliedDecision } from "../decisions/lifecycle";
 import type { SentComment } from "../decisions/receipt-schema";
 
@@ -54,6 +55,7 @@ export interface FormScreen extends Heading {
   fromHook: boolean;
   rich?: RichQuestion[];
   typed: Typed;
+  revision?: Revision;
   hasChat: boolean;
   takesImages: boolean;
   canDiscard: boolean;
@@ -72,7 +74,55 @@ export interface RecordScreen extends Heading {
   canTakeBack: boolean;
 }
 
-export type Screen = FormScreen | RecordScreen | { kind: "empty" };
+export type PairingLink =
+  | { is: "starting" | "expired" }
+  | { is: "blocked"; problem: string }
+  | { is: "used"; by: string }
+  | { is: "ready"; link: string; qrCode: string; isPublic: boolean; minutes: number };
+
+export interface PairingScreen {
+  kind: "pairing";
+  link: PairingLink;
+  port: number;
+  devices: { id: string; name: string; pairedAt: number }[];
+}
+
+export type Screen = FormScreen | RecordScreen | PairingScreen | { kind: "empty" };
+
+export interface ShownNotSent {
+  id: string;
+  question: string;
+  why: string;
+  text: string;
+  images: ShownImage[];
+  /** The key of the open decision whose draft it can go into. */
+  usableIn?: string;
+}
+
+export const ROW_ACTIONS = ["open", "showTerminal", "takeBack", "archive", "discard", "stop", "goToWindow"] as const;
+export type RowAction = (typeof ROW_ACTIONS)[number];
+
+/** A row of the inbox's list. Its texts are safe to show as they are. */
+export interface Row {
+  key: string;
+  icon: RowIcon;
+  title: string;
+  who: string;
+  standing: string;
+  isWaiting: boolean;
+  since: number;
+  actions: RowAction[];
+  /** The row opens in place, to show this. */
+  notSent?: ShownNotSent;
+}
+
+export interface RowGroup {
+  key: string;
+  name: string;
+  note: string;
+  actions: RowAction[];
+  rows: Row[];
+}
 
 /** What changes while a form is shown. */
 export interface Status {
@@ -102,27 +152,47 @@ export interface Notice {
 }
 
 export type ToPage =
-  /** `unsent` is what the person had typed into forms that were taken away. */
-  | { type: "show"; screen: Screen; status?: Status; notice?: Notice; unsent?: string }
+  | { type: "show"; screen: Screen; status?: Status; notice?: Notice }
   | { type: "status"; status: Status }
   /** The draft was changed in another window or on another device. */
-  | { type: "typed"; key: string; typed: Typed }
+  | { type: "typed"; key: string; typed: Typed; revision?: Revision }
+  /** What was not sent for the decisions that this page has shown. */
+  | { type: "notSent"; entries: ShownNotSent[] }
+  | { type: "list"; groups: RowGroup[] }
+  /** Something has failed that the page did not ask for. */
   | { type: "problem"; text: string }
   | { type: "focus" };
 
-/** An intent names its decision, so it can never apply to one that has since taken its place. */
+/** A request names its decision, so it can never apply to one that has since taken its place. */
 export type FromPage =
   | { type: "ready" }
   | { type: "presence"; hasFocus: boolean; hasRoom: boolean }
-  | { type: "draft" | "submit" | "decline" | "later" | "chat" | "discard"; key: string; typed: Typed }
-  | { type: "handOver"; key: string; from: string }
-  | { type: "takeBack"; key: string }
+  | { type: "draft"; key: string; title: string; edit: Edit }
+  | { type: "submit" | "decline"; key: string; edit: Edit }
+  | { type: "later" | "chat" | "discard" | "takeBack" | "letGo"; key: string }
+  | { type: "handOver" | "useNotSent"; key: string; from: string }
+  | { type: "attach"; key: string; base64: string }
+  | { type: "detach"; key: string; path: string }
+  | { type: "move"; by: 1 | -1 }
+  | { type: "row"; key: string; action: RowAction }
+  /** Shows a decision as it stands now, as after a lost connection, or with no key goes back to the list. */
+  | { type: "resume"; key?: string }
+  | { type: "pairing"; action: "copy" | "address" | "renew" | "revoke"; key: string }
+  | { type: "welcome"; action: "connectAgent" | "trySample" }
   | { type: "terminal" }
   /** Open in Editor. */
   | { type: "context" }
-  | { type: "forgetUnsent" }
-  | { type: "move"; by: 1 | -1 }
-  | { type: "attach"; key: string; base64: string }
-  | { type: "detach"; key: string; path: string }
   | { type: "link"; href: string }
   | { type: "diff"; key: string; file: string };
+
+/** Every request gets one. "unknown" means that it may or may not have been carried out. */
+export type Outcome = { status: "done" } | { status: "failed" | "unknown"; reason: string };
+
+export const DONE: Outcome = { status: "done" };
+
+/** In the editor, requests and their outcomes travel as messages, and are paired by an id. */
+export interface Request {
+  id: number;
+  message: FromPage;
+}
+export type ToEditorPage = ToPage | { type: "outcome"; id: number; outcome: Outcome };

@@ -1,21 +1,27 @@
 import * as z from "zod";
-import { typedSchema } from "../storage/records";
-import type { FromPage } from "./page-messages";
+import { editSchema } from "../storage/records";
+import { ROW_ACTIONS, type FromPage, type Request } from "./page-messages";
 
-const key = z.string();
+const key = z.string().max(100);
 
 export const fromPageSchema: z.ZodType<FromPage> = z.discriminatedUnion("type", [
   z.object({ type: z.literal("ready") }),
   z.object({ type: z.literal("presence"), hasFocus: z.boolean(), hasRoom: z.boolean() }),
-  z.object({ type: z.enum(["draft", "submit", "decline", "later", "chat", "discard"]), key, typed: typedSchema }),
-  z.object({ type: z.literal("handOver"), key, from: key }),
-  z.object({ type: z.literal("takeBack"), key }),
-  z.object({ type: z.literal("terminal") }),
-  z.object({ type: z.literal("context") }),
-  z.object({ type: z.literal("forgetUnsent") }),
-  z.object({ type: z.literal("move"), by: z.literal([1, -1]) }),
+  z.object({ type: z.literal("draft"), key, title: z.string(), edit: editSchema }),
+  z.object({ type: z.enum(["submit", "decline"]), key, edit: editSchema }),
+  z.object({ type: z.enum(["later", "chat", "discard", "takeBack", "letGo"]), key }),
+  z.object({ type: z.enum(["handOver", "useNotSent"]), key, from: key }),
   z.object({ type: z.literal("attach"), key, base64: z.string() }),
   z.object({ type: z.literal("detach"), key, path: z.string() }),
+  z.object({ type: z.literal("move"), by: z.literal([1, -1]) }),
+  z.object({ type: z.literal("row"), key, action: z.enum(ROW_ACTIONS) }),
+  z.object({ type: z.literal("resume"), key: key.optional() }),
+  z.object({ type: z.literal("pairing"), action: z.enum(["copy", "address", "renew", "revoke"]), key }),
+  z.object({ type: z.literal("welcome"), action: z.enum(["connectAgent", "trySample"]) }),
+  z.object({ type: z.literal("terminal") }),
+  z.object({ type: z.literal("context") }),
   z.object({ type: z.literal("link"), href: z.string() }),
   z.object({ type: z.literal("diff"), key, file: z.string() }),
 ]);
+
+export const requestSchema: z.ZodType<Request> = z.object({ id: z.int(), message: fromPageSchema });

@@ -1,45 +1,19 @@
-import type { Typed } from "../decisions/form";
-import type { FromPage, ToPage } from "./page-messages";
+import type { ToPage } from "./page-messages";
 
-// What a paired browser and the editor say to each other. The form's own messages travel inside these.
+// What a paired browser's connection adds to the page's own messages.
 
 /** The editor says something at least this often, so a longer silence means that the connection is lost. */
 export const HEARTBEAT_MS = 15_000;
 
-/** The `WWW-Authenticate` header with which the editor refuses a credential. */
-export const CHALLENGE = 'Bearer realm="Ask User"';
-
-/** Its texts are safe to show as they are. */
-export interface Row {
-  key: string;
-  /** A secret cannot be opened, and a run can only be stopped. */
-  kind: "decision" | "permission" | "secret" | "run";
-  title: string;
-  who: string;
-  standing: string;
-  isWaiting: boolean;
-  since: number;
-}
-
-export interface RowGroup {
-  project: string;
-  rows: Row[];
-}
+/** The credential has a header of its own, which leaves `Authorization` to a proxy in front of the page. */
+export const CREDENTIAL_HEADER = "x-ask-user-credential";
+/** Marks the editor's refusal of a credential. A proxy's own refusal must not cost the pairing. */
+export const UNPAIRED_HEADER = "x-ask-user-unpaired";
+/** Starts the fragment of an address that holds the recovery key. See docs/away.md. */
+export const RECOVERY_PREFIX = "#recovery=";
 
 export type ToPhone =
-  | { type: "hello"; connection: string; device: string }
-  | { type: "inbox"; groups: RowGroup[] }
-  | { type: "page"; message: ToPage }
-  /** The form has nothing more to show. */
-  | { type: "closed" }
+  | ToPage
+  | { type: "hello"; connection: string; device: string; recoveryKey: string }
   /** Said before hanging up, because with the last device the port closes too. */
-  | { type: "revoked" }
-  | { type: "heartbeat" };
-
-export type FromPhone =
-  | { type: "open"; key: string }
-  /** Shows a decision as it stands now, as after a lost connection. `typed` has not reached the editor yet. */
-  | { type: "resume"; key: string; typed?: Typed }
-  | { type: "leave" | "ping" }
-  | { type: "stopRun"; key: string }
-  | { type: "page"; message: FromPage };
+  | { type: "revoked" };

@@ -73,8 +73,11 @@ export class History {
   }
 
   async find(callerId: string, id: string): Promise<Decision | undefined> {
-    const { names, keys } = await this.#load();
-    const name = names.get(keys.get(nameFor(callerId, id)) ?? "");
+    return this.get((await this.#load()).keys.get(nameFor(callerId, id)) ?? "");
+  }
+
+  async get(key: string): Promise<Decision | undefined> {
+    const name = (await this.#load()).names.get(key);
     return name === undefined ? undefined : this.#read(name);
   }
 

@@ -4,9 +4,11 @@ import { Unconfirmed } from "../decisions/desk/desk";
 import type { Draft } from "../decisions/form";
 import { canTakeBack, isOpen, isReplied, isRoutine, settledAt, type Decision } from "../decisions/lifecycle";
 import { plural } from "../base/visible-text";
+import type { NotSent } from "../decisions/not-sent";
 import type { Store, Stored } from "../decisions/store";
 import { History } from "./history";
 import { Images } from "./images";
+import { NotSentFolder } from "./not-sent-folder";
 import { RecordFolder, type StorageHooks } from "./record-folder";
 import { DECISION_VERSION, DRAFT_VERSION } from "./versions";
 import { hasCode, messageOf } from "../base/errors";
@@ -21,6 +23,7 @@ export class Journal implements Store {
   readonly #routine: History;
   readonly #live: RecordFolder;
   readonly #drafts: RecordFolder;
+  readonly #notSent: NotSentFolder;
   /** The live records that the load could not use. */
   readonly #unread = new Map<string, "newer" | "forbidden" | "damaged">();
 
@@ -39,6 +42,7 @@ export class Journal implements Store {
     this.#routine = new History(routine, this.images, LIMITS.routineHistory);
     this.#live = new RecordFolder(join(path, "live"), DECISION_VERSION, hooks);
     this.#drafts = new RecordFolder(join(path, "drafts"), DRAFT_VERSION, hooks);
+    this.#notSent = new NotSentFolder(path, this.images, hooks);
   }
 
   async load(): Promise<Stored[]> {
@@ -67,6 +71,22 @@ export class Journal implements Store {
 
   async saveDraft(key: string, draft: Draft): Promise<void> {
     await this.#drafts.write(key, { draft });
+  }
+
+  loadNotSent(): Promise<NotSent[]> {
+    return this.#notSent.load();
+  }
+
+  saveNotSent(entry: NotSent): Promise<NotSent> {
+    return this.#notSent.save(entry);
+  }
+
+  removeNotSent(id: string): Promise<void> {
+    return this.#notSent.remove(id);
+  }
+
+  async findEnded(key: string): Promise<Decision | undefined> {
+    return (await this.history.get(key)) ?? this.#routine.get(key);
   }
 
   async remove(key: string): Promise<void> {

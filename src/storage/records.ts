@@ -1,7 +1,8 @@
 import * as z from "zod";
 import type { Draft } from "../decisions/form";
 import type { Decision } from "../decisions/lifecycle";
-import { answerSchema } from "../decisions/receipt-schema";
+import type { NotSent } from "../decisions/not-sent";
+import { answerSchema, sentCommentSchema } from "../decisions/receipt-schema";
 import { formSchema } from "./form-schema";
 import { fromEarlierFormat } from "./migrations";
 import { DECISION_VERSION } from "./versions";
@@ -61,7 +62,25 @@ export const decisionSchema: z.ZodType<Decision> = z.discriminatedUnion("status"
   ended.extend({ status: z.literal("cancelled"), reason: z.string(), isDiscarded: flag }),
 ]);
 
-export const draftSchema: z.ZodType<Draft> = typedSchema.extend({ images });
+const revision = z.object({ writer: z.string().max(100), count: z.int() });
+export const editSchema = typedSchema.extend({ revision, base: revision.optional() });
+
+export const draftSchema: z.ZodType<Draft> = typedSchema.extend({ images, revision: revision.optional() });
+
+export const notSentSchema: z.ZodType<NotSent> = z.object({
+  id: z.string().regex(/^[0-9a-f]{24}$/),
+  count: z.int(),
+  key: z.string(),
+  question: z.string(),
+  asker: z.string(),
+  why: z.string(),
+  keptAt: z.number(),
+  texts: z.array(z.string()),
+  comments: z.array(sentCommentSchema),
+  images,
+  staysAtDesk: flag,
+});
+export const notSentRecord = z.object({ notSent: notSentSchema });
 
 export const labelRecord = z.object({
   name: z.string(),

@@ -1,4 +1,5 @@
 // Apart from their schemas in records.ts, which a window with nothing pending never loads.
 // See docs/storage.md before changing one.
 export const DECISION_VERSION = 3;
-export const DRAFT_VERSION = 2;
+export const DRAFT_VERSION = 3;
+export const NOT_SENT_VERSION = 1;

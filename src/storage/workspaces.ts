@@ -4,6 +4,7 @@ import { listFolder, readIfPresent, replaceFile } from "../base/files";
 import { decode, encode } from "../base/versioned";
 
 const LABEL_VERSION = 1;
+export const NOT_SENT_FOLDER = "not-sent";
 
 /** Says whose a journal is, for when no window has its folder open. */
 export interface WorkspaceLabel {
@@ -29,8 +30,9 @@ export async function workspacePaths(storagePath: string): Promise<string[]> {
 }
 
 /** A temporary file counts, because a hub that is frozen in the middle of a write could still rename it. */
-export async function hasLiveDecisions(path: string): Promise<boolean> {
-  return (await listFolder(join(path, "live"))).length > 0;
+export async function hasAnythingToList(path: string): Promise<boolean> {
+  const listings = await Promise.all(["live", NOT_SENT_FOLDER].map((folder) => listFolder(join(path, folder))));
+  return listings.flat().length > 0;
 }
 
 export async function writeLabel(path: string, { name, uri, folders }: WorkspaceLabel): Promise<void> {

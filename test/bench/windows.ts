@@ -1,10 +1,10 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { inTurn, now, reportValue } from "./figures";
+import { inTurn, median, now, reportValue } from "./figures";
 
 const [WINDOWS, EACH] = [10, 100];
-const ROW = { palette: ".quick-input-list .monaco-list-row", sidebar: '.part.sidebar [aria-label*="Open "]' };
+const PALETTE_ROW = ".quick-input-list .monaco-list-row";
 
 /** Runs in the editor's page: the time from a click until a row is drawn. */
 async function clickUntilRow(target, selector) {
@@ -14,9 +14,37 @@ async function clickUntilRow(target, selector) {
   return performance.now() - started;
 }
 
+async function clickUntilInboxRow(target) {
+  const started = performance.now();
+  const hasRow = () => {
+    const outer = document.querySelector('iframe.webview.ready[src*="purpose=webviewView"]');
+    const inner = outer?.contentDocument?.querySelector("#active-frame")?.contentDocument;
+    return outer?.checkVisibility({ visibilityProperty: true }) && inner?.querySelector(".inbox-row");
+  };
+  target.click();
+  do await new Promise(requestAnimationFrame);
+  while (!hasRow());
+  return performance.now() - started;
+}
+
+/** Runs in the inbox view: the time of each frame of a quick scroll from top to bottom. */
+async function scrollThrough(list) {
+  const frames = [];
+  for (
+    let last = await new Promise(requestAnimationFrame);
+    list.scrollTop + list.clientHeight < list.scrollHeight - 1;
+  ) {
+    list.scrollBy(0, 120);
+    const time = await new Promise(requestAnimationFrame);
+    frames.push(time - last);
+    last = time;
+  }
+  return frames;
+}
+
 export async function timeReviewList(window) {
   await delay(500);
-  const elapsed = await window.statusBar.locator("a").evaluate(clickUntilRow, ROW.palette);
+  const elapsed = await window.statusBar.locator("a").evaluate(clickUntilRow, PALETTE_ROW);
   await window.page.keyboard.press("Escape");
   return elapsed;
 }
@@ -74,15 +102,24 @@ export async function measureWindows(window) {
   reportValue(`A change until ${WINDOWS} windows show it`, Math.max(...changes), 50, "ms");
 
   const icon = (name) => page.locator(`.activitybar a[aria-label^="${name}"]`);
-  const openSidebar = async () => {
+  const openView = async () => {
     await icon("Explorer").click();
     // So that the rows are built anew.
     await other.call("withdraw_decision", { decision_id: `d${number++}` });
     await ask(other, number);
     await delay(1_000);
-    return icon("Ask User").evaluate(clickUntilRow, ROW.sidebar);
+    return icon("Ask User").evaluate(clickUntilInboxRow);
   };
-  reportValue(`Opening the sidebar, ${where}`, (await inTurn(9, openSidebar))[0], 150, "ms");
+  reportValue(`Opening the inbox view for the first time, ${where}`, await openView(), undefined, "ms");
+  reportValue("  and each time after that", (await inTurn(9, openView))[0], 150, "ms");
+  const frames = await window.inbox.locator(".inbox").evaluate(scrollThrough);
+  reportValue("  a frame while it is scrolled through", median(frames), 17, "ms");
+  reportValue(
+    "  the 95th percentile of those",
+    frames.toSorted((a, b) => a - b)[Math.floor(frames.length * 0.95)],
+    34,
+    "ms",
+  );
   await measureIdle(editor, `, ${WINDOWS} windows`);
   for (const each of windows.slice(1)) await each.page.close();
 }

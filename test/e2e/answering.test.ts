@@ -226,8 +226,6 @@ test("a submit that comes after a supersede is refused, and never applies to the
   const { window, agent } = rig;
   const old = agent.ask(choice("Delete 2 files?", { decision_id: "old" }));
   await window.formOf("Delete 2 files?");
-  const forget = window.form.getByRole("button", { name: "Forget this text" });
-  if (await forget.isVisible()) await forget.click();
   await window.pick("Alpha");
   await window.text.fill("be careful");
   // The old form's button is kept and clicked afterwards, as if the click had crossed the news on the way.
@@ -239,8 +237,7 @@ test("a submit that comes after a supersede is refused, and never applies to the
 
   expect(await window.form.getByRole("alert").textContent()).toContain("Nothing was sent");
   expect(await window.form.locator(".notice").textContent()).toContain("replaced it with a new question");
-  expect(await window.form.locator(".unsent").textContent()).toBe("be careful");
-  await forget.click();
+  expect(await window.form.locator(".unsent").last().textContent()).toBe("be careful");
   expect(await window.form.locator("input:checked").count()).toBe(0);
   expect(await statusOf(agent, "d")).toBe("pending");
 });

@@ -122,7 +122,7 @@ test("a reason that is pasted onto a card denies it, and one that goes with an a
   await goTo("make two");
   await page.keyboard.type("only staging");
   await form.getByText("sent only if you deny").waitFor();
-  const record = form.locator(".record").getByText("Not sent: only staging").waitFor();
+  const record = form.locator(".record").locator(".unsent", { hasText: "only staging" }).waitFor();
   await rig.window.press("Allow once");
   await record;
   expect(await allowed).toEqual({ behavior: "allow" });

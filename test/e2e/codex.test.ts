@@ -128,14 +128,14 @@ test("Stop or a reload takes the form down with its reason, the transcript stays
   await noCodexIsLeft();
 });
 
-test("a run is listed in another window's sidebar, which follows and stops it, and looking at its folder ends nothing", async () => {
+test("a run is listed in another window's inbox view, which follows and stops it, and looking at its folder ends nothing", async () => {
   const { window, editor } = rig;
   model.script(askInCodex("Seen from afar?", ["A", "B"]), SILENCE);
   await startPlanning("Look from afar");
   await window.formOf("Seen from afar?");
   const other = await editor.open("other");
   onTestFinished(() => other.page.close());
-  const row = (text) => other.page.locator(".part.sidebar .monaco-list-row", { hasText: text });
+  const row = (text) => other.inboxRow(text);
   await other.command("Ask User: Show Inbox");
   await row("waiting for you").click();
   await other.page.locator(".view-line", { hasText: /Seen.from.afar/ }).waitFor();

@@ -48,9 +48,9 @@ test.each([
   await window.form.getByRole("alert").waitFor({ state: "detached" });
   for (const key of ["1", "Control+Enter"]) await keyboard.press(key);
   expect(await agent.call("await_decision", { decision_id: "next" })).toMatchObject({ answer: "No" });
-  await window.toast("The form is closed").getByRole("button", { name: "Show Text" }).click();
-  await window.page.locator(".view-line", { hasText: /Call.it.version/ }).waitFor();
-  await window.command("View: Revert and Close Editor");
+  await window.command("Ask User: Show Inbox");
+  expect(await window.takeNotSent("Call it")).toBe("Call it version");
+  await window.command("View: Show Explorer");
 });
 
 test("text typed into a question that is withdrawn out of sight is offered back", async () => {
@@ -61,9 +61,9 @@ test("text typed into a question that is withdrawn out of sight is offered back"
   await window.press("Later");
   await rig.editor.draftSaved("my long careful draft");
   await agent.call("withdraw_decision", { decision_id: "drafted" });
-  await window.toast("“Drafted and left?” is closed").getByRole("button", { name: "Show Text" }).click();
-  await window.page.locator(".view-line", { hasText: /my.long.careful.draft/ }).waitFor();
-  await window.command("View: Revert and Close Editor");
+  await window.toast("“Drafted and left?” is kept under Not sent").getByRole("button", { name: "Show Inbox" }).click();
+  expect(await window.takeNotSent("my long")).toBe("my long careful draft");
+  await window.command("View: Show Explorer");
 });
 
 test("the key goes through every decision that was put off, in turn", async () => {

@@ -8,7 +8,6 @@ import { withEditor } from "../support/editor/with-editor";
 
 const rig = withEditor();
 const choice = (question, more) => ({ decision_id: "confirm", question, options: ["Yes", "No"], ...more });
-const sidebarRow = (window, text) => window.page.locator(".part.sidebar .monaco-list-row", { hasText: text });
 const pressOnRow = async (row, name) => {
   await row.hover();
   await row.getByRole("button", { name }).click();
@@ -42,13 +41,13 @@ test("with three projects, of which one is closed, every blocked call is answere
   await second.reload();
 
   await window.command("Ask User: Show Inbox");
-  await expect.poll(() => sidebarRow(window, /^\s*third/).textContent(), { timeout: 90_000 }).toContain("closed");
-  await expect.poll(() => sidebarRow(window, "For third?").textContent()).toContain("put off, agent is waiting");
+  await expect.poll(() => window.inboxRow(/^\s*third/).textContent(), { timeout: 90_000 }).toContain("closed");
+  await expect.poll(() => window.inboxRow("For third?").textContent()).toContain("put off, agent is waiting");
   expect(await window.page.locator(".activitybar .badge-content:visible").last().textContent()).toBe("3");
   expect(await window.statusBar.textContent()).toContain("3 decisions");
   await editor.keepPicture(window, "inbox");
 
-  await sidebarRow(window, "For third?").click();
+  await window.inboxRow("For third?").click();
   await window.formOf("For third?");
   expect(await window.text.inputValue()).toBe("typed in the third");
   await expect
@@ -60,11 +59,11 @@ test("with three projects, of which one is closed, every blocked call is answere
 
   await second.formOf("For second?");
   await second.text.fill("typed in the second");
-  await sidebarRow(window, "For second?").click();
+  await window.inboxRow("For second?").click();
   await expect.poll(() => window.text.inputValue()).toBe("typed in the second");
   await window.answer("For second?", "Yes");
   await second.form.getByText("You answered it elsewhere: Yes").first().waitFor({ state: "attached" });
-  await sidebarRow(window, "For project?").click();
+  await window.inboxRow("For project?").click();
   await window.answer("For project?", "Yes");
   expect(await Promise.all(calls)).toMatchObject([
     { answer: "Yes" },
@@ -94,7 +93,7 @@ test("the focused window gets one alert for another's question, and a second win
 
   await here.command("Ask User: Show Inbox");
   const opened = editor.browser.waitForEvent("page");
-  await pressOnRow(sidebarRow(here, /^\s*fourth/), "Go to Window");
+  await here.pressOnInboxRow(/^\s*fourth/, "Go to Window");
   const arrived = new EditorWindow(editor, await opened, there.folder);
   await arrived.page.locator("iframe.webview.ready").waitFor({ timeout: 90_000 });
   await arrived.formOf("Over here?");
@@ -102,7 +101,7 @@ test("the focused window gets one alert for another's question, and a second win
   expect(await call).toMatchObject({ answer: "No" });
 });
 
-test("an uncollected answer is taken back from the sidebar, and its successor is handed to the restarted agent", async () => {
+test("an uncollected answer is taken back from the inbox view, and its successor is handed to the restarted agent", async () => {
   const { editor, window } = rig;
   const doomed = await editor.agent(window.folder);
   await doomed.ask(choice("Ship it?", { wait_seconds: 0 }));
@@ -111,7 +110,7 @@ test("an uncollected answer is taken back from the sidebar, and its successor is
   await window.text.fill("after lunch");
   await window.answer("Ship it?", "Yes");
   await window.command("Ask User: Show Inbox");
-  await pressOnRow(sidebarRow(window, "answered, not collected"), "Take Back");
+  await window.pressOnInboxRow("answered, not collected", "Take Back");
   await window.formOf("Ship it?");
   expect(await window.text.inputValue()).toBe("after lunch");
   await window.answer("Ship it?", "No");
@@ -119,7 +118,7 @@ test("an uncollected answer is taken back from the sidebar, and its successor is
   await delay(PAST_THE_GUARD_MS);
   await window.press("Take Back");
   await window.answer("Ship it?", "No");
-  await sidebarRow(window, "answered, not collected").waitFor();
+  await window.inboxRow("answered, not collected").waitFor();
 
   const call = rig.agent.ask(choice("Ship it?"));
   await window.formOf("Ship it?");
@@ -127,7 +126,7 @@ test("an uncollected answer is taken back from the sidebar, and its successor is
   await editor.keepPicture(window, "hand-over");
   await window.press("Send the Same Answer");
   expect(await call).toMatchObject({ answer: "No", note: "after lunch" });
-  await expect.poll(() => sidebarRow(window, "Ship it?").count()).toBe(0);
+  await expect.poll(() => window.inboxRow("Ship it?").count()).toBe(0);
 });
 
 test("a draft that is discarded from a row can be had back, and the row says discarded", async () => {
@@ -138,9 +137,8 @@ test("a draft that is discarded from a row can be had back, and the row says dis
   await window.press("Later");
   await window.command("Ask User: Review Pending Decisions");
   await pressOnRow(window.row("Binned?"), "Discard");
-  await window.toast("“Binned?” is discarded").getByRole("button", { name: "Show Text" }).click();
-  await window.page.locator(".view-line", { hasText: /my.careful.words/ }).waitFor();
-  await window.command("View: Revert and Close Editor");
+  await window.command("Ask User: Show Inbox");
+  expect(await window.takeNotSent("my careful")).toBe("my careful words");
   await window.command("Ask User: Review Pending Decisions");
   expect(await window.row("Binned?").textContent()).toContain("· discarded");
   await window.page.keyboard.press("Escape");

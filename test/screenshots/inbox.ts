@@ -52,7 +52,7 @@ export async function shootInbox(media) {
     await gemini.ask({ question: "Which title?", wait_seconds: 0 });
     await hook(docs.folder, { hook_event_name: "Stop", last_assistant_message: "Links mended." });
     await window.command("Ask User: Show Inbox");
-    await page.locator(".part.sidebar").getByText("Links mended").waitFor();
+    await window.inboxRow("Links mended").waitFor();
     await page.mouse.move(342, 400);
     await page.mouse.down();
     await page.mouse.move(480, 400);

@@ -4,6 +4,7 @@ import { Unconfirmed } from "../../src/decisions/desk/desk";
 import { earlierReply } from "../../src/decisions/desk/hand-over";
 import { LocalDesk } from "../../src/decisions/desk/local-desk";
 import { canTakeBack, isOpen } from "../../src/decisions/lifecycle";
+import { typeOn } from "../support/desks";
 import { openWindow, types } from "../support/window";
 import { wearOutDisk } from "./disk";
 import { ledgerAt } from "./ledger";
@@ -53,7 +54,7 @@ async function actOn({ decision, project }) {
   if (canTakeBack(decision) && chance < 0.15) return attempt("takeBack", { type: "takeBack", key });
   if (!isOpen(decision)) return Date.now() - decision.endedAt > 20_000 && desk.act({ type: "archive", key });
   if (chance < 0.1) return desk.act({ type: "dismiss", key, via: "later" });
-  if (chance < 0.2) return desk.act({ type: "draft", key, entries: types("only a draft"), comments: [] });
+  if (chance < 0.2) return typeOn(own, key, types("only a draft"));
   const earlier = chance < 0.4 && earlierReply(desk.items(), decision);
   const answer = earlier ? earlier.answers[0].answer : String(Math.random());
   const intent = earlier

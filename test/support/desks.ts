@@ -13,3 +13,11 @@ export const isWaitedFor = (item) => item.isWaitedFor;
 export function submitOn(window, { decision: { key } }, picked, text = "") {
   return window.desk.act({ type: "submit", key, entries: [{ picked: [picked], text }], comments: [] });
 }
+
+let count = 0;
+
+/** Types as one writer, who has seen the draft as it is now. */
+export function typeOn({ desk }, key, entries, comments = []) {
+  const [revision, base] = [{ writer: "test", count: ++count }, desk.item(key)?.draft.revision];
+  return desk.act({ type: "draft", key, title: "", entries, comments, revision, base });
+}

@@ -149,7 +149,7 @@ test("a secret reaches the waiting caller and never the store", async () => {
   const ask = (id) => inbox.ask(caller("a"), requestFor({ kind: "question", questions, listed: true }, { id }));
   const [answered, declined] = [await ask("one"), await ask("two")];
   const wait = inbox.wait(answered, newCall());
-  await inbox.saveDraft(answered.key, (draft) => ({ ...draft, entries: types("hunter2") }));
+  await inbox.changeDraft(answered.key, (draft) => ({ ...draft, entries: types("hunter2") }));
   await inbox.submit(answered.key, types("hunter2"));
   await inbox.decline(declined.key, types("hunter2"));
   expect((await wait).answers).toEqual([{ id: "token", answer: "hunter2" }]);

@@ -54,6 +54,7 @@ class World {
         stored()
           .filter((decision) => settledAt(decision) === undefined)
           .map((decision) => ({ decision })),
+      loadNotSent: async () => [],
       save: (decision) => write(() => this.land(structuredClone(decision))),
       remove: (key) => write(() => this.disk.delete(key)),
       findInHistory: async (callerId, name) =>

@@ -164,7 +164,7 @@ test.each([
 test("what is stored is private to its user, and a draft goes when its decision is collected", async () => {
   const { inbox, ask, collect, path } = await open("private");
   const { key } = await ask("a");
-  await inbox.saveDraft(key, (draft) => ({ ...draft, entries: types("draft") }));
+  await inbox.changeDraft(key, (draft) => ({ ...draft, entries: types("draft") }));
   const modes = readdirSync(path, { recursive: true }).map((name) => statSync(join(path, name)).mode & 0o077);
   expect(modes).toEqual([0, 0, 0, 0]);
   await collect(await inbox.decline(key, []));

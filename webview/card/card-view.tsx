@@ -5,9 +5,9 @@ import { FormHeader } from "../form/form-header";
 import type { OpenProps } from "../form/form-view";
 import { useGestures } from "../form/gestures";
 import { cardKeyOf, KEY_NAMES, type CardKey } from "../form/keys";
-import { useSettling } from "../guards";
 import { send } from "../host";
-import { Icon, NoticeBar, Problem, Unsent } from "../parts";
+import { NotSentList } from "../not-sent";
+import { Icon, NoticeBar, Problem, Sending } from "../parts";
 import { Commenting } from "../review/commenting";
 import { Rows } from "../review/rows";
 import { useScrollMemory } from "../scroll-memory";
@@ -20,10 +20,9 @@ import { useSecondLook, type Hold } from "./second-look";
 export function CardView(props: OpenProps & { approval: Approval }) {
   const { screen, approval, status, problem, showProblem } = props;
   const { key, diffs, home, hasEditor, fromHook } = screen;
-  const [typed, edit] = useDraft(screen);
+  const { typed, edit, writer, isSettled } = useDraft(screen);
   const reason = typed.entries[0]?.text ?? "";
   const hasReason = [reason, ...typed.comments.map(({ text }) => text)].some((text) => text.trim() !== "");
-  const isSettled = useSettling(key);
   const box = useScrollMemory(`${key} card`);
   const secondLook = useSecondLook(box.ref);
   const field = useRef<TextControl>(null);
@@ -32,10 +31,9 @@ export function CardView(props: OpenProps & { approval: Approval }) {
     if (diffs && box.ref.current) setRows(new Rows(box.ref.current, diffs.source));
   }, []);
 
-  const reply = (type: "submit" | "decline" | "later" | "chat", picked: number[] = []) => {
-    send({ type, key, typed: { ...typed, entries: [{ picked, text: reason }] } });
-    if (problem) showProblem();
-  };
+  const reply = (type: "submit" | "decline", picked: number[] = []) =>
+    send({ type, key, edit: { ...writer.edit, entries: [{ picked, text: reason }] } });
+  const leave = (type: "later" | "chat") => send({ type, key });
   const deny = () => isSettled() && reply("decline");
   const take = (offer: Offer | undefined, gesture: "key" | "click") => {
     if (!offer) return showProblem("This cannot be allowed here.");
@@ -45,7 +43,7 @@ export function CardView(props: OpenProps & { approval: Approval }) {
   const once = approval.offers.find(({ effect }) => effect === "once");
 
   const onKey = ({ type }: CardKey) => {
-    if (type === "later") reply("later");
+    if (type === "later") leave("later");
     else if (type === "deny" || hasReason) deny();
     else take(once, "key");
   };
@@ -63,7 +61,7 @@ export function CardView(props: OpenProps & { approval: Approval }) {
     <div class="screen form card" data-key={key}>
       <FormHeader {...{ screen, status }} />
       <NoticeBar notice={notice} onDismiss={props.dropNotice} />
-      <Unsent text={props.unsent} onForget={props.forgetUnsent} />
+      <NotSentList />
       <div class="context start" role="region" aria-label="Permission request" tabIndex={0} {...box}>
         {body}
         {rows && box.ref.current && (
@@ -76,6 +74,7 @@ export function CardView(props: OpenProps & { approval: Approval }) {
         )}
       </div>
       <footer>
+        <Sending decisionKey={key} />
         <Problem text={problem} />
         {secondLook.hold && <HeldBack approval={approval} hold={secondLook.hold} isKeyTaken={hasReason} />}
         {fromHook && hasReason && <p class="hint">What you wrote is sent only if you deny.</p>}
@@ -91,7 +90,7 @@ export function CardView(props: OpenProps & { approval: Approval }) {
           >
             {label}
           </vscode-text-area>
-          <CardLinks {...{ screen, approval }} onLeave={reply} onTake={(offer) => take(offer, "click")} />
+          <CardLinks {...{ screen, approval }} onLeave={leave} onTake={(offer) => take(offer, "click")} />
         </div>
       </footer>
     </div>

@@ -1,19 +1,29 @@
-import { useState } from "preact/hooks";
-import type { Typed } from "../../src/decisions/form";
+import { useMemo, useState } from "preact/hooks";
+import { draftWithoutSecrets } from "../../src/decisions/answers/secrets";
+import { titleOf, type Typed } from "../../src/decisions/form";
 import type { FormScreen } from "../../src/protocol/page-messages";
-import { send } from "../host";
+import { useSettling } from "../guards";
+import { saveDraft } from "../host";
+import { DraftWriter } from "./draft-writer";
 import type { EditedEntry } from "./picking";
 
 type Edited = Typed & { entries: EditedEntry[] };
 
+/** `randomUUID` needs a secure context, which a phone on plain HTTP is not. */
+const randomName = () => crypto.getRandomValues(new Uint32Array(3)).join("-");
+
 /** What the form holds now, and a way to change it that also saves it. */
-export function useDraft({ key, typed: stored }: FormScreen): [Edited, (change: Partial<Edited>) => void] {
-  // Edits count only over the draft on which they were made. One that comes from elsewhere takes their place.
-  const [edits, setEdits] = useState<{ over: Typed; typed: Edited }>();
-  const typed = edits?.over === stored ? edits.typed : stored;
+export function useDraft({ key, form, typed: stored, revision }: FormScreen) {
+  const writer = useMemo(() => new DraftWriter<Edited>(stored, revision, randomName), [key]);
+  const [, redraw] = useState(0);
+  useMemo(() => writer.follow(stored, revision), [stored]);
+  // A press that was meant for the form as it stood must not send what another screen has just put there.
+  const isSettled = useSettling(writer.name);
   const edit = (change: Partial<Edited>) => {
-    setEdits({ over: stored, typed: { ...typed, ...change } });
-    send({ type: "draft", key, typed: { ...typed, ...change } });
+    writer.change(change);
+    redraw((count) => count + 1);
+    const { entries } = draftWithoutSecrets(form, { ...writer.edit, images: [] });
+    void saveDraft({ type: "draft", key, title: titleOf(form), edit: { ...writer.edit, entries } });
   };
-  return [typed, edit];
+  return { typed: writer.content, edit, writer, isSettled };
 }

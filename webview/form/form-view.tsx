@@ -3,9 +3,9 @@ import { visible } from "../../src/base/visible-text";
 import { readAnswers } from "../../src/decisions/answers/answer-rules";
 import { BLANK_ENTRY, type ApprovalForm, type Form } from "../../src/decisions/form";
 import type { FormScreen, Notice, ShownContext, Status } from "../../src/protocol/page-messages";
-import { useSettling } from "../guards";
 import { send } from "../host";
-import { Icon, NoticeBar, Problem, Thumbnails, Unsent } from "../parts";
+import { NotSentList } from "../not-sent";
+import { Icon, NoticeBar, Problem, Sending, Thumbnails } from "../parts";
 import { HandOver } from "../reply-view";
 import { goToComments, Review } from "../review/review";
 import { isInView, useScrollMemory } from "../scroll-memory";
@@ -24,11 +24,9 @@ export interface OpenProps {
   screen: FormScreen;
   status: Status;
   notice?: Notice;
-  unsent?: string;
   problem?: string;
   showProblem(this: void, text?: string): void;
   dropNotice(this: void): void;
-  forgetUnsent(this: void): void;
 }
 
 interface Props extends OpenProps {
@@ -41,9 +39,8 @@ export function FormView(props: Props) {
   const { screen, form, status, notice, problem, showProblem } = props;
   const { key, context, hasEditor } = screen;
   const { earlier } = status;
-  const [typed, edit] = useDraft(screen);
+  const { typed, edit, writer, isSettled } = useDraft(screen);
   const [problems, setProblems] = useState<(string | undefined)[]>([]);
-  const isSettled = useSettling(key);
   const attaching = useRef(Promise.resolve());
   const typedNumber = useRef<TypedNumber | undefined>(undefined);
   const questionsBox = useScrollMemory(`${key} questions`);
@@ -70,8 +67,8 @@ export function FormView(props: Props) {
     const isFinal = type !== "later" && type !== "chat";
     if (isFinal && !isSettled()) return;
     if (type === "submit" && !isValid()) return;
-    void attaching.current.then(() => send({ type, key, typed }));
-    if (problem) showProblem();
+    const message = type === "submit" || type === "decline" ? { type, key, edit: writer.edit } : { type, key };
+    void attaching.current.then(() => send(message));
   };
 
   const pickByDigit = (digit: number) => {
@@ -101,7 +98,7 @@ export function FormView(props: Props) {
     <div class={`screen form ${isLong(context) ? "long-context" : ""}`} data-key={key}>
       <FormHeader {...{ screen, status }} />
       <NoticeBar notice={notice} onDismiss={props.dropNotice} />
-      <Unsent text={props.unsent} onForget={props.forgetUnsent} />
+      <NotSentList />
       <div class="columns">
         {context && (
           <Review
@@ -124,9 +121,10 @@ export function FormView(props: Props) {
             ))}
             {form.kind === "plan" && <PermissionNotice />}
             {form.kind === "change" && hasEditor && <ChangedFiles decisionKey={key} files={form.files} />}
-            <Thumbnails images={status.images} onRemove={(path) => send({ type: "detach", key, path })} />
           </div>
           <footer>
+            <Thumbnails images={status.images} onRemove={(path) => send({ type: "detach", key, path })} />
+            <Sending decisionKey={key} />
             <Problem text={problem} />
             <FormActions {...{ screen, finish, takeFiles }} />
           </footer>

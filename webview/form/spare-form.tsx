@@ -48,15 +48,6 @@ function build(): void {
   const nothing = () => {};
   // A control builds its insides only in the document.
   spare = document.body.appendChild(document.createElement("div"));
-  render(
-    <FormView
-      isSpare
-      {...{ screen, form, status }}
-      showProblem={nothing}
-      dropNotice={nothing}
-      forgetUnsent={nothing}
-    />,
-    spare,
-  );
+  render(<FormView isSpare {...{ screen, form, status }} showProblem={nothing} dropNotice={nothing} />, spare);
   spare.remove();
 }

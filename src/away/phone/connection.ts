@@ -1,120 +1,105 @@
-import * as z from "zod";
-import type { Subscription } from "../../base/emitter";
-import { messageOf } from "../../base/errors";
-import { serial } from "../../base/serial";
+import type { Past } from "../../decisions/desk/archive";
 import type { Desk } from "../../decisions/desk/desk";
-import { fromPageSchema } from "../../protocol/page-schema";
-import { HEARTBEAT_MS, type FromPhone, type ToPhone } from "../../protocol/phone-messages";
-import { typedSchema } from "../../storage/records";
+import { BLANK_DRAFT } from "../../decisions/form";
+import { FormSession, type Surface } from "../../page/form-session";
+import { ListFeed } from "../../page/list-feed";
+import type { FromPage, RowAction } from "../../protocol/page-messages";
+import type { ToPhone } from "../../protocol/phone-messages";
 import { newSecret, type Device } from "./pairings";
 import { phoneDesk } from "./phone-desk";
-import { rowGroupsOf } from "./rows";
-import { Visit, type VisitParts } from "./visit";
 
-const key = z.string().max(100);
-export const fromPhoneSchema: z.ZodType<FromPhone> = z.discriminatedUnion("type", [
-  z.object({ type: z.enum(["open", "stopRun"]), key }),
-  z.object({ type: z.literal("resume"), key, typed: typedSchema.optional() }),
-  z.object({ type: z.enum(["leave", "ping"]) }),
-  z.object({ type: z.literal("page"), message: fromPageSchema }),
-]);
-
-export interface ConnectionParts extends Pick<VisitParts, "findPast"> {
+export interface ConnectionParts {
   desk: Desk;
-  device: Device;
+  paired: Device;
+  recoveryKey: string;
+  /** A decision that has lately gone to history. */
+  findPast(this: void, key: string): Promise<Past | undefined>;
   write(message: ToPhone): void;
   hangUp(): void;
 }
 
-const LIST_AFTER_MS = 50;
-
-/** One open page of a paired browser. */
-export class Connection {
+/** One open page of a paired browser: its list, and the form that the person has gone into. */
+export class Connection implements Surface {
   readonly id = newSecret();
-  readonly device: Device;
-  /** The paths of the images that this page has been shown, by the secret name under which it may load each. */
+  readonly paired: Device;
+  readonly device: string;
+  readonly staysOpen = true;
+  readonly isCovered = false;
+  readonly hasTerminals = false;
+  /** The paths of the images that this page is shown, by the secret name under which it may load each. */
   readonly images = new Map<string, string>();
-  readonly #inTurn = serial();
-  readonly #subscription: Subscription;
-  readonly #heartbeat = setInterval(() => this.send({ type: "heartbeat" }), HEARTBEAT_MS);
-  #listDue: NodeJS.Timeout | undefined;
-  #listed = "";
-  #visit: Visit | undefined;
-  #isClosed = false;
+  readonly #desk: Desk;
+  readonly #list: ListFeed;
+  readonly #session: FormSession;
+  #isEnded = false;
 
   constructor(private readonly parts: ConnectionParts) {
-    this.device = parts.device;
-    this.#subscription = parts.desk.onChange(() => (this.#listDue ??= setTimeout(() => this.#list(), LIST_AFTER_MS)));
-    this.send({ type: "hello", connection: this.id, device: this.device.name });
-    this.#list();
+    this.paired = parts.paired;
+    this.device = parts.paired.name;
+    this.#desk = phoneDesk(parts.desk);
+    // A phone has one request under way at a time, which already gathers its keys.
+    this.#session = new FormSession(this.#desk, this, 0);
+    this.#list = new ListFeed(parts.desk, this);
+    this.post({ type: "hello", connection: this.id, device: this.device, recoveryKey: parts.recoveryKey });
+    this.#list.show();
   }
 
-  /** Resolves once the message has had its effect, or the page has been told why not. */
-  receive(message: FromPhone): Promise<void> {
-    return this.#inTurn(async () => (this.#isClosed ? undefined : this.#handle(message))).catch((error: unknown) =>
-      this.send({ type: "page", message: { type: "problem", text: messageOf(error) } }),
-    );
+  async receive(message: FromPage): Promise<void> {
+    if (message.type === "row") return this.#actOnRow(message.action, message.key);
+    return message.type === "resume" ? this.#resume(message.key) : this.#session.receive(message);
   }
 
-  send(message: ToPhone): void {
-    if (!this.#isClosed) this.parts.write(message);
+  post(message: ToPhone): void {
+    if (!this.#isEnded) this.parts.write(message);
   }
 
-  close(): Promise<void> {
-    if (!this.#isClosed) this.parts.hangUp();
-    this.#isClosed = true;
-    this.#subscription.dispose();
-    clearInterval(this.#heartbeat);
-    clearTimeout(this.#listDue);
-    return this.#inTurn(() => this.#leave());
-  }
-
-  async #handle(message: FromPhone): Promise<void> {
-    switch (message.type) {
-      case "open":
-        return (await this.#newVisit()).choose(message.key);
-      case "resume":
-        return (await this.#newVisit()).resume(message.key, message.typed);
-      case "leave":
-        return this.#leave();
-      case "ping":
-        return;
-      case "stopRun":
-        return this.parts.desk.act({ type: "stopRun", key: message.key });
-      case "page":
-        if (!this.#visit) throw new Error("Nothing was sent. Open the decision again.");
-        return this.#visit.receive(message.message);
-    }
-  }
-
-  async #newVisit(): Promise<Visit> {
-    await this.#leave();
-    return (this.#visit = new Visit({
-      desk: phoneDesk(this.parts.desk),
-      device: this.device.name,
-      findPast: this.parts.findPast,
-      imageSource: (path) => `images/${this.#nameOfImage(path)}`,
-      send: (message) => this.send(message),
-    }));
-  }
-
-  async #leave(): Promise<void> {
-    await this.#visit?.end();
-    this.#visit = undefined;
-    this.images.clear();
-  }
-
-  #nameOfImage(path: string): string {
+  readonly imageSource = (path: string): string => {
     const [name = newSecret()] = [...this.images].find(([, each]) => each === path) ?? [];
     this.images.set(name, path);
-    return name;
+    return `images/${name}`;
+  };
+
+  /** The form has nothing more to show. */
+  close(): void {
+    this.post({ type: "show", screen: { kind: "empty" } });
   }
 
-  #list(): void {
-    this.#listDue = undefined;
-    const groups = rowGroupsOf(this.parts.desk);
-    const listed = JSON.stringify(groups);
-    if (listed !== this.#listed) this.send({ type: "inbox", groups });
-    this.#listed = listed;
+  open(): void {}
+  takeFocus(): void {}
+  returnFocus(): void {}
+
+  follow(): Promise<never> {
+    return Promise.reject(new Error("That opens only in the editor."));
+  }
+
+  end(): Promise<void> {
+    if (!this.#isEnded) this.parts.hangUp();
+    this.#isEnded = true;
+    this.#list.dispose();
+    return this.#session.dispose();
+  }
+
+  async #actOnRow(action: RowAction, key: string): Promise<void> {
+    if (action === "stop") return this.#desk.act({ type: "stopRun", key });
+    if (action !== "open") return this.follow();
+    // The person chose this decision, so one that was put off opens again.
+    if (this.#desk.item(key)?.decision.status === "dismissed") await this.#desk.act({ type: "reopen", key });
+    await this.#resume(key);
+  }
+
+  /** Shows the decision as it stands, whatever became of it while the phone was not listening. */
+  async #resume(key: string | undefined): Promise<void> {
+    this.#session.dispatch({ type: "left" });
+    this.images.clear();
+    this.#list.update();
+    if (key === undefined) return;
+    const past = this.#desk.item(key) ? undefined : await this.parts.findPast(key);
+    const item = this.#desk.item(key) ?? (past && { ...past, draft: BLANK_DRAFT, isWaitedFor: false });
+    if (!item || item.decision.status === "dismissed") this.close();
+    if (!item) throw new Error("That is no longer in the inbox.");
+    if (item.decision.status !== "dismissed")
+      this.#session.dispatch({ type: "opened", key, fromTerminal: false, past: item });
+    // A finished turn leaves the desk once it has been shown.
+    if (item.decision.status === "notice") await this.#desk.act({ type: "archive", key });
   }
 }

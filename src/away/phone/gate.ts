@@ -1,5 +1,6 @@
 // Who may speak to the server at all, before any credential is looked at.
 import { EMPTY_STYLE_HASH } from "../../page/style-policy";
+import { INLINE_SCRIPT_HASH } from "./page-files";
 
 // Any port: a forwarded one need not have our number.
 const LOOPBACK = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/;
@@ -23,16 +24,16 @@ export class Guesses {
     return this.#times.length >= GUESSES.most;
   }
 
-  /** Returns the status for a wrong secret. */
-  count(): 401 | 429 {
+  /** Returns the status for a wrong secret. A 401 would make a browser forget its password for a proxy. */
+  count(): 403 | 429 {
     if (this.areTooMany) return 429;
     this.#times.push(performance.now());
-    return 401;
+    return 403;
   }
 }
 
 export const HEADERS = {
-  "content-security-policy": `default-src 'none'; script-src 'self'; style-src 'self' ${EMPTY_STYLE_HASH}; img-src 'self' data:; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'`,
+  "content-security-policy": `default-src 'none'; script-src 'self' ${INLINE_SCRIPT_HASH}; style-src 'self' ${EMPTY_STYLE_HASH}; img-src 'self' data:; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'`,
   "cross-origin-opener-policy": "same-origin",
   "cross-origin-resource-policy": "same-origin",
   "referrer-policy": "same-origin",

@@ -30,5 +30,9 @@ export function listenerFor(app: App): RequestListener {
     outgoing.writeHead(response.status, Object.fromEntries(response.headers)).end(body);
   };
   // The app turns its own errors into responses. What is left is a malformed request or a broken connection.
-  return (incoming, outgoing) => void respond(incoming, outgoing).catch(() => outgoing.destroy());
+  return (incoming, outgoing) => {
+    // No browser sends a request before it has the last one's response. Serving such a client would queue responses.
+    if (outgoing.socket === null) incoming.socket.destroy();
+    else respond(incoming, outgoing).catch(() => outgoing.destroy());
+  };
 }

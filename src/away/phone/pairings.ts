@@ -14,6 +14,7 @@ export const LINK_MS = 10 * 60_000;
 const KINDS = {
   device: { version: 1, schema: z.object({ name: z.string(), pairedAt: z.number() }) },
   link: { version: 1, schema: z.object({ madeAt: z.number() }) },
+  recovery: { version: 1, schema: z.object({ key: z.string() }) },
   server: {
     version: 1,
     schema: z.object({ pid: z.int().positive(), pidSpace: z.string(), port: z.int(), problem: z.string().optional() }),
@@ -80,6 +81,17 @@ export class Pairings {
       await this.revoke(sha256(credential));
       return unlessMissing(undefined)(error);
     }
+  }
+
+  /** The secret path under which a phone's cookie lies. By itself it lets nobody in. */
+  recoveryKey(): string | undefined {
+    return this.#read("recovery", "this")?.key;
+  }
+
+  async ensureRecoveryKey(): Promise<string> {
+    const key = this.recoveryKey() ?? newSecret();
+    if (key !== this.recoveryKey()) await this.#write("recovery", "this", { key });
+    return key;
   }
 
   /** What the window that serves the page last said of it. */

@@ -1,23 +1,17 @@
-import type { Desk, Item } from "../../decisions/desk/desk";
+import type { Desk } from "../../decisions/desk/desk";
+import { deskView } from "../../page/desk-view";
 import { staysAtDesk } from "../secret-questions";
 
 /** The desk as a phone's form knows it: with no secret questions, and with no project nearer than another. */
 export function phoneDesk(desk: Desk): Desk {
-  const seen = (item: Item | undefined): Item | undefined =>
-    item && !staysAtDesk(item.decision) ? { ...item, project: { ...item.project, window: "this" } } : undefined;
+  const view = deskView(desk, (item) => (staysAtDesk(item.decision) ? undefined : { ...item, isPresentedHere: true }));
+  const isHidden = (key: string) =>
+    (desk.item(key) && !view.item(key)) || desk.notSent().some((entry) => entry.id === key && entry.staysAtDesk);
   return {
-    items: () => desk.items().flatMap((item) => seen(item) ?? []),
-    item: (key) => seen(desk.item(key)),
-    runs: () => desk.runs(),
-    onChange: desk.onChange,
-    onSaved: (listener) =>
-      desk.onSaved((saved) => {
-        const item = seen(saved.item);
-        if (item) listener({ ...saved, item });
-      }),
+    ...view,
+    notSent: () => desk.notSent().filter((entry) => !entry.staysAtDesk),
     act: async (intent) => {
-      const named = [intent.key, ...(intent.type === "handOver" ? [intent.from] : [])];
-      if (named.some((key) => desk.item(key) && !seen(desk.item(key))))
+      if ([intent.key, ...("from" in intent ? [intent.from] : [])].some(isHidden))
         throw new Error("This asks for a secret, so it can be answered only in the editor.");
       await desk.act(intent);
     },

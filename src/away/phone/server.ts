@@ -1,17 +1,22 @@
 import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
-import { extname, join } from "node:path";
+import { extname } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Context, MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
+import { getCookie } from "hono/cookie";
 import { Hono } from "hono/tiny";
 import * as z from "zod";
 import type { Log } from "../../base/log";
-import { CHALLENGE } from "../../protocol/phone-messages";
-import { Connection, fromPhoneSchema, type ConnectionParts } from "./connection";
+import { outcomeOfWork } from "../../page/outcome";
+import { fromPageSchema } from "../../protocol/page-schema";
+import { CREDENTIAL_HEADER, UNPAIRED_HEADER } from "../../protocol/phone-messages";
+import { Connection, type ConnectionParts } from "./connection";
+import { openEventStream } from "./event-stream";
 import { Guesses, HEADERS, isOwnRequest } from "./gate";
 import { listenerFor, type Bindings } from "./node-listener";
+import { FILES, PAGE, PageFiles, TYPES } from "./page-files";
 import type { Device, Pairings } from "./pairings";
 
 export interface ServerParts extends Pick<ConnectionParts, "desk" | "findPast"> {
@@ -29,27 +34,9 @@ const MOST_BYTES = { pair: 1_024, message: 8 * 1024 * 1024 };
 /** A phone that sleeps leaves its connections behind without a word. */
 const CONNECTIONS_PER_DEVICE = 8;
 
-const FILES = ["dist/phone.js", "dist/phone.css", "dist/webview.js", "dist/webview.css", "media/icon.png"];
-const TYPES: Record<string, string> = {
-  ".js": "text/javascript; charset=utf-8",
-  ".css": "text/css; charset=utf-8",
-  ".png": "image/png",
-  ".jpg": "image/jpeg",
-};
-
-// Every address is relative, so the page also works under a proxy's path.
-const PAGE = `<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1, interactive-widget=resizes-content">
-<title>Ask User</title>
-<link rel="icon" href="media/icon.png">
-<link rel="stylesheet" href="dist/webview.css">
-<link rel="stylesheet" href="dist/phone.css">
-</head>
-<body><script src="dist/phone.js"></script><script src="dist/webview.js"></script></body>
-</html>`;
+const COOKIE = "ask-user";
+/** The longest that browsers keep a cookie. Each visit renews it. */
+const COOKIE_SECONDS = 400 * 86_400;
 
 const pairSchema = z.object({ token: z.string(), name: z.string() });
 
@@ -59,16 +46,22 @@ export class PhoneServer {
   readonly #guesses = new Guesses();
   readonly #http = createServer(listenerFor(this.#routes()));
 
-  constructor(private readonly parts: ServerParts) {}
+  readonly #files: PageFiles;
+  #recoveryKey = "";
+
+  constructor(private readonly parts: ServerParts) {
+    this.#files = new PageFiles(parts.extensionPath);
+  }
 
   async listen(port: number): Promise<void> {
+    this.#recoveryKey = await this.parts.pairings.ensureRecoveryKey();
     await once(this.#http.listen(port, "127.0.0.1"), "listening");
   }
 
   /** Hangs up on every other device. */
   async keepOnly(devices: Device[]): Promise<void> {
-    const revoked = [...this.#connections].filter(({ device }) => !devices.some(({ id }) => id === device.id));
-    for (const connection of revoked) connection.send({ type: "revoked" });
+    const revoked = [...this.#connections].filter(({ paired }) => !devices.some(({ id }) => id === paired.id));
+    for (const connection of revoked) connection.post({ type: "revoked" });
     await Promise.all(revoked.map((connection) => this.#drop(connection)));
   }
 
@@ -83,9 +76,8 @@ export class PhoneServer {
 
   #routes(): Hono<Env> {
     const paired: MiddlewareHandler<Env> = async (c, next) => {
-      const [, credential] = /^Bearer (\S+)$/.exec(c.req.header("authorization") ?? "") ?? [];
-      const device = credential === undefined ? undefined : this.parts.pairings.deviceWith(credential);
-      if (!device) return c.body(null, this.#guesses.count(), { "www-authenticate": CHALLENGE });
+      const device = this.parts.pairings.deviceWith(c.req.header(CREDENTIAL_HEADER) ?? "");
+      if (!device) return c.body(null, this.#guesses.count(), { [UNPAIRED_HEADER]: "true" });
       c.set("device", device);
       return next();
     };
@@ -96,7 +88,13 @@ export class PhoneServer {
       return c.text("Ask User does not know this address. Set askUser.away.publicUrl to it in the editor.", 403);
     });
     app.get("/", (c) => c.html(PAGE));
-    for (const file of FILES) app.get(`/${file}`, (c) => sendFile(c, join(this.parts.extensionPath, file)));
+    for (const file of FILES) {
+      app.get(`/${file}`, (c) =>
+        this.#files.send(file, c.req.header("accept-encoding") ?? "", c.env.outgoing).then(() => c.body(null)),
+      );
+    }
+    app.post("/recovery/:key/keep", paired, (c) => this.#keepCookie(c));
+    app.post("/recovery/:key/credential", (c) => this.#recover(c));
     app.post("/pair", limitedTo(MOST_BYTES.pair), (c) => this.#pair(c));
     app.get("/events", paired, (c) => this.#connect(c));
     app.post("/messages/:connection", paired, limitedTo(MOST_BYTES.message), (c) => this.#receive(c));
@@ -119,17 +117,33 @@ export class PhoneServer {
     return credential === undefined ? c.body(null, this.#guesses.count()) : c.json({ credential });
   }
 
+  /**
+   * Safari deletes what a script has stored after seven days without a visit, but not a cookie that a server has set.
+   * A cookie goes to every port of its host, so this one lies under a secret path, to which no other site can lead.
+   * With no `Path` it gets the folder of this request, including whatever path a proxy has put before ours.
+   */
+  #keepCookie(c: Context<Env>): Response {
+    if (c.req.param("key") !== this.#recoveryKey) return c.body(null, 404);
+    const secure = c.req.header("origin")?.startsWith("https:") ? "; Secure" : "";
+    const cookie = `${COOKIE}=${c.req.header(CREDENTIAL_HEADER)}; Max-Age=${COOKIE_SECONDS}; HttpOnly; SameSite=Strict${secure}`;
+    return c.body(null, 204, { "set-cookie": cookie });
+  }
+
+  #recover(c: Context<Env>): Response {
+    const credential = getCookie(c, COOKIE) ?? "";
+    return this.parts.pairings.deviceWith(credential) ? c.json({ credential }) : c.body(null, this.#guesses.count());
+  }
+
   #connect(c: Context<Env>): Response {
     const { outgoing } = c.env;
     const { device } = c.var;
-    const others = [...this.#connections].filter((each) => each.device.id === device.id);
+    const others = [...this.#connections].filter(({ paired }) => paired.id === device.id);
     for (const stale of others.slice(0, 1 - CONNECTIONS_PER_DEVICE)) void this.#drop(stale);
-    // Proxies pass this type on at once, and hold back others.
-    outgoing.writeHead(200, { "content-type": "text/event-stream", "x-accel-buffering": "no" });
     const connection = new Connection({
       ...this.parts,
-      device,
-      write: (message) => outgoing.write(`data: ${JSON.stringify(message)}\n\n`),
+      paired: device,
+      recoveryKey: this.#recoveryKey,
+      write: openEventStream(outgoing),
       hangUp: () => outgoing.end(),
     });
     this.#connections.add(connection);
@@ -138,17 +152,15 @@ export class PhoneServer {
   }
 
   async #receive(c: Context<Env>): Promise<Response> {
-    const message = fromPhoneSchema.parse(await c.req.json());
-    const isIt = ({ id, device }: Connection) => id === c.req.param("connection") && device.id === c.var.device.id;
+    const message = fromPageSchema.parse(await c.req.json());
+    const isIt = ({ id, paired }: Connection) => id === c.req.param("connection") && paired.id === c.var.device.id;
     const connection = [...this.#connections].find(isIt);
-    if (!connection) return c.body(null, 410);
-    await connection.receive(message);
-    return c.body(null, 204);
+    return connection ? c.json(await outcomeOfWork(() => connection.receive(message))) : c.body(null, 410);
   }
 
   #drop(connection: Connection): Promise<void> {
     this.#connections.delete(connection);
-    return connection.close();
+    return connection.end();
   }
 }
 

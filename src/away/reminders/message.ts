@@ -28,7 +28,6 @@ const LONGEST = { name: 50, question: 200 };
 export function messageFor(items: Item[], includeText: boolean, page?: URL): Message {
   const decisions = items.map(({ decision, project }): Waiting => ({
     agent: oneLine(decision.caller.label, LONGEST.name),
-    // A question from a folder that no window has open is held by another project's.
     project: oneLine(askerOf(decision).place || project.name, LONGEST.name),
     kind: isPermission(decision.form) ? "permission" : "question",
     question: includeText && !staysAtDesk(decision) ? oneLine(pushedTitle(decision.form), LONGEST.question) : undefined,
@@ -41,7 +40,7 @@ export function messageFor(items: Item[], includeText: boolean, page?: URL): Mes
     title: only ? "An agent is waiting" : `${items.length} decisions are waiting`,
     body: [...lines.slice(0, MOST_LINES), ...more].join("\n"),
     decisions,
-    link: page && page.href + query,
+    link: page && new URL(query + page.hash, page).href,
   };
 }
 

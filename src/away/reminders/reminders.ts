@@ -1,7 +1,6 @@
 import { messageOf } from "../../base/errors";
 import type { Log } from "../../base/log";
 import type { Desk, Item } from "../../decisions/desk/desk";
-import { publicAddressIfValid } from "../address";
 import type { AwaySettings } from "../settings";
 import { notificationProgram, runProgram, soundProgram } from "./desktop";
 import { messageFor } from "./message";
@@ -14,7 +13,11 @@ export interface RemindersParts {
   home: string;
   settings(): AwaySettings;
   /** Whether any editor window has the focus. */
+  /** Where a push leads, if the page is published. */
+  pageAddress(): URL | undefined;
   isInEditor(): boolean;
+  /** Where a push leads, if the page is published. */
+  pageAddress(): URL | undefined;
   tokenOf: TokenOf;
   retryPolicy?: RetryPolicy;
   log: Log;
@@ -80,7 +83,7 @@ export class Reminders {
   #push(items: Item[]): Promise<boolean>[] {
     const { desk, tokenOf, retryPolicy } = this.parts;
     const settings = this.parts.settings();
-    const message = messageFor(items, settings.includeText, publicAddressIfValid(settings.publicUrl));
+    const message = messageFor(items, settings.includeText, this.parts.pageAddress());
     const isWanted = () => items.some(({ decision }) => desk.item(decision.key)?.decision.status === "pending");
     const delivery = { tokenOf, retryPolicy, isWanted, signal: this.#stopped.signal };
     return targetsOf(settings).map((target) =>

@@ -25,13 +25,20 @@ export function readAnswers(form: Form, entries: Entry[]): { answers: Answer[]; 
 /** Everything typed on a form, as the note of a decline. Among several questions, each text stands under its own. */
 export function typedText(form: Form, entries: Entry[]): string | undefined {
   const questions = questionsOf(form);
-  const texts = questions.flatMap((question, index) => {
-    const entry = entries[index] ?? BLANK_ENTRY;
-    // The confirmation text is a consent, and would read as one in the note of a decline.
-    if (!hasText(entry) || question.secret || isConfirmation(question, entry)) return [];
-    return questions.length > 1 ? noteHeading(question) + entry.text : entry.text;
+  const texts = wordsOf(form, entries).flatMap((text, index) => {
+    const question = questions[index];
+    return text === "" ? [] : question && questions.length > 1 ? noteHeading(question) + text : text;
   });
   return texts.join("\n\n") || undefined;
+}
+
+/** For each question, the person's own words, if they may be kept and passed on. */
+export function wordsOf(form: Form, entries: Entry[]): string[] {
+  return questionsOf(form).map((question, index) => {
+    const entry = entries[index] ?? BLANK_ENTRY;
+    // The confirmation text is a consent, and would read as one in the note of a decline.
+    return !hasText(entry) || question.secret || isConfirmation(question, entry) ? "" : entry.text;
+  });
 }
 
 /** The entries that give this note again. */

@@ -1,3 +1,4 @@
+import { unlessItFails } from "../../base/errors";
 import {
   BLANK_ENTRY,
   contextOf,
@@ -7,6 +8,7 @@ import {
   type Entry,
   type Form,
   type Question,
+  type Typed,
 } from "../form";
 import type { Reply } from "../lifecycle";
 import { entriesOfNote, lengthProblem, readAnswers, typedText } from "./answer-rules";
@@ -25,6 +27,13 @@ export function replyFrom(form: Form, status: Reply["status"], draft: Draft, dev
   const { answers, problems } = readAnswers(form, draft.entries);
   refuse(problems[0]?.message);
   return { status, answers, ...enclosed };
+}
+
+/** Whether sending this would give that reply. */
+export function isSameReply(form: Form, reply: Reply, typed: Typed): boolean {
+  const contentOf = (each: Reply) => JSON.stringify({ ...draftFrom(form, each), images: [] });
+  const again = unlessItFails(() => replyFrom(form, reply.status, { ...typed, images: [] }));
+  return again !== undefined && contentOf(again) === contentOf(reply);
 }
 
 /** The draft that gives this reply again. */

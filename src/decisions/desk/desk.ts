@@ -1,6 +1,7 @@
 import type { Subscription } from "../../base/emitter";
-import type { Draft, Typed } from "../form";
+import type { Draft, Edit, Typed } from "../form";
 import type { Decision } from "../lifecycle";
+import type { NotSent } from "../not-sent";
 import type { Run } from "../runs";
 
 /** A workspace, as the person knows it. */
@@ -42,8 +43,13 @@ export interface Saved {
 
 /** What the person wants done. Each names its decision, so it can never apply to one that has since taken its place. */
 export type Intent = { key: string } & (
-  | ({ type: "submit" | "decline"; device?: string } & Typed)
-  | ({ type: "draft" } & Typed)
+  | ({ type: "submit" | "decline"; device?: string } & Typed & Partial<Edit>)
+  /** The title names the question in Not sent, should nothing else be left of it. */
+  | ({ type: "draft"; title: string } & Edit)
+  /** Moves the entry `from` out of Not sent and into this decision's draft. */
+  | { type: "useNotSent"; from: string }
+  /** Here the key is the id of an entry in Not sent. */
+  | { type: "letGo" }
   | { type: "dismiss"; via: "later" | "closed" | "chat" }
   | { type: "attach"; base64: string }
   | { type: "detach"; path: string }
@@ -60,6 +66,8 @@ export interface Desk {
   items(): Item[];
   item(key: string): Item | undefined;
   runs(): ProjectRun[];
+  /** Oldest first. */
+  notSent(): NotSent[];
   /** Resolves once the change is stored and this desk shows it. Rejects with words for the person. */
   act(intent: Intent): Promise<void>;
   onSaved(this: void, listener: (saved: Saved) => void): Subscription;

@@ -1,6 +1,6 @@
 import { oneLine } from "../../base/visible-text";
 import { isAgent } from "../caller";
-import { labelsOf, questionsOf } from "../form";
+import { labelsOf, questionsOf, titleOf } from "../form";
 import type { Decision } from "../lifecycle";
 
 // The words that every view uses for a decision. They hold an agent's text, and are not yet safe to show.
@@ -41,10 +41,20 @@ export function whoExactly(decision: Decision): string {
   return [whoAsks(decision), checkout, tag].filter(Boolean).join(" · ");
 }
 
+/** A decision in one line of a list. A plan goes by its own heading, and Markdown's marks are left out. */
+export function rowTitleOf({ form }: Decision): string {
+  if (form.kind === "approval") return titleOf(form);
+  const heading = form.kind === "plan" ? /^#{1,3} +(?:Plan: *)?(.+)/m.exec(form.context ?? "")?.[1] : undefined;
+  const title = heading === undefined ? titleOf(form) : `Plan: ${heading}`;
+  return title.replace(/`([^`\n]+)`|\*\*([^*\n]+)\*\*/g, "$1$2");
+}
+
 export function statusWord(decision: Decision): string {
   if (decision.status === "notice") return "finished";
   if (decision.status === "declined" && decision.form.kind === "approval") return "denied";
-  return decision.status === "cancelled" && decision.isDiscarded ? "discarded" : decision.status;
+  if (decision.status !== "cancelled") return decision.status;
+  // A prompt that was allowed in its terminal ends here too, so "cancelled" would mislead.
+  return decision.isDiscarded ? "discarded" : decision.fromHook ? "closed" : decision.status;
 }
 
 export function outcomeOf(decision: Decision): string {

@@ -1,13 +1,15 @@
+import { renderSVG } from "uqr";
 import * as vscode from "vscode";
 import { readPublicAddress } from "../../away/address";
-import { Pairings } from "../../away/phone/pairings";
+import { LINK_MS, Pairings } from "../../away/phone/pairings";
 import { messageOf } from "../../base/errors";
 import { FolderWatch } from "../../base/folder-watch";
+import type { FromPage, PairingLink, PairingScreen } from "../../protocol/page-messages";
 import { columnBesidePanel } from "../columns";
+import { Page } from "../form/page";
 import { reportFailure } from "../report";
 import { askForAddress } from "./ask-for-address";
 import { awaySettings, phoneFolder } from "./away-settings";
-import { pairPage, type LinkState, type PairAction } from "./pair-page";
 
 let shown: PairPanel | undefined;
 
@@ -19,7 +21,7 @@ export async function showPairPanel(context: vscode.ExtensionContext): Promise<v
 
 class PairPanel {
   readonly #pairings: Pairings;
-  readonly #panel: vscode.WebviewPanel;
+  readonly #page: Page;
   readonly #watch = new FolderWatch(() => this.#draw());
   #offer: { token: string; madeAt: number } | undefined;
   #expiry: NodeJS.Timeout | undefined;
@@ -28,23 +30,30 @@ class PairPanel {
 
   constructor(context: vscode.ExtensionContext, onClosed: () => void) {
     this.#pairings = new Pairings(phoneFolder(context));
-    const options = { enableScripts: true, localResourceRoots: [] };
-    this.#panel = vscode.window.createWebviewPanel("askUser.pair", "Pair a Phone", columnBesidePanel(), options);
-    this.#panel.webview.onDidReceiveMessage(({ action, id }) => reportFailure(this.#act(action, id)));
     const settings = vscode.workspace.onDidChangeConfiguration(() => this.#draw());
-    this.#panel.onDidDispose(() => {
-      this.#isClosed = true;
-      settings.dispose();
-      this.#watch.follow([]);
-      clearTimeout(this.#expiry);
-      reportFailure(this.#withdraw());
-      onClosed();
+    this.#page = new Page({
+      viewType: "askUser.pair",
+      title: "Pair a Phone",
+      extensionUri: context.extensionUri,
+      storagePaths: [],
+      column: columnBesidePanel(),
+      takeFocus: true,
+      holdsInput: false,
+      onMessage: (message) => this.#receive(message),
+      onClosedByPerson: () => {
+        this.#isClosed = true;
+        settings.dispose();
+        this.#watch.follow([]);
+        clearTimeout(this.#expiry);
+        reportFailure(this.#withdraw());
+        onClosed();
+      },
     });
-    context.subscriptions.push(this.#panel);
+    context.subscriptions.push({ dispose: () => this.#page.panel.dispose() });
   }
 
   async offerLink(): Promise<void> {
-    this.#panel.reveal();
+    this.#page.panel.reveal();
     const before = this.#offer;
     this.#offer = { madeAt: Date.now(), token: await this.#pairings.offer() };
     if (before) await this.#pairings.withdraw(before.token);
@@ -57,9 +66,14 @@ class PairPanel {
     if (this.#offer) await this.#pairings.withdraw(this.#offer.token);
   }
 
-  async #act(action: PairAction, id: string): Promise<void> {
+  async #receive(message: FromPage): Promise<void> {
+    if (message.type === "ready") {
+      this.#drawn = "";
+      this.#draw();
+    }
+    if (message.type !== "pairing") return;
     const state = this.#state();
-    switch (action) {
+    switch (message.action) {
       case "copy":
         if (state.is !== "ready") return;
         await vscode.env.clipboard.writeText(state.link);
@@ -67,28 +81,32 @@ class PairPanel {
       case "renew":
         return this.offerLink();
       case "revoke":
-        return this.#pairings.revoke(id);
+        return this.#pairings.revoke(message.key);
       case "address":
-        return askForAddress("away.publicUrl", readPublicAddress, {
-          title: "Public Address",
-          prompt: `The address at which your phone reaches port ${awaySettings().port} of this machine.`,
-          placeHolder: "https://my-laptop.my-tailnet.ts.net",
-          value: awaySettings().publicUrl,
-        });
+        // The person takes their time over this, which is longer than the page waits for an outcome.
+        return reportFailure(
+          askForAddress("away.publicUrl", readPublicAddress, {
+            title: "Public Address",
+            prompt: `The address at which your phone reaches port ${awaySettings().port} of this machine.`,
+            placeHolder: "https://my-laptop.my-tailnet.ts.net",
+            value: awaySettings().publicUrl,
+          }),
+        );
     }
   }
 
   #draw(): void {
     if (this.#isClosed) return;
-    const view = { state: this.#state(), port: awaySettings().port, devices: this.#pairings.devices() };
-    if (JSON.stringify(view) !== this.#drawn) this.#panel.webview.html = pairPage(view);
-    this.#drawn = JSON.stringify(view);
+    const { port } = awaySettings();
+    const screen: PairingScreen = { kind: "pairing", link: this.#state(), port, devices: this.#pairings.devices() };
+    if (JSON.stringify(screen) !== this.#drawn) this.#page.post({ type: "show", screen });
+    this.#drawn = JSON.stringify(screen);
     clearTimeout(this.#expiry);
     const msLeft = this.#offer && this.#pairings.msLeft(this.#offer.token);
     if (msLeft) this.#expiry = setTimeout(() => this.#draw(), msLeft);
   }
 
-  #state(): LinkState {
+  #state(): PairingLink {
     if (!this.#offer) return { is: "starting" };
     const { token, madeAt } = this.#offer;
     if (this.#pairings.msLeft(token) === 0) {
@@ -102,7 +120,9 @@ class PairPanel {
     if (serving.problem !== undefined) return { is: "blocked", problem: serving.problem };
     try {
       const page = readPublicAddress(publicUrl ?? `http://127.0.0.1:${port}`);
-      return { is: "ready", link: `${page.href}#${token}`, isPublic: publicUrl !== undefined };
+      const link = `${page.href}#${token}`;
+      const qrCode = renderSVG(link, { border: 4, pixelSize: 1 });
+      return { is: "ready", link, qrCode, isPublic: publicUrl !== undefined, minutes: LINK_MS / 60_000 };
     } catch (error) {
       return { is: "blocked", problem: messageOf(error) };
     }

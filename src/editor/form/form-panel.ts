@@ -1,4 +1,4 @@
-import type * as vscode from "vscode";
+import * as vscode from "vscode";
 import type { Desk } from "../../decisions/desk/desk";
 import { FormSession, type Surface } from "../../page/form-session";
 import type { ToPage } from "../../protocol/page-messages";
@@ -7,7 +7,6 @@ import { reportFailure } from "../report";
 import { settings } from "../settings";
 import { FocusReturn } from "./focus-return";
 import { Page } from "./page";
-import { offerText } from "./unsent-text";
 
 export interface PanelParts {
   desk: Desk;
@@ -42,6 +41,8 @@ export class FormPanel implements Surface {
   readonly imageSource = (path: string): string => this.#page?.imageSource(path) ?? "";
 
   open(takeFocus = false): void {
+    // Notifications stand where the form's buttons will. They stay in the notification centre.
+    if (!this.#page) void vscode.commands.executeCommand("notifications.hideToasts");
     this.#page ??= new Page({
       viewType: "askUser.form",
       title: "Ask User",
@@ -50,7 +51,7 @@ export class FormPanel implements Surface {
       column: columnForForm(),
       takeFocus,
       holdsInput: true,
-      onMessage: (message) => void this.session.receive(message),
+      onMessage: (message) => this.session.receive(message),
       onClosedByPerson: () => {
         this.#page = undefined;
         this.session.dispatch({ type: "closedByPerson" });
@@ -75,10 +76,6 @@ export class FormPanel implements Surface {
 
   returnFocus(): void {
     reportFailure(this.#focus.restore());
-  }
-
-  rescue(text: string): void {
-    offerText("The form is closed.", text);
   }
 
   dispose(): Promise<void> {

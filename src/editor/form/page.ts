@@ -1,7 +1,6 @@
 import * as vscode from "vscode";
 import type { FromPage, ToPage } from "../../protocol/page-messages";
-import { fromPageSchema } from "../../protocol/page-schema";
-import { htmlFor } from "./page-html";
+import { runPage } from "./webview";
 
 const ICON_AFTER_MS = 700;
 /**
@@ -18,7 +17,8 @@ interface PageOptions {
   column: vscode.ViewColumn;
   takeFocus: boolean;
   holdsInput: boolean;
-  onMessage(message: FromPage): void;
+  /** Rejects with words for the person. */
+  onMessage(message: FromPage): Promise<unknown>;
   onClosedByPerson(): void;
 }
 
@@ -53,18 +53,16 @@ export class Page {
       enableFindWidget: !holdsInput,
       localResourceRoots: storagePaths.map((path) => vscode.Uri.file(path)),
     });
-    panel.webview.html = htmlFor(panel.webview, extensionUri);
     // A tab icon makes the whole workbench work out its styles again, so it waits until the form is up.
     const icon = setTimeout(
       () => (panel.iconPath = vscode.Uri.joinPath(extensionUri, "media", "icon.png")),
       ICON_AFTER_MS,
     );
     let isFirstLoad = attempt === 0;
-    panel.webview.onDidReceiveMessage((sent) => {
-      const message = fromPageSchema.parse(sent);
+    runPage(panel.webview, extensionUri, async (message) => {
       // The editor holds back what is posted until the first load, so only a page that loads again needs it anew.
       if (message.type === "ready" && isFirstLoad) isFirstLoad = false;
-      else options.onMessage(message);
+      else await options.onMessage(message);
     });
     panel.onDidDispose(() => {
       clearTimeout(icon);

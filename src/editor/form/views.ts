@@ -1,16 +1,16 @@
 import * as vscode from "vscode";
 import { isOwn, type Item } from "../../decisions/desk/desk";
-import { isOpen, isReplied } from "../../decisions/lifecycle";
 import { isOurTab } from "../columns";
 import type { RecordPanel } from "../history/record-panel";
+import type { InboxView } from "../inbox/inbox-view";
 import { reportFailure } from "../report";
 import { settings } from "../settings";
 import type { FormPanel, PanelParts } from "./form-panel";
 import type { FollowParts } from "../context/follow";
 
-type ViewParts = Omit<PanelParts, "follow"> & FollowParts;
+type ViewParts = Omit<PanelParts, "follow"> & FollowParts & { inboxView: InboxView };
 
-/** The two panels. Their code loads when one is first needed. */
+/** Chooses where a decision is shown: in one of the two panels, or in the inbox view. Their code loads on first use. */
 export class Views {
   #form: Promise<FormPanel> | undefined;
   #record: Promise<RecordPanel> | undefined;
@@ -19,10 +19,14 @@ export class Views {
     // The tabs of a crashed extension host stay behind, clickable but dead.
     const dead = vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs).filter(isOurTab);
     if (dead.length > 0) reportFailure(vscode.window.tabGroups.close(dead, true));
-    parts.desk.onSaved(({ item, isNew }) => {
-      const { decision, isPresentedHere } = item;
-      if (isNew && isPresentedHere) this.present(decision.key);
-      else if (!isOpen(decision) && !isReplied(decision)) reportFailure(this.#rescueDraft(item));
+    parts.desk.onSaved(({ item, isNew }) => isNew && this.#presentItem(item));
+    // A card that goes out of sight with the inbox view moves to the panel.
+    parts.inboxView.onHidden(() => {
+      const session = parts.inboxView.page?.session;
+      const item = parts.desk.item(session?.shownKey ?? "");
+      session?.dispatch({ type: "left" });
+      parts.inboxView.page?.close();
+      if (item?.decision.status === "pending") this.#presentItem(item);
     });
   }
 
@@ -33,25 +37,35 @@ export class Views {
     await this.open(key);
   };
 
-  readonly isPanelVisible = async (): Promise<boolean> => (await this.#form)?.session.isVisible ?? false;
+  /** Whether the person can see the queue that this decision has joined. */
+  readonly isQueueVisible = async (item: Item): Promise<boolean> => {
+    const { page } = this.parts.inboxView;
+    return (page?.takes(item) ? page.session : (await this.#form)?.session)?.isVisible ?? false;
+  };
+
+  readonly showsNotSentOf = async (key: string): Promise<boolean> =>
+    this.parts.inboxView.page?.isCovered === false || (await this.#form)?.session.showsNotSentOf(key) === true;
 
   readonly showRecord = async (item: Item): Promise<void> => {
-    const parts = { ...this.#panelParts(), takeBack: this.takeBack };
+    const parts = { ...this.panelParts(), takeBack: this.takeBack };
     this.#record ??= import("../history/record-panel").then((loaded) => new loaded.RecordPanel(parts));
     await (await this.#record).show(item);
   };
 
-  /** Shows a question of this project, or its first, unless the person has turned that off. */
-  present(key?: string): void {
-    if (settings.autoOpen) reportFailure(this.#formPanel().then(({ session }) => session.present(key)));
+  /** Shows the first question of this window's, after it has started. */
+  presentFirst(): void {
+    const first = this.parts.desk.items().find((item) => isOwn(item) && item.decision.status === "pending");
+    if (first) this.#presentItem({ ...first, isPresentedHere: true });
   }
 
   /** Resolves with whether there was a decision to go to. */
   async openNext(fromTerminal: boolean): Promise<boolean> {
-    const { session } = await this.#formPanel();
-    const key = session.nextKey();
-    if (key !== undefined) await session.open(key, fromTerminal);
-    return key !== undefined;
+    const { page } = this.parts.inboxView;
+    const { session: inPanel } = await this.#formPanel();
+    const current = page?.session.isVisible && !inPanel.hasFocus ? page.session : inPanel;
+    const item = this.parts.desk.item(current.nextKey(this.parts.desk.items()) ?? "");
+    if (item) await (page?.takes(item) ? page.session : inPanel).open(item.decision.key, fromTerminal);
+    return item !== undefined;
   }
 
   async closeRecord(): Promise<void> {
@@ -60,24 +74,25 @@ export class Views {
 
   async close(): Promise<void> {
     await this.closeRecord();
-    await (await this.#form)?.dispose();
+    const form = await this.#form;
+    await Promise.all([form?.dispose(), this.parts.inboxView.page?.dispose()]);
   }
 
-  /** The panel shows what was typed into the form on screen. This is for all the others. */
-  async #rescueDraft(item: Item): Promise<void> {
-    const { draft, decision } = item;
-    if (!isOwn(item) && !vscode.window.state.focused) return;
-    if (draft.entries.length + draft.comments.length === 0) return;
-    if ((await this.#form)?.session.shownKey !== decision.key) (await import("./unsent-text")).offerUnsentText(item);
+  /** A short approval goes to the inbox view if that is in sight. The panel opens only if the person lets it. */
+  #presentItem(item: Item): void {
+    const [{ key }, { page }] = [item.decision, this.parts.inboxView];
+    if (page?.takes(item)) page.session.present(key);
+    else if (item.isPresentedHere && settings.autoOpen)
+      reportFailure(this.#formPanel().then(({ session }) => session.present(key)));
   }
 
-  #panelParts(): PanelParts {
+  panelParts(): PanelParts {
     const follow: PanelParts["follow"] = async (message, item) =>
       (await import("../context/follow")).follow(message, item, this.parts);
     return { ...this.parts, follow };
   }
 
   #formPanel(): Promise<FormPanel> {
-    return (this.#form ??= import("./form-panel").then((loaded) => new loaded.FormPanel(this.#panelParts())));
+    return (this.#form ??= import("./form-panel").then((loaded) => new loaded.FormPanel(this.panelParts())));
   }
 }

@@ -33,7 +33,7 @@ export class RecordPanel {
       takeFocus: true,
       holdsInput: false,
       onClosedByPerson: () => (this.#page = undefined),
-      onMessage: (message) => reportFailure(this.#receive(message)),
+      onMessage: (message) => this.#receive(message),
     });
     await this.#render();
   }

@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
 import { oneLine } from "../../base/visible-text";
 import { isOwn, type Item } from "../../decisions/desk/desk";
-import { whoAsks } from "../../decisions/desk/wording";
-import { isPermission, titleOf } from "../../decisions/form";
+import { rowTitleOf, whoAsks } from "../../decisions/desk/wording";
+import { isPermission } from "../../decisions/form";
 import { offer } from "../report";
 import { openItem, type InboxParts } from "./inbox-actions";
 
@@ -32,11 +32,11 @@ export function createAlerts(parts: InboxParts): vscode.Disposable {
     // Another window's question is kept until the person is here to be told.
     const due = [...untold].flatMap((key) => desk.item(key) ?? []).filter((item) => focused || isOwn(item));
     for (const { decision } of due) untold.delete(decision.key);
-    const isQueueInSight = focused && (await views.isPanelVisible());
-    const [first, ...more] = due.filter((item) =>
+    const areInSight = await Promise.all(due.map(async (item) => focused && (await views.isQueueVisible(item))));
+    const [first, ...more] = due.filter((item, at) =>
       isOwn(item)
-        ? !isQueueInSight
-        : !(isQueueInSight && item.isWaitedFor) && !wasSeenThere(item.project.workspace, item.decision.createdAt),
+        ? !areInSight[at]
+        : !(areInSight[at] && item.isWaitedFor) && !wasSeenThere(item.project.workspace, item.decision.createdAt),
     );
     if (first && !isSameBurst(first.project.workspace)) {
       offer(messageFor(first, more.length), "Answer", () => openItem(parts, first));
@@ -53,5 +53,5 @@ export function createAlerts(parts: InboxParts): vscode.Disposable {
 
 function messageFor({ decision }: Item, more: number): string {
   const verb = isPermission(decision.form) ? "requests permission" : "asks";
-  return `${whoAsks(decision)} ${verb}: ${oneLine(titleOf(decision.form), 120)}${more > 0 ? ` (and ${more} more)` : ""}`;
+  return `${whoAsks(decision)} ${verb}: ${oneLine(rowTitleOf(decision), 120)}${more > 0 ? ` (and ${more} more)` : ""}`;
 }

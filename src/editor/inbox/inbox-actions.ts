@@ -4,7 +4,7 @@ import type { Run } from "../../decisions/runs";
 import type { WindowClient } from "../../hub/client/window-client";
 import type { Views } from "../form/views";
 
-/** What the sidebar, the palette and the notifications work with. */
+/** What the inbox view, the palette and the notifications work with. */
 export interface InboxParts {
   desk: Desk;
   window: WindowClient;

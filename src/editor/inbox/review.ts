@@ -3,13 +3,14 @@ import { age } from "../../base/visible-text";
 import type { Item, ProjectRun } from "../../decisions/desk/desk";
 import { groupsOf, projectName } from "../../decisions/desk/groups";
 import { standingWords } from "../../decisions/desk/order";
-import { outcomeOf, whoExactly } from "../../decisions/desk/wording";
+import { outcomeOf, rowTitleOf, whoExactly } from "../../decisions/desk/wording";
 import { isPermission, markedLabel, questionsOf, shownPresets, titleOf } from "../../decisions/form";
 import { canDiscard, canTakeBack, isOpen, isReplied } from "../../decisions/lifecycle";
+import { textOf, type NotSent } from "../../decisions/not-sent";
 import { asLabel } from "../plain-text";
 import { offer, reportFailure } from "../report";
 import { openItem, type InboxParts } from "./inbox-actions";
-import { iconOf } from "./looks";
+import { iconOf } from "../../decisions/desk/looks";
 
 interface Action {
   act?(this: void): Promise<unknown>;
@@ -19,9 +20,9 @@ type Row = vscode.QuickPickItem & Action;
 /** Longer text would be cut off in the palette, and nobody should answer what they cannot read. */
 const READABLE_LENGTH = 80;
 
-/** Lists what the sidebar does, in the palette. */
+/** Lists what the inbox view does, in the palette. */
 export function reviewPending(parts: InboxParts): void {
-  const items = rowsOf(parts);
+  const items = [...rowsOf(parts), ...section("Not sent", parts.desk.notSent().toReversed().map(notSentRow))];
   if (items.length === 0) {
     return offer("No decision is pending.", "Show History", () =>
       vscode.commands.executeCommand("askUser.showHistory"),
@@ -70,7 +71,7 @@ function itemRow(item: Item, parts: InboxParts): Row {
     !isOpen(decision) && button("archive", "Move to History", () => desk.act({ type: "archive", key })),
   ];
   return {
-    label: `$(${iconOf(item)}) ${asLabel(titleOf(form))}`,
+    label: `$(${iconOf(item)}) ${asLabel(rowTitleOf(decision))}`,
     description: isReplied(decision) ? asLabel(outcomeOf(decision), 60) : more,
     detail: asLabel(facts.filter(Boolean).join(" · "), 400),
     buttons: buttons.filter((each) => each !== false),
@@ -84,6 +85,14 @@ function runRow(run: ProjectRun, { desk, showTranscript }: InboxParts): Row {
     detail: `${asLabel(run.doing)} · started ${age(Date.now() - run.startedAt)}`,
     buttons: [button("debug-stop", "Stop", () => desk.act({ type: "stopRun", key: run.id }))],
     act: () => showTranscript(run),
+  };
+}
+
+function notSentRow(entry: NotSent): Row {
+  return {
+    label: `$(edit) ${asLabel(textOf(entry)) || "An image"}`,
+    detail: asLabel(`For “${entry.question}”. ${entry.why}`, 400),
+    act: async () => vscode.commands.executeCommand("askUser.showInbox"),
   };
 }
 

@@ -2,15 +2,15 @@ import * as vscode from "vscode";
 import { plural } from "../../base/visible-text";
 import { isOpen, isReplied } from "../../decisions/lifecycle";
 import type { InboxParts } from "./inbox-actions";
-import type { Sidebar } from "./sidebar";
+import type { InboxView } from "./inbox-view";
 
 /** A change shows at once, but a burst only this often, because each drawing keeps the window busy. */
 const LEAST_GAP_MS = 250;
 /** The window has one thread. A status bar that changes while a panel opens delays its form by a tenth. */
 const BEHIND_FORM_MS = 300;
 
-/** Keeps the counts in the status bar and on the sidebar's badge. They stand out while an agent waits. */
-export function showCounts({ desk }: InboxParts, sidebar: Sidebar): vscode.Disposable {
+/** Keeps the counts in the status bar and on the inbox view's badge. They stand out while an agent waits. */
+export function showCounts({ desk }: InboxParts, view: InboxView): vscode.Disposable {
   let bar: vscode.StatusBarItem | undefined;
   let update: NodeJS.Timeout | undefined;
   let drawn = { at: -Infinity, summary: "" };
@@ -26,12 +26,13 @@ export function showCounts({ desk }: InboxParts, sidebar: Sidebar): vscode.Dispo
       open.length > 0 && plural(open.length, "decision"),
       finished > 0 && `${finished} finished`,
       uncollected > 0 && `${uncollected} not collected`,
+      desk.notSent().length > 0 && `${desk.notSent().length} not sent`,
     ].filter(Boolean);
     const summary = `Ask User: ${counts.join(", ")}. ${isWaiting ? "An agent is waiting." : "No agent is waiting."}`;
     // A draft changes with every few keys, and no count with it.
-    sidebar.update(open.length > 0 ? { value: open.length, tooltip: plural(open.length, "open decision") } : undefined);
     if (summary === drawn.summary) return;
     drawn = { at: performance.now(), summary };
+    view.setBadge(open.length > 0 ? { value: open.length, tooltip: plural(open.length, "open decision") } : undefined);
     if (counts.length === 0) return bar?.hide();
 
     bar ??= vscode.window.createStatusBarItem("decisions", vscode.StatusBarAlignment.Left);

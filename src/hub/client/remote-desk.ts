@@ -4,6 +4,7 @@ import { fateOf } from "../../base/processes";
 import type { Desk, Intent, Item, Project, ProjectRun, Saved } from "../../decisions/desk/desk";
 import { BLANK_DRAFT } from "../../decisions/form";
 import { isOpen } from "../../decisions/lifecycle";
+import type { NotSent } from "../../decisions/not-sent";
 import type { ProjectInfo, Update, WindowInfo } from "../../protocol/hub-messages";
 
 /** A window's copy of the hub's desk. It stays as it is while there is no hub, so a form stays up through an election. */
@@ -12,6 +13,7 @@ export class RemoteDesk implements Desk {
   windows: WindowInfo[] = [];
   readonly #projects = new Map<string, ProjectInfo>();
   readonly #items = new Map<string, Item>();
+  readonly #notSent = new Map<string, NotSent>();
   readonly #changed = new Emitter();
   readonly #saved = new Emitter<Saved>();
   readonly #windowsChanged = new Emitter();
@@ -39,16 +41,21 @@ export class RemoteDesk implements Desk {
     );
   }
 
+  notSent(): NotSent[] {
+    return [...this.#notSent.values()].sort((a, b) => a.keptAt - b.keptAt);
+  }
+
   ownProject(): Project | undefined {
     const own = this.windows.find(({ id }) => id === this.windowId);
     return own && this.#project(own.workspace);
   }
 
   /** `isFirst` says that the update holds everything, so whatever it leaves out is gone. */
-  apply({ windows, projects, changed, ended, removed }: Update, isFirst: boolean): void {
+  apply({ windows, projects, changed, ended, notSent, removed }: Update, isFirst: boolean): void {
     const isStarting = this.windows.length === 0;
     const before = new Map(this.#items);
-    if (isFirst) this.#items.clear();
+    if (isFirst) for (const copies of [this.#items, this.#notSent]) copies.clear();
+    for (const entry of notSent) this.#notSent.set(entry.id, entry);
     this.windows = windows ?? this.windows;
     for (const project of projects) this.#projects.set(project.workspace, project);
 
@@ -58,18 +65,14 @@ export class RemoteDesk implements Desk {
       const [decision, draft] = [change.decision ?? old?.decision, change.draft ?? old?.draft ?? BLANK_DRAFT];
       if (!decision) continue;
       const item = this.#place({ decision, draft, isWaitedFor, isUnsaved }, workspace);
-      if (isStarting || decision.revision === old?.decision.revision) continue;
-      // An ended decision has no draft any more, but a view may want to rescue the one that it had.
-      saved.push({
-        item: old && !isOpen(decision) ? { ...item, draft: old.draft } : item,
-        isNew: !old && isOpen(decision),
-      });
+      if (!isStarting && decision.revision !== old?.decision.revision)
+        saved.push({ item, isNew: !old && isOpen(decision) });
     }
     for (const decision of ended) {
       const old = before.get(decision.key);
       if (old) saved.push({ item: { ...old, decision, isWaitedFor: false }, isNew: false });
     }
-    for (const key of removed) this.#items.delete(key);
+    for (const key of removed) for (const copies of [this.#items, this.#notSent]) copies.delete(key);
     if (windows || projects.length > 0)
       for (const item of this.#items.values()) this.#place(item, item.project.workspace);
 

@@ -1,8 +1,6 @@
 import { join } from "node:path";
 import axe from "axe-core";
-import { chromium } from "playwright-core";
-import { afterAll, expect, test, vi } from "vitest";
-import { findBrowser } from "../../../scripts/browser.mjs";
+import { expect, test, vi } from "vitest";
 import { root } from "../../../scripts/paths.mjs";
 import { parseRequest } from "../../../src/decisions/requests/request";
 import { RecordFolder } from "../../../src/storage/record-folder";
@@ -10,31 +8,10 @@ import { FIVE_STEPS } from "../../support/cards";
 import { itemOn, submitOn } from "../../support/desks";
 import { FORMS } from "../../support/forms";
 import { caller } from "../../support/inbox";
-import { Phone } from "./phone";
-import { askOn, withAway } from "./with-away";
+import { askOn } from "./with-away";
+import { choice, withPhones } from "./with-phones";
 
-const browser = await chromium.launch({ executablePath: findBrowser(), args: ["--disable-gpu", "--disable-quic"] });
-afterAll(() => browser.close());
-const rig = withAway();
-const choice = (question) => ({ question, options: ["Yes", "No"] });
-
-async function pairedPhone(options) {
-  const phone = await Phone.open(browser, `${rig.url}/#${await rig.offer()}`, options);
-  rig.afterTest(async () => {
-    await phone.close();
-    expect(phone.errors).toEqual([]);
-  });
-  await phone.pair("My phone");
-  return phone;
-}
-
-async function inForm(question = "Go?") {
-  const window = await rig.open();
-  const receipt = askOn(window, choice(question));
-  const phone = await pairedPhone();
-  await phone.choose(question);
-  return { window, receipt, phone, setOffline: (isOffline) => phone.page.context().setOffline(isOffline) };
-}
+const { rig, pairedPhone, inForm } = await withPhones();
 
 test("a phone comments, attaches, answers, puts off, declines and takes back, for every window", async () => {
   const [shop, blog] = [await rig.open("shop"), await rig.open("blog")];
@@ -91,7 +68,7 @@ test("a finished turn is read once and leaves the inbox, and a run can be stoppe
   await phone.sees("All 12 tests pass.");
   await phone.back();
   phone.page.on("dialog", (dialog) => dialog.accept());
-  await phone.press("Stop");
+  await phone.page.getByRole("button", { name: "Stop" }).tap();
   await phone.sees("Nothing is waiting for you.");
 });
 
@@ -130,7 +107,7 @@ test("without a connection Submit is refused and never sent later, and what was 
   await setOffline(false);
   const item = await itemOn(window, "Go?", ({ draft }) => draft.entries[0]?.text === "typed in a tunnel");
   expect(item.decision.status).toBe("pending");
-  await phone.sees("Nothing was sent");
+  await phone.sees("Nothing was sent. You are connected again");
   await phone.page.reload();
   await phone.formOf("Go?");
   await phone.press("Submit");
@@ -145,7 +122,7 @@ test("a phone that slept through an answer at the desk is told so, and keeps wha
   await receipt;
   await setOffline(false);
   await phone.sees("Answered, and sent to Agent.");
-  expect(await phone.page.locator(".unsent").textContent()).toBe("second thoughts");
+  expect(await phone.page.locator(".screen .unsent").textContent()).toBe("second thoughts");
 });
 
 test("an answer that could not be stored is not reported as sent", async () => {
@@ -178,7 +155,7 @@ test("when the serving window closes, another takes over and the phone carries o
   expect(rig.warnings).toEqual([]);
 });
 
-test("only the shell speaks to the form, web links open apart, and a revoked phone shows nothing more", async () => {
+test("only the editor speaks to the page, web links open apart, and a revoked phone shows nothing more", async () => {
   const window = await rig.open();
   void askOn(window, { ...choice("Go?"), context: `See [the icon](${rig.url}/media/icon.png).` });
   const phone = await pairedPhone();

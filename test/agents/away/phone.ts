@@ -61,7 +61,7 @@ export class Phone {
   async back() {
     await delay(PAST_THE_GUARD_MS);
     await this.page.getByRole("button", { name: "‹ Inbox" }).tap();
-    await this.page.locator(".inbox").waitFor();
+    await this.page.locator(".inbox:visible").waitFor();
     await delay(PAST_THE_GUARD_MS);
   }
 

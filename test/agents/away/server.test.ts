@@ -1,11 +1,12 @@
 import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
-import { createServer, Server } from "node:net";
+import { connect as connectTo, createServer, Server } from "node:net";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { root } from "../../../scripts/paths.mjs";
 import { LINK_MS } from "../../../src/away/phone/pairings";
 import { sha256 } from "../../../src/base/digest";
+import { CREDENTIAL_HEADER } from "../../../src/protocol/phone-messages";
 import { isWaitedFor, itemOn } from "../../support/desks";
 import { until } from "../../support/until";
 import { picks, types } from "../../support/window";
@@ -14,12 +15,14 @@ import { askOn, withAway } from "./with-away";
 const rig = withAway();
 const QUESTION = { question: "Ship the quokka?", options: ["Yes", "No"] };
 const submit = (key, entries = picks(0)) => ({
-  type: "page",
-  message: { type: "submit", key, typed: { entries, comments: [] } },
+  type: "submit",
+  key,
+  edit: { entries, comments: [], revision: { writer: "phone", count: 1 } },
 });
+const open = (key) => ({ type: "row", action: "open", key });
 const post = (path, body, headers) => rig.request(path, { method: "POST", headers, body: JSON.stringify(body) });
 const pairWith = (token, headers) => post("/pair", { token, name: "Pixel" }, headers);
-const bearer = (credential) => ({ authorization: `Bearer ${credential}` });
+const bearer = (credential) => ({ [CREDENTIAL_HEADER]: credential });
 const age = (token, ms) =>
   writeFileSync(
     join(rig.pairings.path, `${sha256(token)}.link`),
@@ -46,7 +49,7 @@ async function withQuestion() {
   const receipt = askOn(window, QUESTION);
   const { key } = (await itemOn(window, QUESTION.question, isWaitedFor)).decision;
   const phone = await connect();
-  await phone.send({ type: "open", key });
+  await phone.send(open(key));
   await phone.hears(/"kind":"form"/);
   return { window, receipt, key, phone };
 }
@@ -75,20 +78,22 @@ test("a used, expired, withdrawn or made-up link buys nothing", async () => {
   age(expired, LINK_MS);
   await rig.pairings.withdraw(withdrawn);
   for (const token of [used, expired, withdrawn, "made-up", "", JSON.parse(text).credential])
-    expect(await pairWith(token)).toMatchObject({ status: 401, text: "" });
+    expect(await pairWith(token)).toMatchObject({ status: 403, text: "" });
   expect(rig.pairings.devices()).toHaveLength(1);
 });
 
 test("without a credential no response holds a question, and nothing is answered", async () => {
   const { window, key, phone } = await withQuestion();
   for (const headers of [{}, bearer("made-up"), bearer(sha256(phone.credential)), bearer(await rig.offer())]) {
-    expect(await rig.request("/events", { headers })).toMatchObject({ status: 401, text: "" });
-    expect(await post(phone.path, submit(key), headers)).toMatchObject({ status: 401, text: "" });
+    expect(await rig.request("/events", { headers })).toMatchObject({ status: 403, text: "" });
+    expect(await post(phone.path, submit(key), headers)).toMatchObject({ status: 403, text: "" });
   }
-  for (const path of ["/", `/?decision=${key}`, "/dist/phone.js", "/dist/webview.js"]) {
+  for (const path of ["/", `/?decision=${key}`, "/dist/phone.js"]) {
     const { status, text, headers } = await rig.request(path);
     expect([status, text.includes("quokka")]).toEqual([200, false]);
-    expect(headers["content-security-policy"]).toMatch(/^default-src 'none'; script-src 'self';.*ancestors 'none'$/);
+    expect(headers["content-security-policy"]).toMatch(
+      /^default-src 'none'; script-src 'self' 'sha256-[^']+';.*ancestors 'none'$/,
+    );
     expect(headers["cache-control"]).toBe("no-store");
   }
   expect(window.inbox.get(key).status).toBe("pending");
@@ -99,10 +104,10 @@ test("a revoked device is cut off at once, and cannot use another's connection",
   const other = await connect();
   expect((await post(phone.path, submit(key), bearer(other.credential))).status).toBe(410);
   await rig.pairings.revoke(sha256(phone.credential));
-  expect((await phone.send(submit(key))).status).toBe(401);
+  expect((await phone.send(submit(key))).status).toBe(403);
   await expect.poll(() => phone.isCutOff).toBe(true);
   expect([window.inbox.get(key).status, other.isCutOff]).toEqual(["pending", false]);
-  await other.send({ type: "open", key });
+  await other.send(open(key));
   await other.send(submit(key, picks(1)));
   expect(await receipt).toMatchObject({ answer: "No" });
 });
@@ -130,7 +135,7 @@ test("a foreign Host or Origin gets nothing even with a credential, and the publ
     { host: "localhost:9000", origin: "http://localhost:9000" },
     { origin: "https://laptop.example" },
   ])
-    expect((await phone.send({ type: "ping" }, own)).status).toBe(204);
+    expect((await phone.send({ type: "ready" }, own)).status).toBe(200);
 });
 
 test("an oversized or malformed body is refused, whether or not it gives its length", async () => {
@@ -139,10 +144,10 @@ test("an oversized or malformed body is refused, whether or not it gives its len
   for (const headers of [{}, chunked]) expect((await pairWith("x".repeat(2_000), headers)).status).toBe(413);
   const declared = { "content-length": String(9 * 1024 * 1024) };
   expect((await phone.send(submit(key), declared)).status).toBe(413);
-  expect((await phone.send({ type: "page", message: { type: "submit", key } })).status).toBe(400);
+  expect((await phone.send({ type: "submit", key })).status).toBe(400);
   expect((await rig.request("/pair", { method: "POST", body: "{" })).status).toBe(400);
   expect(window.inbox.get(key).status).toBe("pending");
-  expect((await phone.send(submit(key), chunked)).status).toBe(204);
+  expect((await phone.send(submit(key), chunked)).status).toBe(200);
   expect(await receipt).toMatchObject({ answer: "Yes" });
 });
 
@@ -150,35 +155,34 @@ test("after ten wrong secrets no link is looked at, and a paired device carries 
   const { phone } = await withQuestion();
   const token = await rig.offer();
   const replies = await Promise.all(Array.from({ length: 12 }, (_, index) => pairWith(`wrong ${index}`)));
-  expect(replies.filter(({ status }) => status === 401)).toHaveLength(10);
+  expect(replies.filter(({ status }) => status === 403)).toHaveLength(10);
   expect((await pairWith(token)).status).toBe(429);
   expect((await rig.request("/events", { headers: bearer("wrong") })).status).toBe(429);
-  expect((await phone.send({ type: "ping" })).status).toBe(204);
+  expect((await phone.send({ type: "ready" })).status).toBe(200);
 });
 
 test("no file is served but the page's own and the images of the open form", async () => {
   const { key, phone } = await withQuestion();
   const image = readFileSync(join(root, "media", "icon.png"));
-  await phone.send({ type: "page", message: { type: "attach", key, base64: image.toString("base64") } });
+  await phone.send({ type: "attach", key, base64: image.toString("base64") });
   const [, path, src] = await phone.hears(/"path":"([^"]+)","src":"([^"]+)"/);
   expect((await rig.request(`/${src}`)).text).toBe(image.toString("latin1"));
   for (const other of ["/dist/cli.js", "/package.json", "/dist/../package.json", `/images/${encodeURIComponent(path)}`])
     expect((await rig.request(other)).status).toBe(404);
-  await phone.send({ type: "leave" });
+  await phone.send({ type: "resume" });
   expect((await rig.request(`/${src}`)).status).toBe(404);
 });
 
 test("a secret question is listed without its text, and can be neither opened nor answered", async () => {
-  const { window, key: open, phone } = await withQuestion();
+  const { window, key: plain, phone } = await withQuestion();
   void askOn(window, { question: "The vault's password?" }, { secret: true });
   const { key } = (await itemOn(window, "The vault's password?", isWaitedFor)).decision;
-  await phone.hears(/"kind":"secret"/);
-  await phone.send({ type: "page", message: { type: "move", by: 1 } });
-  await phone.send(submit(key, types("hunter2")));
-  await phone.hears(/Nothing was sent. This asks for a secret/);
-  await phone.send(submit(open));
+  await phone.hears(/A secret is asked for/);
+  await phone.send({ type: "move", by: 1 });
+  expect((await phone.send(submit(key, types("hunter2")))).text).toContain("This asks for a secret");
+  await phone.send(submit(plain));
   await phone.hears(/"kind":"record"/);
-  await phone.send({ type: "open", key });
+  await phone.send(open(key));
   expect(window.inbox.get(key).status).toBe("pending");
   expect(phone.heard).not.toContain("vault");
 });
@@ -201,4 +205,32 @@ test("a host that has lost its window lets go of the port", async () => {
   await connect();
   await window.client.stop();
   await expect.poll(rig.isListening).toBe(false);
+});
+
+test("a client that sends many requests before it reads any response is cut off", async () => {
+  await rig.open();
+  await rig.offer();
+  const socket = connectTo(rig.settings.port, "127.0.0.1");
+  let received = 0;
+  socket.on("data", ({ length }) => (received += length)).on("error", () => {});
+  socket.write("GET /dist/phone.js HTTP/1.1\r\nHost: localhost\r\n\r\n".repeat(1_200));
+  await expect.poll(() => socket.closed).toBe(true);
+  expect(received).toBeLessThan(1_000_000);
+});
+
+test("the page's first load is under 150 KB", async () => {
+  await rig.open();
+  await rig.offer();
+  const page = await rig.request("/");
+  const paths = Array.from(page.text.matchAll(/(?:src|href)="([^"]+)"/g), ([, path]) => `/${path}`);
+  const files = await Promise.all(
+    paths.map((path) => rig.request(path, { headers: { "accept-encoding": "gzip, br" } })),
+  );
+  expect(files.map(({ status }) => status)).toEqual([200, 200, 200]);
+  expect([page, ...files].reduce((sum, { text }) => sum + text.length, 0)).toBeLessThan(150_000);
+});
+
+test("each message is followed by an empty chunk, for browsers that hold the last one back", async () => {
+  const { phone } = await withQuestion();
+  await phone.hears(/"kind":"form"[^]*\n:\n\n$/);
 });

@@ -9,7 +9,7 @@ import { parseRequest } from "../../../src/decisions/requests/request";
 import { connectToHub } from "../../../src/hub/connect";
 import { Terms } from "../../../src/hub/terms";
 import { Peer } from "../../../src/protocol/peer";
-import { isWaitedFor, itemOn, submitOn } from "../../support/desks";
+import { isWaitedFor, itemOn, submitOn, typeOn } from "../../support/desks";
 import { createRepository } from "../../support/repository";
 import { withWindows } from "../../support/with-windows";
 
@@ -24,7 +24,7 @@ test("another window's decision shows here with its draft, and is answered here 
   expect(project).toMatchObject({ name: "project", window: "other" });
   const { key } = decision;
   const typed = { entries: [{ picked: [1], text: "typed there" }], comments: [{ from: 2, to: 2, text: "why?" }] };
-  await there.desk.act({ type: "draft", key, ...typed });
+  await typeOn(there, key, typed.entries, typed.comments);
   await expect.poll(() => here.desk.item(key).draft).toMatchObject(typed);
 
   await here.desk.act({ type: "attach", key, base64: readFileSync(join(root, "media", "icon.png"), "base64") });
@@ -58,7 +58,7 @@ test.each(["the hub's", "another"])("a call goes on when its project's window, w
   const listed = new Set();
   here.desk.onChange(() => listed.add(here.desk.item(key) !== undefined));
   await there.stop();
-  await here.desk.act({ type: "draft", key, entries: [{ picked: [], text: "meanwhile" }], comments: [] });
+  await typeOn(here, key, [{ picked: [], text: "meanwhile" }]);
   const item = await itemOn(here, "Go?", (each) => each.project.window === "none" && each.isWaitedFor);
   expect([item.project.name, item.draft.entries[0].text, [...listed]]).toEqual(["project", "meanwhile", [true]]);
   await submitOn(here, item, 1);

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { afterEach, expect, test, vi } from "vitest";
 import { Terms } from "../../../src/hub/terms";
-import { isWaitedFor, itemOn, submitOn } from "../../support/desks";
+import { isWaitedFor, itemOn, submitOn, typeOn } from "../../support/desks";
 import { memento } from "../../support/window";
 import { withWindows } from "../../support/with-windows";
 
@@ -105,7 +105,7 @@ test("a window's workspace state brings back a decision and its draft that the j
   const agent = await rig.agent();
   await agent.ask(choice("Go?", { wait_seconds: 0 }));
   const { key } = (await itemOn(first, "Go?")).decision;
-  await first.desk.act({ type: "draft", key, entries: [{ picked: [], text: "half" }], comments: [] });
+  await typeOn(first, key, [{ picked: [], text: "half" }]);
   await expect.poll(() => JSON.stringify([...state.values])).toContain("half");
   const copy = memento();
   for (const [name, value] of state.values) await copy.update(name, value);

@@ -13,7 +13,9 @@ export class EditorWindow {
   constructor(editor, page, folder) {
     Object.assign(this, { editor, page, folder });
     page.on("console", (message) => this.consoleMessages.push(message.text()));
-    this.form = page.frameLocator("iframe.webview.ready").last().frameLocator("#active-frame");
+    const framesOf = (kind) => page.frameLocator(`iframe.webview.ready${kind}`).last().frameLocator("#active-frame");
+    this.form = framesOf(':not([src*="purpose=webviewView"])');
+    this.inbox = framesOf('[src*="purpose=webviewView"]');
     this.text = this.form.locator(".answer textarea, .answer input");
     this.tabs = page.locator(".tab", { hasText: "Ask User" });
     this.statusBar = page.locator('[id="ask-user.ask-user.decisions"]');
@@ -69,6 +71,25 @@ export class EditorWindow {
 
   row(text) {
     return this.rows.filter({ hasText: text }).first();
+  }
+
+  inboxRow(text) {
+    return this.inbox.getByRole("treeitem").filter({ hasText: text });
+  }
+
+  async pressOnInboxRow(text, name) {
+    await this.inboxRow(text).hover();
+    await this.inboxRow(text).getByRole("button", { name }).click();
+  }
+
+  /** Opens an entry of Not sent in the inbox view, deletes it, and resolves with its text. */
+  async takeNotSent(start) {
+    const row = this.inboxRow(start);
+    await row.locator(".title").click();
+    const text = await row.locator(".unsent").textContent();
+    await row.getByRole("button", { name: "Delete" }).click();
+    await row.waitFor({ state: "detached" });
+    return text;
   }
 
   toast(text) {

@@ -1,27 +1,20 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
-import { LocalDesk } from "../../../src/decisions/desk/local-desk";
 import { memoryStore } from "../../../src/decisions/memory-store";
 import { FormSession } from "../../../src/page/form-session";
 import { createInbox, newCall } from "../../support/inbox";
+import { deskOn } from "../../support/local-desk";
 import { until } from "../../support/until";
 
 const typed = (picked, text = "", comments = []) => ({ entries: [{ picked, text }], comments });
 
+let count = 0;
+const edit = (writer, content, base) => ({ ...content, revision: { writer, count: ++count }, base });
+const draft = (key, ...args) => ({ type: "draft", key, title: "Go?", edit: edit(...args) });
+
 function createDesk(store) {
   const rig = createInbox(store);
-  const local = new LocalDesk(() => false);
-  const images = { add: async (key) => delay(20, { path: `/${key}.png`, mimeType: "image/png" }) };
-  local.add({ inbox: rig.inbox, images });
-  const project = { window: "this" };
-  const desk = {
-    items: () => local.items().map((item) => ({ ...item, project })),
-    item: (key) => desk.items().find(({ decision }) => decision.key === key),
-    act: (intent) => local.act(intent),
-    onChange: local.onChange,
-    onSaved: (listener) =>
-      local.onSaved((decision) => listener({ item: { decision, draft: rig.inbox.draftOf(decision), project } })),
-  };
+  const desk = deskOn(rig.inbox);
 
   /** A form whose page is a list of the messages posted to it. */
   const openForm = async (more) => {
@@ -32,7 +25,15 @@ function createDesk(store) {
     const heard = (isIt) => until(() => posted.findLast(isIt), "a message", 5_000);
     session.present();
     const { screen } = await heard(({ type }) => type === "show");
-    return { session, posted, heard, screen, record: () => heard((message) => message.screen?.kind === "record") };
+    const notSent = async () => (await heard(({ type }) => type === "notSent")).entries;
+    return {
+      session,
+      posted,
+      heard,
+      screen,
+      notSent,
+      record: () => heard((message) => message.screen?.kind === "record"),
+    };
   };
   return { ...rig, desk, openForm };
 }
@@ -75,48 +76,105 @@ test("the first Submit wins, and the other form says so and keeps what was typed
   const { key } = decision;
   const receipt = inbox.wait(decision, newCall());
   const [phone, panel] = [await openForm({ device: "Pixel" }), await openForm()];
-  await Promise.all([
-    phone.session.receive({ type: "submit", key, typed: typed([0]) }),
-    panel.session.receive({ type: "submit", key, typed: typed([1], "too late") }),
+  const late = draft(key, "panel", typed([1], "too late"));
+  void panel.session.receive(late);
+  const outcomes = await Promise.allSettled([
+    phone.session.receive({ type: "submit", key, edit: edit("phone", typed([0])) }),
+    panel.session.receive({ type: "submit", key, edit: late.edit }),
+  ]);
+  expect(outcomes).toMatchObject([
+    { status: "fulfilled" },
+    { reason: { message: expect.stringContaining("It was answered.") } },
   ]);
   expect(await receipt).toMatchObject({ answer: "Yes" });
-  expect(await phone.record()).toMatchObject({ notice: { text: "Sent to Agent: Yes" }, unsent: undefined });
-  expect(await panel.record()).toMatchObject({
-    notice: { tone: "warning", text: expect.stringContaining("You answered it on Pixel: Yes") },
-    unsent: "too late",
+  expect((await phone.record()).notice.text).toBe("Previous question · Sent to Agent: Yes");
+  expect((await panel.record()).notice).toEqual({
+    tone: "warning",
+    text: expect.stringContaining("You answered it on Pixel: Yes"),
   });
-  expect((await panel.heard(({ type }) => type === "problem")).text).toContain("Nothing was sent");
+  expect(await panel.notSent()).toMatchObject([{ text: "too late", question: "Go?" }]);
 });
+
+test.each(["submit", "decline", "discard"])(
+  "a %s that is sent again, as after a lost reply, succeeds and changes nothing",
+  async (type) => {
+    const { ask, openForm, inbox, collect } = createDesk();
+    const decision = await ask("a");
+    const { session } = await openForm();
+    const request = { type, key: decision.key, edit: edit("phone", typed([0], "because")) };
+    await session.receive(request);
+    const { revision } = inbox.get(decision.key);
+    await session.receive(request);
+    expect(inbox.get(decision.key).revision).toBe(revision);
+    await collect(decision);
+    await session.receive(request);
+    await expect(session.receive({ ...request, type: "submit", edit: edit("phone", typed([1])) })).rejects.toThrow(
+      "no longer open",
+    );
+  },
+);
 
 test("a draft reaches the other form, is not echoed to its own, and is not called unsent once it is sent", async () => {
-  const { ask, openForm } = createDesk();
-  const { key } = await ask("a");
-  const [here, there] = [await openForm(), await openForm()];
-  await here.session.receive({ type: "draft", key, typed: typed([], "half") });
-  expect((await there.heard(({ type }) => type === "typed")).typed).toEqual(typed([], "half"));
-  await here.session.receive({ type: "submit", key, typed: typed([], "half") });
-  expect((await there.record()).unsent).toBeUndefined();
-  expect(here.posted.filter(({ type }) => type === "typed")).toEqual([]);
-});
-
-test("a draft from elsewhere reaches a form that kept the focus, but does not overwrite what is being typed", async () => {
   const { ask, openForm, desk } = createDesk();
   const { key } = await ask("a");
+  const [here, there] = [await openForm(), await openForm()];
+  await here.session.receive(draft(key, "here", typed([], "half")));
+  expect((await there.heard(({ type }) => type === "typed")).typed).toEqual(typed([], "half"));
+  await here.session.receive({ type: "submit", key, edit: edit("here", typed([], "other words")) });
+  await there.record();
+  expect([desk.notSent(), here.posted.filter(({ type }) => type === "typed")]).toEqual([[], []]);
+});
+
+test("an edit of an old revision leaves the draft alone, and becomes Not sent, from where it can be added", async () => {
+  const { ask, openForm, desk } = createDesk();
+  const { key } = await ask("a");
+  const [panel, phone] = [await openForm(), await openForm()];
+  await panel.session.receive(draft(key, "panel", typed([], "at the desk")));
+  for (const text of ["on the", "on the phone"]) await phone.session.receive(draft(key, "phone", typed([], text)));
+  expect(desk.item(key).draft.entries[0].text).toBe("at the desk");
+  await expect.poll(async () => (await phone.notSent()).map(({ text }) => text)).toEqual(["on the phone"]);
+  const request = { type: "useNotSent", key, from: desk.notSent()[0].id };
+  for (let time = 0; time < 2; time++) await phone.session.receive(request);
+  expect([desk.item(key).draft.entries[0].text, desk.notSent()]).toEqual(["at the desk\n\non the phone", []]);
+});
+
+test("a superseded question's text, comments and images are Not sent, and can be carried to the new one", async () => {
+  const { ask, openForm, desk } = createDesk();
+  const { key } = await ask("a", { decision_id: "old", context: "one\ntwo\nthree" });
   const form = await openForm();
-  await form.session.receive({ type: "presence", hasFocus: true, hasRoom: true });
-  await desk.act({ type: "draft", key, ...typed([], "from the phone") });
-  expect((await form.heard(({ type }) => type === "typed")).typed).toEqual(typed([], "from the phone"));
-  await form.session.receive({ type: "draft", key, typed: typed([], "typing here") });
-  await desk.act({ type: "draft", key, ...typed([], "late from the phone") });
-  await expect.poll(() => desk.item(key).draft.entries[0].text).toBe("typing here");
-  expect(form.posted.filter(({ type }) => type === "typed")).toHaveLength(1);
+  const comments = [2, 3].map((line) => ({ from: line, to: line, text: `About ${line}` }));
+  await form.session.receive(draft(key, "panel", typed([], "my words", comments)));
+  await form.session.receive({ type: "attach", key, base64: "" });
+  const next = await ask("a", { decision_id: "new", supersedes: "old", context: "zero\none\ntwo\nfour" });
+  expect(next.revises.comments).toEqual([]);
+  await expect.poll(form.notSent).toMatchObject([{ usableIn: next.key, images: [{}] }]);
+  await form.session.receive({ type: "useNotSent", key: next.key, from: desk.notSent()[0].id });
+  expect(desk.item(next.key).draft).toMatchObject({
+    entries: [{ text: "my words\n\nComment on line 3:\n> three\nAbout 3" }],
+    comments: [{ from: 3, to: 3, text: "About 2" }],
+    images: [{}],
+  });
+});
+
+test("keys that arrive after the agent has withdrawn its question are in Not sent too", async () => {
+  const { ask, openForm, desk, inbox } = createDesk();
+  const { key, caller, id } = await ask("a");
+  const form = await openForm();
+  await form.session.receive(draft(key, "panel", typed([], "half a")));
+  await inbox.withdraw(caller, id, newCall());
+  await form.session.receive(draft(key, "panel", typed([], "half a sentence")));
+  await form.session.receive(draft("0".repeat(24), "phone", typed([], "for one that is long gone")));
+  expect(desk.notSent()).toMatchObject([
+    { texts: ["half a sentence"], why: "The agent withdrew it." },
+    { texts: ["for one that is long gone"], question: "Go?" },
+  ]);
 });
 
 test("a page that loads again gets what was typed, saved or not", async () => {
   const { ask, openForm } = createDesk();
   const { key } = await ask("a");
   const form = await openForm();
-  await form.session.receive({ type: "draft", key, typed: typed([1], "just now") });
+  void form.session.receive(draft(key, "panel", typed([1], "just now")));
   form.posted.length = 0;
   await form.session.receive({ type: "ready" });
   expect((await form.heard(({ type }) => type === "show")).screen.typed).toEqual(typed([1], "just now"));
@@ -128,7 +186,7 @@ test("a decline waits for the image pasted before it, and takes the comments alo
   const { key } = decision;
   const { session } = await openForm();
   void session.receive({ type: "attach", key, base64: "" });
-  await session.receive({ type: "decline", key, typed: typed([], "", [{ from: 2, to: 2, text: "No" }]) });
+  await session.receive({ type: "decline", key, edit: edit("panel", typed([], "", [{ from: 2, to: 2, text: "No" }])) });
   expect(await collect(decision)).toMatchObject({
     images: [{ path: `/${key}.png` }],
     comments: [{ line: 2, quote: "two", text: "No" }],
@@ -139,7 +197,7 @@ test("Take Back shows the form again with the answer as its draft", async () => 
   const { ask, openForm } = createDesk();
   const { key } = await ask("a");
   const form = await openForm();
-  await form.session.receive({ type: "submit", key, typed: typed([1], "why") });
+  await form.session.receive({ type: "submit", key, edit: edit("panel", typed([1], "why")) });
   expect((await form.record()).screen.canTakeBack).toBe(true);
   form.posted.length = 0;
   await form.session.receive({ type: "takeBack", key });
@@ -156,14 +214,13 @@ test("a question with no marks is sent as text", async () => {
 });
 
 test.each([
-  ["less than was typed here", "one", "one two three"],
-  ["all that was typed here", "one two three", undefined],
+  ["less than was typed here", "one", ["one two three"]],
+  ["all that was typed here", "one two three", []],
 ])("when another device sends %s, only what did not go is called unsent", async (_, sent, unsent) => {
   const { ask, openForm, desk } = createDesk();
   const { key } = await ask("a");
   const form = await openForm();
-  await form.session.receive({ type: "draft", key, typed: typed([], "one two three") });
-  await expect.poll(() => desk.item(key).draft.entries[0]?.text).toBe("one two three");
-  await Promise.all(["draft", "submit"].map((type) => desk.act({ type, key, ...typed([0], sent) })));
-  expect((await form.record()).unsent).toBe(unsent);
+  await form.session.receive(draft(key, "panel", typed([], "one two three")));
+  await desk.act({ type: "submit", key, ...edit("phone", typed([0], sent)) });
+  expect(desk.notSent().flatMap(({ texts }) => texts)).toEqual(unsent);
 });

@@ -13,7 +13,6 @@ const item = (key, more, rest) => ({
 });
 const [a, b] = [item("a"), item("b")];
 const elsewhere = item("x", {}, { project: { window: "other" } });
-const typed = (text) => ({ draft: { ...BLANK_DRAFT, entries: [{ picked: [], text }] } });
 const withdrawn = (key, rest) => item(key, { status: "cancelled", reason: "Withdrawn." }, rest);
 const answered = (key) => item(key, { status: "answered", answers: [{ id: "q1", answer: "Yes" }], collected: {} });
 const showing = (shown, more) => ({ ...CLOSED, shown, ...more });
@@ -45,7 +44,10 @@ test("opening the decision that is already up only takes the focus", () => {
 
 test("the last answer is shown for a moment, and then the focus goes back only if the form had it", () => {
   const after = run(showing(a), changed(answered("a"), true), []);
-  expect(after).toMatchObject({ notice: { text: "Sent to Agent: Yes" }, effects: ["show", "linger"] });
+  expect(after).toMatchObject({
+    notice: { text: "Previous question · Sent to Agent: Yes" },
+    effects: ["show", "linger"],
+  });
   expect(run(after, { type: "lingered" }, []).effects).toEqual(["close"]);
   expect(run({ ...after, hasFocus: true }, { type: "lingered" }, []).effects).toEqual(["returnFocus", "close"]);
   expect(run(showing(a), changed(answered("a"), true), [], { staysOpen: true }).effects).toEqual(["show"]);
@@ -61,13 +63,10 @@ test("a replacement jumps the queue, with a warning", () => {
   expect(after).toMatchObject({ key: "c", notice: { tone: "warning" } });
 });
 
-test("text that was never sent stays through later forms, and is handed on when the form closes", () => {
-  const first = run(showing(a), changed(withdrawn("a", typed("one"))), [b]);
-  const second = run(first, changed(withdrawn("b", typed("two"))), []);
-  expect(second).toMatchObject({ unsent: "one\n\ntwo", effects: ["show"] });
-  const last = run(run(second, { type: "arrived" }, [a]), changed(answered("a"), true), []);
-  expect(run(last, { type: "lingered" }, []).details.at(-1)).toEqual({ type: "rescue", text: "one\n\ntwo" });
-  expect(run(run(last, { type: "forgetUnsent" }, []), { type: "lingered" }, []).effects).toEqual(["close"]);
+test("a form with text that was not sent stays open, even if that text arrives as it is about to close", () => {
+  expect(run(showing(a), changed(withdrawn("a")), [], { hasNotSent: true }).effects).toEqual(["show"]);
+  const lingering = run(showing(a), changed(withdrawn("a")), []);
+  expect(run(lingering, { type: "lingered" }, [], { hasNotSent: true }).effects).toEqual([]);
 });
 
 test("closing the tab puts off only a pending decision", () => {

@@ -1,0 +1,121 @@
+import { options, render } from "preact";
+import { visible } from "../src/base/visible-text";
+import { titleOf } from "../src/decisions/form";
+import type { Notice, Screen, ToPage } from "../src/protocol/page-messages";
+import { CardView } from "./card/card-view";
+import { claimDrags } from "./form/attachments";
+import { FormView } from "./form/form-view";
+import { takeSpareForm } from "./form/spare-form";
+import { strayKeys } from "./form/stray-keys";
+import { guardDoubleClicks } from "./guards";
+import { send } from "./host";
+import { followLink } from "./links";
+import { PairingView } from "./pairing-view";
+import { RecordView } from "./record-view";
+import { current, keyOf, onChange, update, type State } from "./state";
+
+/** Where the screen is drawn. Each screen has a root of its own in it, so nothing of one decision can reach the next. */
+export const formArea = document.createElement("div");
+let root = formArea.appendChild(document.createElement("div"));
+const announcer = document.body.appendChild(document.createElement("div"));
+announcer.className = "for-screen-readers";
+announcer.setAttribute("role", "status");
+
+// A key pressed right after another must see the first one's effect.
+options.debounceRendering = queueMicrotask;
+
+const actions = {
+  showProblem: (problem?: string) => update({ problem }),
+  dropNotice: () => update({ notice: undefined }),
+};
+
+const DRAWN_HERE: (keyof State)[] = ["screen", "status", "notice", "problem"];
+onChange((change) => DRAWN_HERE.some((name) => name in change) && render(view(current()), root));
+
+function view({ screen, status, notice, problem }: State) {
+  if (screen.kind === "pairing") return <PairingView screen={screen} problem={problem} />;
+  if (screen.kind === "record") return <RecordView screen={screen} problem={problem} />;
+  if (screen.kind === "empty" || !status) return null;
+  const { form } = screen;
+  const props = { screen, status, notice, problem, ...actions };
+  return form.kind === "approval" ? (
+    <CardView approval={form.approval} {...props} />
+  ) : (
+    <FormView form={form} {...props} />
+  );
+}
+
+function nameOf(screen: Screen): string {
+  return `${screen.kind} ${keyOf(screen)}`;
+}
+
+function show({ screen, status, notice }: ToPage & { type: "show" }): void {
+  const before = current().screen;
+  if (nameOf(screen) !== nameOf(before)) {
+    render(null, root);
+    root =
+      (screen.kind === "form" && screen.form.kind !== "approval" && takeSpareForm()) || document.createElement("div");
+    formArea.replaceChildren(root);
+    return update({ screen, status, notice, problem: undefined, ...(screen.kind === "empty" && { notSent: [] }) });
+  }
+  // A form is frozen, so of the same one only the draft can be new. Drawing its context again would lose the person's place.
+  const isForm = screen.kind === "form" && before.kind === "form";
+  update({ screen: isForm ? { ...before, typed: screen.typed, revision: screen.revision } : screen, status, notice });
+}
+
+/** Focusing from a page that does not have the focus would take it from the editor. */
+function focusForm(): void {
+  if (document.hasFocus() && document.activeElement === document.body)
+    (root.querySelector<HTMLElement>(".start") ?? document.querySelector<HTMLElement>(".inbox [role=tree]"))?.focus({
+      preventScroll: true,
+    });
+}
+
+function announce(screen: Screen, notice: Notice | undefined): void {
+  const question = screen.kind === "form" ? `${screen.agent} asks: ${titleOf(screen.form)}` : "";
+  // A live region speaks only when it changes after it has been drawn.
+  setTimeout(() => (announcer.textContent = visible(`${notice?.text ?? ""} ${question}`.trim())), 100);
+}
+
+export function receive(message: ToPage): void {
+  const { screen } = current();
+  switch (message.type) {
+    case "show":
+      strayKeys.expect(message.notice?.tone === "warning" && document.hasFocus());
+      show(message);
+      announce(message.screen, message.notice);
+      return focusForm();
+    case "status":
+      return update({ status: message.status });
+    case "typed":
+      if (screen.kind !== "form" || screen.key !== message.key) return;
+      return update({ screen: { ...screen, typed: message.typed, revision: message.revision } });
+    case "notSent":
+      return update({ notSent: message.entries });
+    case "list":
+      return update({ groups: message.groups });
+    case "problem":
+      return update({ problem: message.text });
+    case "focus":
+      strayKeys.expect(false);
+      // In the inbox view the focus may be on the list.
+      if (!formArea.contains(document.activeElement) && document.activeElement instanceof HTMLElement)
+        document.activeElement.blur();
+      return focusForm();
+  }
+}
+
+/** Behind a maximised editor group, the panel still counts as visible but has no width. */
+export function reportPresence(): void {
+  send({ type: "presence", hasFocus: document.hasFocus(), hasRoom: innerWidth > 0 });
+}
+
+guardDoubleClicks(() => nameOf(current().screen));
+claimDrags(() => current().screen.kind === "record" && actions.showProblem("This is closed, so nothing was attached."));
+formArea.addEventListener("click", (event) => followLink(event, current().screen));
+matchMedia("(min-width: 1px)").addEventListener("change", reportPresence);
+window.addEventListener("blur", reportPresence);
+window.addEventListener("focus", () => {
+  reportPresence();
+  setTimeout(focusForm);
+});

@@ -1,0 +1,112 @@
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { RowGroup } from "../../src/protocol/page-messages";
+import { send } from "../host";
+import { keyOf, usePart } from "../state";
+import { GroupLine, idOf, RowLine } from "./lines";
+import { linesOf, moveFor, type Line } from "./navigation";
+
+/** A long list is drawn in slices, so that its first rows are there at once. */
+const SLICE = 40;
+const AGES_EVERY_MS = 60_000;
+
+/** What waits for the person, by project. It has the roles and the keys of the editor's own trees. */
+export function InboxList({ groups }: { groups: RowGroup[] }) {
+  const [folded, setFolded] = useState<string[]>([]);
+  const [expanded, setExpanded] = useState<string>();
+  const [active, setActive] = useState({ key: "", at: 0 });
+  const [limit, setLimit] = useState(SLICE);
+  const [now, setNow] = useState(Date.now());
+  const shownKey = keyOf(usePart("screen"));
+  const tree = useRef<HTMLDivElement>(null);
+
+  const lines = linesOf(groups, folded);
+  // When the active row goes, the one that moves into its place is next.
+  const found = lines.findIndex(({ key }) => key === active.key);
+  const at = found === -1 ? Math.min(active.at, lines.length - 1) : found;
+  const activeKey = lines[at]?.key;
+
+  useEffect(() => {
+    if (limit < lines.length) setLimit(limit + SLICE);
+  });
+  useEffect(() => {
+    const timer = setInterval(() => setNow(Date.now()), AGES_EVERY_MS);
+    return () => clearInterval(timer);
+  }, []);
+  useLayoutEffect(() => document.getElementById(idOf(active.key))?.scrollIntoView({ block: "nearest" }), [active]);
+
+  const activate = ({ key, row }: Line) => {
+    if (!row) setFolded(folded.includes(key) ? folded.filter((each) => each !== key) : [...folded, key]);
+    else if (row.notSent) setExpanded(expanded === key ? undefined : key);
+    else if (row.actions.includes("open")) send({ type: "row", key, action: "open" });
+  };
+
+  const onKeyDown = (event: KeyboardEvent) => {
+    if (event.target !== tree.current || event.ctrlKey || event.metaKey || event.altKey) return;
+    const move = moveFor(event.key, lines, at, folded.includes(activeKey ?? ""));
+    const line = move === undefined ? undefined : lines[move === "activate" ? at : move];
+    if (!line || move === undefined) return;
+    event.preventDefault();
+    if (move === "activate") activate(line);
+    else setActive({ key: line.key, at: move });
+  };
+
+  const onClick = ({ target }: MouseEvent) => {
+    if (!(target instanceof Element) || target.closest("button, .not-sent")) return;
+    const index = lines.findIndex(({ key }) => idOf(key) === target.closest("[role=treeitem]")?.id);
+    const line = lines[index];
+    if (!line) return;
+    setActive({ key: line.key, at: index });
+    activate(line);
+  };
+
+  if (groups.length === 0) return <Welcome />;
+  return (
+    <section class="inbox" aria-label="Inbox">
+      <div
+        role="tree"
+        aria-label="Inbox"
+        aria-activedescendant={activeKey && idOf(activeKey)}
+        tabIndex={0}
+        ref={tree}
+        {...{ onKeyDown, onClick }}
+      >
+        {lines
+          .slice(0, Math.max(limit, at + 1))
+          .map(({ key, group, row }) =>
+            row ? (
+              <RowLine
+                {...{ row, now }}
+                key={key}
+                isActive={key === activeKey}
+                isShown={key === shownKey}
+                isExpanded={key === expanded}
+              />
+            ) : (
+              <GroupLine key={key} group={group} isActive={key === activeKey} isFolded={folded.includes(key)} />
+            ),
+          )}
+      </div>
+    </section>
+  );
+}
+
+function Welcome() {
+  return (
+    <section class="inbox welcome" aria-label="Inbox">
+      <p>Nothing is waiting for you.</p>
+      <div class="only-in-editor">
+        <p class="hint">Questions from the agents of all your windows come here.</p>
+        <vscode-button onClick={() => send({ type: "welcome", action: "connectAgent" })}>
+          Connect an Agent
+        </vscode-button>
+        <p>
+          Or{" "}
+          <button class="link" onClick={() => send({ type: "welcome", action: "trySample" })}>
+            try a sample decision
+          </button>
+          .
+        </p>
+      </div>
+    </section>
+  );
+}

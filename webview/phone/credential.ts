@@ -1,0 +1,26 @@
+import { CREDENTIAL_HEADER, RECOVERY_PREFIX } from "../../src/protocol/phone-messages";
+
+// Local storage belongs to one port. The cookie is only a spare, for when the browser has emptied that.
+const KEY = `ask-user credential ${location.pathname}`;
+
+export const credential = {
+  get: () => localStorage.getItem(KEY) ?? undefined,
+  set: (value: string) => localStorage.setItem(KEY, value),
+  forget: () => localStorage.removeItem(KEY),
+};
+
+/** Has the editor set or renew the cookie, and puts its key into the address, which tabs and bookmarks keep. */
+export function prepareRecovery(secret: string, recoveryKey: string): void {
+  history.replaceState(history.state, "", RECOVERY_PREFIX + recoveryKey);
+  // If this fails, the next connection tries again.
+  fetch(`recovery/${recoveryKey}/keep`, { method: "POST", headers: { [CREDENTIAL_HEADER]: secret } }).catch(() => {});
+}
+
+/** Gets the credential back from the cookie, if the address has the key and the device is still paired. */
+export async function recoverCredential(): Promise<string | undefined> {
+  if (!location.hash.startsWith(RECOVERY_PREFIX)) return undefined;
+  const key = encodeURIComponent(location.hash.slice(RECOVERY_PREFIX.length));
+  const response = await fetch(`recovery/${key}/credential`, { method: "POST" }).catch(() => undefined);
+  if (response?.ok) credential.set((await response.json()).credential);
+  return credential.get();
+}
