@@ -93,7 +93,9 @@ export function receive(message: ToPage): void {
     case "notSent":
       return update({ notSent: message.entries });
     case "list":
-      return update({ groups: message.groups });
+      update({ groups: message.groups });
+      // The view may have been given the focus before it had a list.
+      return void setTimeout(() => current().screen.kind === "empty" && focusForm());
     case "problem":
       return update({ problem: message.text });
     case "focus":

@@ -127,7 +127,7 @@ test("an answer begun on a phone that goes offline and another finished at the d
   await window.command("View: Close Editor");
   const call = agent.ask({ question: "What should the release be called?" });
   await phone.choose("What should the release");
-  await phone.page.context().setOffline(true);
+  await phone.setOffline(true);
   await phone.text.fill("Call it Otter, because");
   await window.formOf("What should the release");
   await window.text.fill("Call it Heron.");
@@ -136,7 +136,7 @@ test("an answer begun on a phone that goes offline and another finished at the d
 
   await window.reload();
   await phone.page.goto("about:blank");
-  await phone.page.context().setOffline(false);
+  await phone.setOffline(false);
   await expect.poll(() => phone.page.goto(`http://127.0.0.1:${port}/`).then(Boolean, () => false)).toBe(true);
   await phone.sees("Call it Heron.");
   await phone.sees("Call it Otter, because");

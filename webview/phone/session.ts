@@ -49,7 +49,6 @@ export class Session {
     // Another tab may have paired this browser anew.
     if (credential.get() === this.secret) credential.forget();
     this.#clear();
-    this.#follow(undefined);
     this.onLink({ is: "unpaired" });
   }
 
@@ -71,7 +70,7 @@ export class Session {
     this.#lostAt ??= Date.now();
     const isHidden = Date.now() - this.#lostAt > HIDE_AFTER_MS;
     const place = this.#place;
-    if (isHidden) this.#clear();
+    if (isHidden && current().groups) this.#clear();
     this.#remember(place);
     this.onLink({ is: isHidden && loss === "lost" ? "hidden" : loss });
   }

@@ -45,6 +45,7 @@ test.each([
   async (_, typesFirst) => {
     const { window, phone, setOffline } = await inForm();
     await setOffline(true);
+    await phone.sees("Not connected");
     if (typesFirst) await phone.text.fill("on the phone");
     const { key } = (await itemOn(window, "Go?")).decision;
     await typeOn(window, key, types("a longer answer at the desk"));
@@ -121,7 +122,7 @@ test("a phone that has had no connection for five minutes hides the inbox, and c
   await phone.sees("Not connected");
   await phone.page.clock.setSystemTime(Date.now() + 6 * 60_000);
   await phone.sees("The inbox is hidden");
-  expect(await phone.page.content()).not.toContain("Go?");
+  await expect.poll(() => phone.page.content()).not.toContain("Go?");
   await setOffline(false);
   await phone.formOf("Go?");
   expect(await phone.text.inputValue()).toBe("still mine");

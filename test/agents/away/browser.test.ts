@@ -168,7 +168,7 @@ test("only the editor speaks to the page, web links open apart, and a revoked ph
 
   await rig.pairings.revoke(rig.pairings.devices()[0].id);
   await phone.sees("This browser is not paired");
-  expect(await phone.page.content()).not.toContain("Go?");
+  await expect.poll(() => phone.page.content()).not.toContain("Go?");
   const spare = await rig.offer();
   await phone.page.goto(`${rig.url}/#used-up`);
   await phone.page.getByRole("button", { name: "Pair" }).tap();

@@ -32,6 +32,12 @@ export class Phone {
     await this.status.getByText(name).waitFor();
   }
 
+  /** The browser's own switch leaves open streams alone, and in a test's network it sends no event. */
+  async setOffline(isOffline) {
+    await this.page.context().setOffline(isOffline);
+    await this.page.evaluate((type) => dispatchEvent(new Event(type)), isOffline ? "offline" : "online");
+  }
+
   sees(text) {
     return this.page.getByText(text).locator("visible=true").first().waitFor();
   }

@@ -27,7 +27,7 @@ export async function withPhones() {
     const receipt = askOn(window, choice("Go?"));
     const phone = await pairedPhone(options);
     await phone.choose("Go?");
-    return { window, receipt, phone, setOffline: (isOffline) => phone.page.context().setOffline(isOffline) };
+    return { window, receipt, phone, setOffline: (isOffline) => phone.setOffline(isOffline) };
   };
   return { rig, pairedPhone, inForm };
 }
