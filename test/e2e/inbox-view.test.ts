@@ -44,6 +44,8 @@ test("the badge is right before the view is first opened, and the list has the k
   await editor.keepPicture(window, "inbox-view");
   const frame = await (await tree.elementHandle()).ownerFrame();
   await frame.evaluate(axe.source);
+  // The page is transparent, and axe cannot see the side bar through it.
+  await frame.evaluate(() => (document.body.style.background = "var(--vscode-sideBar-background)"));
   const { violations } = await frame.evaluate(() =>
     globalThis.axe.run({ preload: false, runOnly: ["wcag2a", "wcag2aa"] }),
   );
