@@ -58,7 +58,16 @@ const webview = await build({
   plugins: [toolkitTokens],
 });
 
-await writeFile(join(dist, "third-party-notices.txt"), await noticesFor([node, webview]));
+// The page imports this module when it meets its first diagram.
+const diagrams = await build({
+  ...common,
+  entryPoints: { diagrams: "webview/diagrams/draw.ts" },
+  outdir: dist,
+  format: "esm",
+  target: ["chrome120", "safari17"],
+});
+
+await writeFile(join(dist, "third-party-notices.txt"), await noticesFor([node, webview, diagrams]));
 
 async function noticesFor(builds) {
   const outputs = builds.flatMap(({ metafile }) => Object.values(metafile.outputs));
@@ -69,8 +78,8 @@ async function noticesFor(builds) {
     .map(async (folder) => {
       const read = (name) => readFile(join(root, folder, name), "utf8");
       const { name, version, license } = JSON.parse(await read("package.json"));
-      const file = (await readdir(join(root, folder))).find((each) => /^licen[cs]e/i.test(each));
-      return `${name} ${version} (${license})\n\n${file ? await read(file) : ""}`;
+      const files = (await readdir(join(root, folder))).filter((each) => /^(licen[cs]e|third.party)/i.test(each));
+      return `${name} ${version} (${license})\n\n${(await Promise.all(files.map(read))).join("\n")}`;
     });
   return (await Promise.all(notices)).join(`\n${"-".repeat(40)}\n`);
 }

@@ -36,7 +36,7 @@ export function Commenting({ box, rows, comments, onComments }: Props) {
   const change = (comment: Comment, to: Partial<Comment>) =>
     onComments(comments.map((each) => (each === comment ? { ...each, ...to } : each)));
   const leave = (comment: Comment, list: Comment[]) => {
-    rows.focus(rows.at(comment.to));
+    rows.focus(rows.endOf(comment));
     settle(list);
   };
   const extend = (comment: Comment, by: 1 | -1) => {
@@ -101,7 +101,7 @@ export function Commenting({ box, rows, comments, onComments }: Props) {
   return (
     <>
       {comments.map((comment) => {
-        const slot = rows.slotAfter(comment.to);
+        const slot = rows.slotAfter(comment);
         const others = comments.filter((each) => each !== comment);
         const shared = { place: rows.describe(comment), text: comment.text, onRemove: () => leave(comment, others) };
         const view =

@@ -2,6 +2,7 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { plural, visible } from "../../src/base/visible-text";
 import type { Comment } from "../../src/decisions/form";
 import type { ShownContext } from "../../src/protocol/page-messages";
+import "../diagrams/diagram-element";
 import { send } from "../host";
 import { IconButton } from "../parts";
 import { useScrollMemory } from "../scroll-memory";

@@ -54,6 +54,11 @@ export class Rows {
     return this.all.findLast(({ from }) => from <= line) ?? this.all[0];
   }
 
+  /** The row below which a comment on these lines stands. A drawing is one row, and comes before those of its source. */
+  endOf({ from, to }: Lines): Row | undefined {
+    return this.all.find((row) => row.from === from && row.to === to && !row.element.hidden) ?? this.at(to);
+  }
+
   /** The next row that is not folded away. */
   beside(row: Row, by: 1 | -1): Row | undefined {
     const at = this.all.indexOf(row);
@@ -105,8 +110,8 @@ export class Rows {
     }
   }
 
-  slotAfter(line: number): HTMLElement | undefined {
-    const row = this.at(line);
+  slotAfter(lines: Lines): HTMLElement | undefined {
+    const row = this.endOf(lines);
     return row && (row.slot ??= createSlot(row.element));
   }
 }
@@ -116,7 +121,7 @@ export function spanning(a: Lines, b: Lines): Lines {
 }
 
 function isUnfolded({ element }: Row): boolean {
-  return !element.closest("details:not([open])");
+  return !element.closest("details:not([open]), [hidden]");
 }
 
 function createSlot(element: HTMLElement): HTMLElement {

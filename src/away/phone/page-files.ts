@@ -5,7 +5,7 @@ import { extname, join } from "node:path";
 import { promisify } from "node:util";
 import { gzip } from "node:zlib";
 
-export const FILES = ["dist/phone.js", "dist/phone.css", "media/icon.png"];
+export const FILES = ["dist/phone.js", "dist/phone.css", "dist/diagrams.js", "media/icon.png"];
 
 export const TYPES: Record<string, string> = {
   ".js": "text/javascript; charset=utf-8",
@@ -24,6 +24,7 @@ export const PAGE = `<!DOCTYPE html>
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1, interactive-widget=resizes-content">
+<meta name="diagrams" content="dist/diagrams.js">
 <title>Ask User</title>
 <script>${ADD_SLASH}</script>
 <link rel="icon" href="media/icon.png">

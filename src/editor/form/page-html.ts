@@ -14,9 +14,16 @@ export function htmlFor(webview: vscode.Webview, extensionUri: vscode.Uri): stri
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="${policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="diagrams" content="${webview.asWebviewUri(vscode.Uri.joinPath(extensionUri, "dist", "diagrams.js")).toString()}">
 <title>Ask User</title>
 <style nonce="${nonce}">${read("webview.css")}</style>
 </head>
 <body><script nonce="${nonce}">${read("webview.js")}</script></body>
 </html>`;
 }
+
+/** The folders from which a page may load: the diagram library's, and those that hold stored images. */
+export const resourceRoots = (extensionUri: vscode.Uri, storagePaths: readonly string[]): vscode.Uri[] => [
+  vscode.Uri.joinPath(extensionUri, "dist"),
+  ...storagePaths.map((path) => vscode.Uri.file(path)),
+];

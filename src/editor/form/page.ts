@@ -51,7 +51,7 @@ export class Page {
       retainContextWhenHidden: holdsInput,
       // A retained page with a find widget takes the focus whenever it is hidden, such as by a maximised terminal.
       enableFindWidget: !holdsInput,
-      localResourceRoots: storagePaths.map((path) => vscode.Uri.file(path)),
+      localResourceRoots: resourceRoots(extensionUri, storagePaths),
     });
     // A tab icon makes the whole workbench work out its styles again, so it waits until the form is up.
     const icon = setTimeout(

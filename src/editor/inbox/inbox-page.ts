@@ -8,6 +8,7 @@ import { ListFeed } from "../../page/list-feed";
 import type { FromPage, RowAction, ToPage } from "../../protocol/page-messages";
 import { FocusReturn } from "../form/focus-return";
 import type { PanelParts } from "../form/form-panel";
+import { resourceRoots } from "../form/page-html";
 import { runPage } from "../form/webview";
 import { reportFailure } from "../report";
 import { openItem, type InboxParts } from "./inbox-actions";
@@ -42,7 +43,7 @@ export class InboxPage implements Surface {
     this.follow = parts.follow;
     this.session = new FormSession(cards, this);
     this.#list = new ListFeed(parts.desk, this);
-    const localResourceRoots = parts.storagePaths().map((path) => vscode.Uri.file(path));
+    const localResourceRoots = resourceRoots(parts.extensionUri, parts.storagePaths());
     view.webview.options = { enableScripts: true, enableForms: false, localResourceRoots };
     runPage(view.webview, parts.extensionUri, (message) => this.#receive(message));
     this.#list.show();

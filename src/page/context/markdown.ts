@@ -1,8 +1,10 @@
 import type { Token } from "markdown-it";
 import { visible } from "../../base/visible-text";
 import { linesOf, readDiffs, type DiffLine } from "../../decisions/answers/diff-lines";
+import { alertIn } from "./alerts";
 import { tableMeta, type Table } from "./block-rules";
 import { codeHtml, framed } from "./code";
+import { diagramHtml } from "./diagrams";
 import { escape, inGroups, lineRange, plainRows, Rendering } from "./html";
 import { inlineHtml } from "./inline";
 import { showsAll } from "./loss-check";
@@ -11,6 +13,8 @@ import { parseBlocks } from "./parser";
 // The page can put off laying out a block, but not a part of one. About 1,000 list items, or this many table rows.
 const MOST_TOKENS_IN_BLOCK = 5_000;
 const MOST_TABLE_ROWS = 1_200;
+/** The page draws all diagrams at once. Any beyond these are shown as code. */
+const MOST_DIAGRAMS = 12;
 
 const TASK = /^\[([ xX])\](?= )/;
 
@@ -55,6 +59,7 @@ function topLevelBlocks(tokens: Token[]): Token[][] {
 
 class BlockWriter {
   #headingLevel = 1;
+  #diagrams = 0;
 
   constructor(
     private readonly diffs: (DiffLine | undefined)[],
@@ -62,10 +67,10 @@ class BlockWriter {
   ) {}
 
   write(tokens: Token[]): string {
-    return tokens.map((token, at) => this.#html(token, tokens[at - 1], tokens[at - 2])).join("");
+    return tokens.map((token, at) => this.#html(token, (offset) => tokens[at + offset])).join("");
   }
 
-  #html(token: Token, before: Token | undefined, twoBefore: Token | undefined): string {
+  #html(token: Token, neighbour: (offset: number) => Token | undefined): string {
     const { rendering } = this;
     const { type, tag, info, markup, content, nesting } = token;
     const [start = 0, end = 0] = token.map ?? [];
@@ -74,7 +79,7 @@ class BlockWriter {
     switch (type) {
       case "paragraph_open":
         // An item takes its direction from its first paragraph only if that has none of its own.
-        return `<p${before?.type === "list_item_open" ? "" : ' dir="auto"'}${lineRange(start, end)}>`;
+        return `<p${neighbour(-1)?.type === "list_item_open" ? "" : ' dir="auto"'}${lineRange(start, end)}>`;
       case "heading_open":
         // Headings sit below the page's own, and skip no level, so that a screen reader's outline holds.
         this.#headingLevel = Math.min(Number(tag.slice(1)) + 1, this.#headingLevel + 1, 6);
@@ -85,11 +90,21 @@ class BlockWriter {
         return `<li dir="auto"${info && ` value="${Number(info)}"`}>${markerOf(token)}<div>`;
       case "list_item_close":
         return "</div></li>";
-      case "inline":
-        return twoBefore?.type === "list_item_open" ? this.#item(content) : inlineHtml(content, rendering);
+      case "blockquote_open": {
+        const alert = neighbour(1)?.type === "paragraph_open" && alertIn(neighbour(2)?.content ?? "");
+        return alert ? `<blockquote class="callout" data-kind="${alert.kind}">` : "<blockquote>";
+      }
+      case "inline": {
+        if (neighbour(-2)?.type === "list_item_open") return this.#item(content);
+        const opensQuote = neighbour(-2)?.type === "blockquote_open" && neighbour(-1)?.type === "paragraph_open";
+        const alert = opensQuote && alertIn(content);
+        return alert ? alert.titleHtml + inlineHtml(alert.rest, rendering) : inlineHtml(content, rendering);
+      }
       case "table":
         return this.#table(tableMeta.parse(token.meta), start);
       case "fence":
+        if (/^mermaid$/i.test(info.trim()) && this.#diagrams++ < MOST_DIAGRAMS)
+          return diagramHtml(info.trim(), this.#code(token, start + 1), [start, end]);
         return captionOf(info.trim()) + this.#code(token, start + 1);
       case "code_block":
         return this.#code(token, start);
