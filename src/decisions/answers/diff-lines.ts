@@ -1,3 +1,5 @@
+import { nameIn } from "./diff-names";
+
 /** What one line of a context is, if it belongs to a unified diff. */
 export interface DiffLine {
   kind: "header" | "hunk" | "added" | "removed" | "same";
@@ -99,26 +101,4 @@ export function kindOf(line: string | undefined): DiffLine["kind"] | undefined {
 
 function startsNames(read: Reader, at: number): boolean {
   return /^--- \S/.test(read(at) ?? "") && /^\+\+\+ \S/.test(read(at + 1) ?? "");
-}
-
-function nameIn(headers: string[]): string | undefined {
-  const after = (start: string) => {
-    const name = headers.find((line) => line.startsWith(start))?.slice(start.length);
-    return name && unquoted(name.split("\t")[0] ?? "");
-  };
-  const [old, current] = [after("--- "), after("+++ ")];
-  if (old && current) {
-    const hasSides = /^(a\/|\/dev\/null$)/.test(old) && /^(b\/|\/dev\/null$)/.test(current);
-    return (current === "/dev/null" ? old : current).slice(hasSides ? 2 : 0);
-  }
-  const second = / ("?b\/.*)$/.exec(headers[0]?.slice(0, 2_000) ?? "")?.[1];
-  return after("rename to ") ?? after("copy to ") ?? (second && unquoted(second).slice(2));
-}
-
-/** Git quotes a name that is not plain ASCII, and writes its bytes in octal. */
-function unquoted(name: string): string {
-  if (!/^".*"$/.test(name)) return name;
-  const decode = (octal: string) =>
-    new TextDecoder().decode(Uint8Array.from(octal.split("\\").slice(1), (byte) => parseInt(byte, 8)));
-  return name.slice(1, -1).replace(/(?:\\[0-7]{3})+|\\(["\\])/g, (all, mark?: string) => mark ?? decode(all));
 }
