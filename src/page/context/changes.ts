@@ -101,9 +101,9 @@ function notesOn(rows: Row[], oldLines: string[], comments: Comment[]): Map<Row 
   for (const { from, to, text } of comments.filter((comment) => comment.text.trim() !== "")) {
     const [first = 0, last = 0] = [from, to].map((line) => rows.findIndex(({ before }) => before && line <= before[1]));
     let end = last;
-    while (rows[end + 1]?.kind === "added" || (rows[end]?.kind === "removed" && rows[end + 1]?.kind === "removed"))
-      end++;
-    const fate = rows.slice(first, end + 1).some(({ kind }) => kind !== "same") ? "changed" : "not changed";
+    // Lines that were replaced are followed to the end of what replaces them.
+    if (rows[last]?.kind === "removed") while (rows[end + 1] && rows[end + 1]?.kind !== "same") end++;
+    const fate = rows.slice(first, last + 1).some(({ kind }) => kind !== "same") ? "changed" : "not changed";
     const heading = `Your comment on ${describePlace(placeOf(diffs, from, to))} · ${fate}`;
     const note = `<div class="comment past"><div class="hint">${escape(heading)}</div><p dir="auto">${escape(text)}</p></div>`;
     notes.set(rows.at(end), (notes.get(rows.at(end)) ?? "") + note);

@@ -30,6 +30,15 @@ test("an earlier comment says whether its lines changed, and is never folded awa
   expect(html.match(/\d+ unchanged lines/g)).toEqual(["10 unchanged lines", "8 unchanged lines"]);
 });
 
+test.each([
+  ["a\nb\nnew\nc", /b\n<\/div><div class="comment past">.*not changed.*new/s],
+  ["a\nnew\nb\nc", /not changed/],
+  ["a\nnew\nc", /new\n<\/div><div class="comment past">.*· changed/s],
+])("only a change to its own lines counts for a comment: %j", (revised, expected) => {
+  const earlier = { context: "a\nb\nc", comments: [{ from: 2, to: 2, text: "why" }] };
+  expect(renderChanges(earlier, revised).html).toMatch(expected);
+});
+
 test("a machine that stalls shows a long plan's changes as a quick one does", () => {
   const lines = Array.from({ length: 400 }, (_, at) => `step ${at} of the plan`);
   const revised = lines.toReversed().slice(0, 20).concat(lines.slice(20)).join("\n").replace("99 of the", "99 of a");
