@@ -20,6 +20,7 @@ export interface RetryPolicy {
 
 const DEFAULT_RETRY_POLICY: RetryPolicy = { timeoutSeconds: 15, retryDelaysMs: [5_000, 20_000, 60_000] };
 const LONGEST_PAUSE_MS = 300_000;
+const DISCORD = { longest: 2_000, withoutLinkPreviews: 4 };
 
 /** A failure that may pass. */
 class TransientError extends Error {
@@ -116,5 +117,14 @@ function forNtfy(url: URL, { title, body, link }: Message) {
 
 function forWebhook({ title, body, link, decisions }: Message) {
   const text = withoutMarkup([body, link].filter(Boolean).join("\n"));
-  return { type: "application/json", body: JSON.stringify({ title, message: body, text, url: link, decisions }) };
+  const fields = { title, message: body, text, url: link, decisions, ...forDiscord(body, link) };
+  return { type: "application/json", body: JSON.stringify(fields) };
+}
+
+/** Discord refuses a message without `content`, and reads that as Markdown. Other services pass over these fields. */
+function forDiscord(body: string, link: string | undefined) {
+  const ending = link ? `\n${link}` : "";
+  const plain = body.replace(/[\\*_~`|[\]<>@#]/g, "\\$&");
+  const fitted = plain.slice(0, DISCORD.longest - ending.length).replace(/\p{Surrogate}$/u, "");
+  return { content: fitted + ending, allowed_mentions: { parse: [] }, flags: DISCORD.withoutLinkPreviews };
 }

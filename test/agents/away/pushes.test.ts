@@ -59,6 +59,18 @@ test("with includeText, ntfy and a webhook get the question as text, and a link 
   });
 });
 
+test("a webhook gets what Discord needs: content that is plain text and mentions nobody", async () => {
+  const { got } = await startHook(200);
+  Object.assign(rig.settings, { includeText: true, publicUrl: "laptop.example" });
+  const window = await rig.open();
+  void askOn(window, choice("Tell @everyone of [this](there) *now*?"));
+  await expect.poll(() => got.length).toBe(1);
+  expect(got[0].body).toMatchObject({
+    content: String.raw`Agent in shop asks: Tell \@everyone of \[this\](there) \*now\*?` + `\n${got[0].body.url}`,
+    allowed_mentions: { parse: [] },
+  });
+});
+
 test("a slow, rate-limiting and failing server is tried again, and a login in its address is sent", async () => {
   const { got } = await startHook(0, 429, 503, 200);
   rig.settings.webhookUrl = rig.settings.webhookUrl.replace("//", "//me:p%40ss@");
