@@ -38,7 +38,9 @@ export function toElicitation(form: Questionnaire, protocol: string) {
     properties[text] = { type: "string", title: question.allowCustom ? "Your own answer, or a note" : "Note" };
     if (!question.allowCustom) required.push(choice);
   });
-  const message = [form.context, ...form.questions.map(({ text }) => text)].filter(Boolean).join("\n\n");
+  const message = [form.context, ...form.questions.flatMap(({ heading, text }) => [heading, text])]
+    .filter(Boolean)
+    .join("\n\n");
   return { message: visible(message), requestedSchema: { type: "object", properties, required } };
 }
 

@@ -17,6 +17,8 @@ export interface Preset {
 
 export interface Question {
   id: string;
+  /** The title of this question and those after it. Only a form's first question has one. */
+  heading?: string;
   header?: string;
   text: string;
   presets: Preset[];

@@ -7,6 +7,7 @@ const flag = z.boolean().optional();
 
 const question = z.object({
   id: z.string(),
+  heading: text,
   header: text,
   text: z.string(),
   presets: z.array(

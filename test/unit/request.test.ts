@@ -96,11 +96,18 @@ test.each([
       questions: [{ id: "c", prompt: question, options: [{ id: "r", label: "Red" }], allow_multiple: true }],
     },
     {
-      context: "## The \\*new\\* logo\n\nWhy.",
+      header: "The *new*\nlogo",
+      context: "Why.",
       questions: [{ id: "c", question, options: [{ value: "r", label: "Red" }], multi_select: true }],
     },
   ],
   ["a title beside a question", { question, title: "Logo" }, { question, header: "Logo" }],
+  [
+    "a header with no question",
+    { questions: [{ header: "Logo", options }] },
+    { questions: [{ question: "Logo", options }] },
+  ],
+  ["a header as the only question", { header: "Logo", options }, { question: "Logo", options }],
   ["questions as bare text", { questions: [question, "Size?"] }, { questions: [{ question }, { question: "Size?" }] }],
   ["one question outside a list", { questions: { question } }, { questions: [{ question }] }],
   [
@@ -268,5 +275,15 @@ test("any JSON is either a request or a refusal", () => {
       }
     }),
     { seed: 1, numRuns: 1_000 },
+  );
+});
+
+test("a title beside questions leaves the context as sent, and has the content hash of release 2", () => {
+  const questions = [{ question: "A?" }, { question: "B?" }];
+  const { form, contentHash } = parseRequest({ title: "The *new*\nlogo", context: "Why.", questions });
+  expect(form).toMatchObject({ context: "Why.", questions: [{ heading: "The *new*\nlogo" }, { text: "B?" }] });
+  expect(contentHash).toBe(parseRequest({ context: "## The \\*new\\* logo\n\nWhy.", questions }).contentHash);
+  expect(parseRequest({ title: "Logo", questions }).contentHash).toBe(
+    parseRequest({ context: "## Logo", questions }).contentHash,
   );
 });

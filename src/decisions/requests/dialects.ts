@@ -54,6 +54,10 @@ export function translate(sent: Sent, ours: string[]): Sent {
 
   if (ours.includes("question")) {
     if (kept.has("isSecret")) throw invalid("isSecret cannot be honoured: never ask for a secret through this tool.");
+    if (isFree("question") && !isBlank(kept.get("header"))) {
+      kept.set("question", kept.get("header"));
+      kept.delete("header");
+    }
     const type = kept.get("type");
     if (type === "yesno" && isBlank(kept.get("options"))) kept.set("options", ["Yes", "No"]);
     if (type === "yesno" || type === "choice" || type === "text") kept.delete("type");

@@ -22,21 +22,26 @@ export function parseRequest(sent: unknown): Request & { form: QuestionForm; wai
     kind: "question",
     questions: args.questions ? listedQuestions(args, args.questions) : [singleQuestion(args)],
     listed: args.questions !== undefined,
-    context: args.questions ? underHeading(args) : args.context,
+    context: args.context,
   };
   const { decision_id: id, scope_digest: scopeDigest, supersedes, workflow } = args;
-  return { ...requestFor(form, { id, scopeDigest, supersedes, workflow }), form, waitSeconds: args.wait_seconds };
+  const title = args.questions && args.header;
+  checkLength("title", title, LIMITS.label);
+  const request = requestFor(title ? asHashed(form, title) : form, { id, scopeDigest, supersedes, workflow });
+  return { ...request, form: title ? withHeading(form, title) : form, waitSeconds: args.wait_seconds };
 }
 
-/** A form has no title of its own, so one that is sent for several questions heads the context, as plain text. */
-function underHeading({ header, context }: AskArguments): string | undefined {
-  if (header === undefined) return context;
-  checkLength("title", header, LIMITS.label);
-  const heading = `## ${header
+function withHeading(form: QuestionForm, heading: string): QuestionForm {
+  return { ...form, questions: form.questions.map((question, at) => (at === 0 ? { ...question, heading } : question)) };
+}
+
+/** Stored content hashes count a title as a Markdown heading above the context, and a repeated request must match. */
+function asHashed(form: QuestionForm, title: string): QuestionForm {
+  const heading = `## ${title
     .replace(/\s+/g, " ")
     .trim()
     .replace(/[`*_[\]<>&#~]/g, "\\$&")}`;
-  return context === undefined ? heading : `${heading}\n\n${context}`;
+  return { ...form, context: form.context === undefined ? heading : `${heading}\n\n${form.context}` };
 }
 
 function singleQuestion(args: AskArguments): Question {
