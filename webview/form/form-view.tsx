@@ -15,8 +15,9 @@ import { FormActions, type Finish } from "./form-actions";
 import { FormHeader } from "./form-header";
 import { useGestures } from "./gestures";
 import { formKeyOf, type FormKey } from "./keys";
-import { selectorProblem, typeDigit, type EditedEntry, type TypedNumber } from "./picking";
+import { selectorProblem, type EditedEntry } from "./picking";
 import { QuestionView } from "./question-view";
+import { isMidText, typeCharacter, type TypedNumbers } from "./typed-numbers";
 import { wordingOf } from "./wording";
 
 /** What the page gives to a form or a card. */
@@ -42,7 +43,7 @@ export function FormView(props: Props) {
   const { typed, edit, writer, isSettled } = useDraft(screen);
   const [problems, setProblems] = useState<(string | undefined)[]>([]);
   const attaching = useRef(Promise.resolve());
-  const typedNumber = useRef<TypedNumber | undefined>(undefined);
+  const typedNumber = useRef<TypedNumbers | undefined>(undefined);
   const questionsBox = useScrollMemory(`${key} questions`);
   const entryAt = (index: number): EditedEntry => typed.entries[index] ?? BLANK_ENTRY;
 
@@ -71,10 +72,11 @@ export function FormView(props: Props) {
     void attaching.current.then(() => send(message));
   };
 
-  const pickByDigit = (digit: number) => {
+  const pickByDigit = (character: string) => {
     const index = form.questions.length === 1 ? 0 : questionInView(questionsBox.ref.current);
     const question = form.questions[index];
-    const number = question && typeDigit(question, entryAt(index), digit, performance.now(), typedNumber.current);
+    const number =
+      question && typeCharacter(question, entryAt(index), character, performance.now(), typedNumber.current);
     typedNumber.current = number;
     if (!number) return;
     changeEntry(index, number.entry);
@@ -88,11 +90,12 @@ export function FormView(props: Props) {
   };
 
   const onKey = (intent: FormKey) => {
-    if (intent.type === "digit") pickByDigit(intent.digit);
+    if (intent.type === "number") pickByDigit(intent.character);
     else if (intent.type === "comment") goToComments();
     else finish(intent.type);
   };
-  useGestures(props.isSpare ? undefined : { problem, showProblem, takeFiles, keyOf: formKeyOf, onKey });
+  const keyOf = (event: KeyboardEvent) => formKeyOf(event, isMidText(typedNumber.current, event));
+  useGestures(props.isSpare ? undefined : { problem, showProblem, takeFiles, keyOf, onKey });
 
   return (
     <div class={`screen form ${isLong(context) ? "long-context" : ""}`} data-key={key}>

@@ -1,5 +1,7 @@
+import { JOINER } from "./typed-numbers";
+
 type Finishing = { type: "submit" | "later" };
-export type FormKey = Finishing | { type: "comment" } | { type: "digit"; digit: number };
+export type FormKey = Finishing | { type: "comment" } | { type: "number"; character: string };
 export type CardKey = Finishing | { type: "deny" };
 export type MovingKey = { type: "move" | "page"; by: 1 | -1 };
 
@@ -8,11 +10,14 @@ export const KEY_NAMES = navigator.userAgent.includes("Mac")
   : { submit: "Ctrl+Enter", deny: "Ctrl+Alt+Enter" };
 
 /** What a key asks of a form. Plain Enter asks nothing, and keys that belong to an input method are left to it. */
-export function formKeyOf(event: KeyboardEvent): FormKey | undefined {
+export function formKeyOf(event: KeyboardEvent, isAmidNumbers: boolean): FormKey | undefined {
   const digit = isBare(event) ? digitOf(event) : undefined;
-  if (digit !== undefined) return { type: "digit", digit };
+  if (digit !== undefined) return { type: "number", character: digit };
   if (isInputMethod(event)) return undefined;
-  return isBare(event) && event.key.toLowerCase() === "c" ? { type: "comment" } : finishingKeyOf(event);
+  const character = isBare(event) && event.key.length === 1 ? event.key.normalize("NFKC") : undefined;
+  if (character === undefined) return finishingKeyOf(event);
+  if (character.toLowerCase() === "c") return { type: "comment" };
+  return isAmidNumbers || JOINER.test(character) ? { type: "number", character } : undefined;
 }
 
 export function cardKeyOf(event: KeyboardEvent): CardKey | undefined {
@@ -61,7 +66,6 @@ function isInputMethod({ isComposing, keyCode }: KeyboardEvent): boolean {
 }
 
 /** With an input method or an AZERTY layout, only the key's place tells that it is a digit. */
-function digitOf({ key, code, shiftKey }: KeyboardEvent): number | undefined {
-  const digit = /^\d$/.exec(key.normalize("NFKC"))?.[0] ?? (shiftKey ? undefined : /^Digit(\d)$/.exec(code)?.[1]);
-  return digit === undefined ? undefined : Number(digit);
+function digitOf({ key, code, shiftKey }: KeyboardEvent): string | undefined {
+  return /^\d$/.exec(key.normalize("NFKC"))?.[0] ?? (shiftKey ? undefined : /^Digit(\d)$/.exec(code)?.[1]);
 }

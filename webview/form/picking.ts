@@ -4,9 +4,6 @@ import { shownPresets, type Entry, type Question } from "../../src/decisions/for
 /** An entry, with the selector as it is being typed. */
 export type EditedEntry = Entry & { selector?: string };
 
-/** Digits this close together are one number. */
-const SAME_NUMBER_MS = 1_000;
-
 export function pick(question: Question, entry: EditedEntry, index: number): EditedEntry {
   const { text, selector = "" } = entry;
   if (!question.multiSelect) return { text, picked: [index] };
@@ -28,28 +25,4 @@ export function selectorProblem(question: Question, { selector = "" }: EditedEnt
 /** The presets' indexes by their numbers, from 1. A multiple choice keeps the caller's numbers, which its context may cite. */
 export function numbering(question: Question): number[] {
   return question.multiSelect ? [...question.presets.keys()] : shownPresets(question).map(({ index }) => index);
-}
-
-export interface TypedNumber {
-  value: number;
-  at: number;
-  preset: number;
-  /** The entry before the number's first digit, and with the whole number. */
-  before: EditedEntry;
-  entry: EditedEntry;
-}
-
-/** Each digit picks at once. If the next one makes a longer number of the list, that takes the first one's place. */
-export function typeDigit(
-  question: Question,
-  entry: EditedEntry,
-  digit: number,
-  at: number,
-  last?: TypedNumber,
-): TypedNumber | undefined {
-  const numbers = numbering(question);
-  const goesOn = last?.entry === entry && at - last.at < SAME_NUMBER_MS && last.value * 10 + digit <= numbers.length;
-  const [value, before] = goesOn ? [last.value * 10 + digit, last.before] : [digit, entry];
-  const preset = numbers[value - 1];
-  return preset === undefined ? undefined : { value, at, preset, before, entry: pick(question, before, preset) };
 }

@@ -10,13 +10,19 @@ interface Props {
   question: Question;
   rich: RichQuestion | undefined;
   picked: number[];
+  /** Tab passes all the tick boxes at once, as it does radio buttons. */
+  isOneStop: boolean;
   onPick(this: void, index: number): void;
+  onClear(this: void): void;
 }
 
-export function PresetList({ name, question, rich, picked, onPick }: Props) {
-  const latestOnPick = useRef(onPick);
-  latestOnPick.current = onPick;
+const ARROWS: Record<string, number> = { ArrowUp: -1, ArrowLeft: -1, ArrowDown: 1, ArrowRight: 1 };
+
+export function PresetList({ name, question, rich, picked, isOneStop, onPick, onClear }: Props) {
+  const latest = useRef({ onPick, onClear });
+  latest.current = { onPick, onClear };
   const [focused, setFocused] = useState<number>();
+  const tabStop = isOneStop && question.multiSelect ? (focused ?? 0) : undefined;
 
   // Typing leaves `picked` as it is, so a long list is not drawn again for each key.
   const list = useMemo(() => {
@@ -28,12 +34,17 @@ export function PresetList({ name, question, rich, picked, onPick }: Props) {
           type={question.multiSelect ? "checkbox" : "radio"}
           name={name}
           data-preset={preset.index}
+          tabIndex={tabStop === undefined || tabStop === preset.index ? undefined : -1}
           checked={picked.includes(preset.index)}
+          onKeyDown={(event) => {
+            if (event.key === "Backspace" || event.key === "Delete") latest.current.onClear();
+            else if (question.multiSelect) moveByArrow(event);
+          }}
           onFocus={() => setFocused(preset.index)}
           onChange={() => {
             // Safari gives a clicked box no focus.
             setFocused(preset.index);
-            latestOnPick.current(preset.index);
+            latest.current.onPick(preset.index);
           }}
         />
         <span class="number" aria-hidden={!question.multiSelect}>
@@ -63,7 +74,7 @@ export function PresetList({ name, question, rich, picked, onPick }: Props) {
         )}
       </div>
     );
-  }, [name, question, rich, picked]);
+  }, [name, question, rich, picked, tabStop]);
 
   const first = rich && shownPresets(question).find(({ preview }) => preview);
   const previewed = first && (focused ?? picked[0] ?? first.index);
@@ -75,6 +86,15 @@ export function PresetList({ name, question, rich, picked, onPick }: Props) {
       )}
     </>
   );
+}
+
+/** Radio buttons do this by themselves. */
+function moveByArrow(event: KeyboardEvent & { currentTarget: HTMLInputElement }): void {
+  const by = ARROWS[event.key];
+  if (by === undefined || event.altKey || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  const boxes = [...(event.currentTarget.closest(".presets")?.querySelectorAll("input") ?? [])];
+  boxes[boxes.indexOf(event.currentTarget) + by]?.focus();
 }
 
 function Preview({ label, html }: { label: string; html: string | undefined }) {

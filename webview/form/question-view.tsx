@@ -21,37 +21,48 @@ interface Props {
 }
 
 export function QuestionView(props: Props) {
-  const { index, question, rich, entry, problem, onChange } = props;
+  const { index, question, rich, entry, problem, isCompact, onChange } = props;
   const problemId = `problem-${index}`;
+  const clear = () => onChange({ text: entry.text, picked: [] });
   return (
-    <fieldset class="question" data-question={index} aria-describedby={problem && problemId}>
-      <legend>
-        {question.header && <span class="header">{visible(question.header)}</span>}
-        <Words kind="text" text={question.text} html={rich?.text} />
-      </legend>
-      {question.multiSelect && <Selector {...props} />}
-      <PresetList
-        name={`question-${index}`}
-        question={question}
-        rich={rich}
-        picked={entry.picked}
-        onPick={(preset) => onChange(pick(question, entry, preset))}
-      />
-      {question.confirmText !== undefined && (
-        <p class="confirm">
-          To confirm, type <code>{question.confirmText}</code>
-        </p>
+    <>
+      {question.heading && (
+        <h2 class="questions-heading" dir="auto">
+          {visible(question.heading)}
+        </h2>
       )}
-      <div class="text-field">
-        <TextField {...props} />
-        {hasChoice(question, entry) && (
-          <button class="link clear" onClick={() => onChange({ text: entry.text, picked: [] })}>
-            Clear selection
-          </button>
+      <fieldset class="question" data-question={index} data-id={question.id} aria-describedby={problem && problemId}>
+        <legend>
+          {question.header && <span class="header">{visible(question.header)}</span>}
+          <Words kind="text" text={question.text} html={rich?.text} />
+        </legend>
+        {question.multiSelect && <Selector {...props} />}
+        <PresetList
+          name={`question-${index}`}
+          question={question}
+          rich={rich}
+          picked={entry.picked}
+          isOneStop={isCompact}
+          onClear={clear}
+          onPick={(preset) => onChange(pick(question, entry, preset))}
+        />
+        {question.confirmText !== undefined && (
+          <p class="confirm">
+            To confirm, type <code>{question.confirmText}</code>
+          </p>
         )}
-      </div>
-      <Problem id={problemId} text={problem} />
-    </fieldset>
+        <div class="text-field">
+          <TextField {...props} />
+          {hasChoice(question, entry) && (
+            // Among several questions, Tab must go on from the text to the next question.
+            <button class="link clear" title="Backspace on an option" tabIndex={isCompact ? -1 : 0} onClick={clear}>
+              Clear selection
+            </button>
+          )}
+        </div>
+        <Problem id={problemId} text={problem} />
+      </fieldset>
+    </>
   );
 }
 
