@@ -62,9 +62,11 @@ export function CommentEditor({ place, text, onText, onExtend, onDone, onRemove 
         <button class="link" onClick={onRemove}>
           Remove
         </button>
-        <span class="hint">Add a line</span>
-        <IconButton icon="up" label="Include the line above" onClick={() => onExtend(-1)} />
-        <IconButton icon="down" label="Include the line below" onClick={() => onExtend(1)} />
+        <span class="line-buttons">
+          <span class="hint">Add a line</span>
+          <IconButton icon="up" label="Include the line above" onClick={() => onExtend(-1)} />
+          <IconButton icon="down" label="Include the line below" onClick={() => onExtend(1)} />
+        </span>
       </div>
     </div>
   );

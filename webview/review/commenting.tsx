@@ -1,5 +1,6 @@
 import { createPortal } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { isBlankComment } from "../../src/decisions/answers/comments";
 import type { Comment } from "../../src/decisions/form";
 import { CommentCard, CommentEditor } from "./comment-box";
 import { spanning, type Lines, type Row, type Rows } from "./rows";
@@ -12,7 +13,15 @@ interface Props {
 }
 
 /** Puts the comments among the rows, and lets the person make them by mouse, touch or keyboard. */
-export function Commenting({ box, rows, comments, onComments }: Props) {
+export function Commenting({ box, rows, comments: saved, onComments: save }: Props) {
+  /** An open comment that has no text yet. It stays out of the draft, so it is never counted or left behind. */
+  const [blank, setBlank] = useState<{ at: number; comment: Comment }>();
+  const comments = blank ? saved.toSpliced(blank.at, 0, blank.comment) : saved;
+  const onComments = (list: Comment[]) => {
+    const comment = list.find(isBlankComment);
+    setBlank(comment && { at: list.indexOf(comment), comment });
+    save(list.filter((each) => !isBlankComment(each)));
+  };
   const [editing, setEditing] = useState<number>();
   /** The rows that a drag or Shift with an arrow has passed over. */
   const [sweep, setSweep] = useState<{ anchor: Row; head: Row }>();
@@ -22,7 +31,7 @@ export function Commenting({ box, rows, comments, onComments }: Props) {
 
   /** A comment that is left blank is dropped. */
   const settle = (list: Comment[], toEdit?: Comment) => {
-    const kept = list.filter((comment) => comment === toEdit || comment.text.trim() !== "");
+    const kept = list.filter((comment) => comment === toEdit || !isBlankComment(comment));
     setEditing(toEdit && kept.indexOf(toEdit));
     setSweep(undefined);
     onComments(kept);

@@ -1,5 +1,6 @@
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { plural, visible } from "../../src/base/visible-text";
+import { isBlankComment } from "../../src/decisions/answers/comments";
 import type { Comment } from "../../src/decisions/form";
 import type { ShownContext } from "../../src/protocol/page-messages";
 import "../diagrams/diagram-element";
@@ -7,6 +8,7 @@ import { send } from "../host";
 import { IconButton } from "../parts";
 import { useScrollMemory } from "../scroll-memory";
 import { Commenting } from "./commenting";
+import { placeAtTop, scrollToPlace, type ReadingPlace } from "./reading-place";
 import { Rows } from "./rows";
 
 interface Props {
@@ -27,8 +29,10 @@ const ROWS_IN_GROUP = 60;
 
 /** A context with its tools: the three ways to see it, and comments. */
 export function Review(props: Props) {
-  const { context, hasEditor, comments = [], onComments } = props;
-  const [view, setView] = useState<View>("formatted");
+  const { context, hasEditor, onComments } = props;
+  const comments = props.comments?.filter((comment) => !isBlankComment(comment)) ?? [];
+  const root = useRef<HTMLDivElement>(null);
+  const [{ view, place }, setShown] = useState<{ view: View; place?: ReadingPlace }>({ view: "formatted" });
   const [isFolded, setIsFolded] = useState(false);
   const visited = useRef(-1);
   const views: View[] = context.changes ? ["formatted", "source", "changes"] : ["formatted", "source"];
@@ -40,13 +44,18 @@ export function Review(props: Props) {
     next?.scrollIntoView({ block: "center" });
     next?.focus();
   };
+  const setView = (next: View) => {
+    const box = root.current?.querySelector(".context");
+    // What changed folds most lines away, and is read from its start.
+    setShown({ view: next, place: box && next !== "changes" ? placeAtTop(box) : undefined });
+  };
   const unfolding = (act: () => void) => () => {
     setIsFolded(false);
     queueMicrotask(act);
   };
 
   return (
-    <div class={`review ${isFolded ? "folded" : ""} ${context.source.length > HUGE_SOURCE ? "huge" : ""}`}>
+    <div ref={root} class={`review ${isFolded ? "folded" : ""} ${context.source.length > HUGE_SOURCE ? "huge" : ""}`}>
       <div class="tools">
         {views.map((each) => (
           <button class={`link view ${each}`} aria-pressed={each === view} onClick={unfolding(() => setView(each))}>
@@ -77,15 +86,26 @@ export function Review(props: Props) {
           )}
         </span>
       </div>
-      <ContextBox key={view} view={view} {...props} />
+      <ContextBox key={view} {...props} {...{ view, place, comments }} />
     </div>
   );
 }
 
-function ContextBox({ decisionKey, context, view, comments = [], onComments }: Props & { view: View }) {
+function ContextBox({
+  decisionKey,
+  context,
+  view,
+  place,
+  comments = [],
+  onComments,
+}: Props & { view: View; place?: ReadingPlace }) {
   const box = useScrollMemory(`${decisionKey} ${view}`);
   const [rows, setRows] = useState<Rows>();
   const { source, changes } = context;
+  useLayoutEffect(() => {
+    // By the next frame, the comments and diagrams above that place have their height.
+    if (place) requestAnimationFrame(() => box.ref.current && scrollToPlace(box.ref.current, place));
+  }, []);
   useLayoutEffect(() => {
     if (!box.ref.current || !onComments) return;
     const found = new Rows(box.ref.current, source);

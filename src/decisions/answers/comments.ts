@@ -7,6 +7,10 @@ type Place = Pick<SentComment, "file" | "line" | "end_line">;
 
 const LONGEST_QUOTE = 4_000;
 
+export function isBlankComment({ text }: Comment): boolean {
+  return text.trim() === "";
+}
+
 /** Why these comments cannot be sent, if they cannot. */
 export function commentsProblem(context: string | undefined, comments: Comment[]): string | undefined {
   const lines = context === undefined ? 0 : linesOf(context).length;

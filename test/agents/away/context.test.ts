@@ -49,3 +49,22 @@ test("a phone that cannot load the diagrams' code shows the source, and draws it
   await phone.press("Formatted");
   await phone.page.locator(".picture img").waitFor();
 });
+
+test("on a narrow phone, no button of a comment breaks its word", async () => {
+  const phone = await phoneWithQuestion("1. Plan\n   - A nested step", { viewport: { width: 360, height: 700 } });
+  await phone.choose("Go?");
+  const brokenButtons = () =>
+    phone.page.locator(".comment-bar :is(.link, vscode-button)").evaluateAll((buttons) =>
+      buttons.flatMap((button) => {
+        const range = document.createRange();
+        range.selectNodeContents(button);
+        return range.getClientRects().length > 1 ? [button.textContent] : [];
+      }),
+    );
+  await phone.page.getByRole("button", { name: "Comment on line 2" }).tap();
+  await phone.page.locator(".comment textarea").fill("Why?");
+  await phone.keepPicture("comment");
+  expect(await brokenButtons()).toEqual([]);
+  await phone.press("Done");
+  expect(await brokenButtons()).toEqual([]);
+});
