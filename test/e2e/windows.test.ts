@@ -75,6 +75,7 @@ test("with three projects, of which one is closed, every blocked call is answere
   await window.input.fill("typed in the third");
   await pressOnRow(window.row("For third?"), "Delete This Record");
   await window.page.locator(".monaco-dialog-box").getByRole("button", { name: "Delete" }).click();
+  await window.input.fill("For");
   await window.row("For second?").waitFor();
   expect(await window.row("For third?").count()).toBe(0);
   await window.page.keyboard.press("Escape");

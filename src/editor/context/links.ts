@@ -5,11 +5,18 @@ import { oneLine } from "../../base/visible-text";
 import { columnBesidePanel } from "../columns";
 import { linkTarget } from "../../page/context/link-target";
 
+declare module "vscode" {
+  namespace env {
+    /** The editor also takes a string, and opens it as written. A `Uri` would decode escapes such as `%2F` for good. */
+    function openExternal(target: string): Thenable<boolean>;
+  }
+}
+
 /** Opens a link from a context. A relative path is looked for from the caller's folder, then the workspace's. */
 export async function openLink(href: string, callerFolder: string): Promise<unknown> {
   const target = linkTarget(href);
   if (!target) return;
-  if (target.kind === "web") return vscode.env.openExternal(vscode.Uri.parse(target.url));
+  if (target.kind === "web") return vscode.env.openExternal(target.url);
 
   const folders = [callerFolder, ...(vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath)];
   for (const path of readingsOf(target.path).flatMap((each) => folders.map((folder) => resolve(folder, each)))) {

@@ -37,13 +37,13 @@ const SHELF_LOOKS = {
 } as const;
 const DELETE = { iconPath: new vscode.ThemeIcon("trash"), tooltip: "Delete This Record" };
 
-export async function showHistory(parts: HistoryParts, shelf: Shelf = "history"): Promise<void> {
+export async function showHistory(parts: HistoryParts, shelf: Shelf = "history", search = ""): Promise<void> {
   const picker = vscode.window.createQuickPick<Row>();
   const exportButton = { iconPath: new vscode.ThemeIcon("export"), tooltip: "Export as JSON Lines" };
   const clearButton = { iconPath: new vscode.ThemeIcon("clear-all"), tooltip: "Clear History" };
   const { title, other, otherIcon } = SHELF_LOOKS[shelf];
   const otherButton = { iconPath: new vscode.ThemeIcon(otherIcon), tooltip: `Show ${SHELF_LOOKS[other].title}` };
-  Object.assign(picker, { title, busy: true, buttons: [otherButton, exportButton, clearButton] });
+  Object.assign(picker, { title, value: search, busy: true, buttons: [otherButton, exportButton, clearButton] });
   picker.placeholder = "Search questions, answers, notes, contexts, agents, projects, ids and digests";
 
   const rows: Row[] = [];
@@ -60,14 +60,16 @@ export async function showHistory(parts: HistoryParts, shelf: Shelf = "history")
     if (past) reportFailure(parts.views.showRecord({ ...past, draft: BLANK_DRAFT, isWaitedFor: false }));
   });
   picker.onDidTriggerButton((button) => {
+    const { value } = picker;
     picker.hide();
-    if (button === otherButton) reportFailure(showHistory(parts, other));
+    if (button === otherButton) reportFailure(showHistory(parts, other, value));
     else
       void vscode.commands.executeCommand(button === exportButton ? "askUser.exportHistory" : "askUser.clearHistory");
   });
   picker.onDidTriggerItemButton(({ item }) => {
+    const { value } = picker;
     picker.hide();
-    reportFailure(deleteRecord(item.past, parts).then(() => showHistory(parts, shelf)));
+    reportFailure(deleteRecord(item.past, parts).then(() => showHistory(parts, shelf, value)));
   });
   picker.onDidHide(() => {
     isHidden = true;
@@ -94,7 +96,7 @@ function rowFor(past: Past): Row {
     isReplied(decision) && [decision.device, decision.comments.map(({ text }) => text)],
   ];
   const content = form.kind === "approval" ? approvalMarkdown(form.approval) : form.context;
-  const texts = [questionsOf(form).map(({ text }) => text), outcomeOf(decision), given, content];
+  const texts = [questionsOf(form).map(({ heading, text }) => [heading, text]), outcomeOf(decision), given, content];
   const facts = [whoExactly(decision), project.name, statusWord(decision), id, scopeDigest];
   return {
     past,
