@@ -65,6 +65,7 @@ function Answered({ question, answer, detailed }: AnsweredProps) {
   const sent = answer && [answer.answer].flat().join("\n");
   return (
     <div class="answered">
+      {question.heading && <h2 class="questions-heading">{visible(question.heading)}</h2>}
       <h2 class="text">{visible(question.text)}</h2>
       {detailed && question.presets.length > 0 && (
         <ol class="offered">

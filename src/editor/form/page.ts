@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import type { FromPage, ToPage } from "../../protocol/page-messages";
+import { resourceRoots } from "./page-html";
 import { runPage } from "./webview";
 
 const ICON_AFTER_MS = 700;
