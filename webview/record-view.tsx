@@ -4,7 +4,7 @@ import type { RecordScreen } from "../src/protocol/page-messages";
 import { ApprovalRecord } from "./card/approval-record";
 import { send } from "./host";
 import { NotSentList } from "./not-sent";
-import { Header, Icon, Problem, Sending, ShowTerminal } from "./parts";
+import { Header, Icon, Problem, Sending } from "./parts";
 import { Reply } from "./reply-view";
 import { Review } from "./review/review";
 
@@ -18,11 +18,10 @@ const DISMISSED_BY = { later: "Later", closed: "tab closed", chat: "Answer in ch
 /** A final decision: what was just sent, or an entry of the history. */
 export function RecordView({ screen, problem }: Props) {
   const { decision, detailed } = screen;
-  const isTurn = decision.status === "notice";
   const isByPerson = !wasTakenAway(decision);
   return (
     <div class="screen record start" tabIndex={-1}>
-      <Header heading={screen}>{isTurn && screen.hasTerminal && <ShowTerminal />}</Header>
+      <Header heading={screen} />
       <div class={`notice ${isByPerson ? "info" : "warning"}`}>
         <Icon name={isByPerson ? "check" : "warning"} />
         <span class="outcome">{visible(outcomeOf(decision))}</span>
@@ -33,7 +32,7 @@ export function RecordView({ screen, problem }: Props) {
       {decision.form.kind === "approval" ? (
         <ApprovalRecord approval={decision.form.approval} {...screen} />
       ) : (
-        !isTurn && <Reply {...screen} />
+        <Reply {...screen} />
       )}
       {screen.canTakeBack && (
         <div class="actions">
@@ -46,14 +45,13 @@ export function RecordView({ screen, problem }: Props) {
           </vscode-button>
         </div>
       )}
-      {detailed && !isTurn && <Facts decision={decision} />}
+      {detailed && <Facts decision={decision} />}
       {screen.context && <Review decisionKey={screen.key} context={screen.context} hasEditor={screen.hasEditor} />}
     </div>
   );
 }
 
 function outcomeOf(decision: FinalDecision): string {
-  if (decision.status === "notice") return "Finished its turn.";
   if (decision.status === "superseded") return `Superseded. ${describeEnding(decision)}`;
   // A prompt that was allowed in its terminal ends here too, so "Cancelled" would mislead.
   if (decision.status === "cancelled" && decision.fromHook) return describeEnding(decision);

@@ -1,6 +1,7 @@
 // The hook events and outputs that Claude Code defined, and that Codex has taken over.
 import * as z from "zod";
 import type { HookEvent, Prompt, Verdict } from "../bridge/hooks/adapter";
+import type { AgentEvent } from "../sessions/report";
 
 export const commonFields = z.looseObject({
   hook_event_name: z.string(),
@@ -8,6 +9,7 @@ export const commonFields = z.looseObject({
   cwd: z.string(),
   transcript_path: z.string().nullish(),
   last_assistant_message: z.string().nullish(),
+  prompt: z.string().nullish(),
 });
 
 /** `promptOf` is called only for a permission request. */
@@ -17,13 +19,15 @@ export async function decodeEvent(
     session_id: session,
     cwd: folder,
     last_assistant_message: last,
+    prompt: typed,
   }: z.infer<typeof commonFields>,
   promptOf: () => Promise<Prompt | undefined>,
 ): Promise<HookEvent | undefined> {
-  if (name === "UserPromptSubmit") return { type: "resumed", session, folder };
-  if (name === "Stop") return { type: "finished", session, folder, message: last ?? "" };
+  const report = (event: AgentEvent): HookEvent => ({ type: "report", session, folder, report: { event } });
+  if (name === "UserPromptSubmit") return report({ type: "prompted", text: typed ?? "" });
+  if (name === "Stop") return report({ type: "finished", text: last ?? "" });
   const prompt = name === "PermissionRequest" ? await promptOf() : undefined;
-  return prompt && { type: "prompt", session, folder, prompt };
+  return prompt && { type: "prompt", session, folder, prompt, isListed: true };
 }
 
 /** These are set when a subagent asks. */

@@ -8,6 +8,8 @@ export interface Caller {
   folder: string;
   /** The agent's own name for its conversation, or the name that a script chose. */
   conversation?: string;
+  /** The title of its session, when it asked. */
+  title?: string;
   /** It chose its own name, and so comes back under that name and no other. */
   named?: boolean;
   /** The bridge's process, which tells whether the caller is gone. */

@@ -14,11 +14,11 @@ import {
 import { notSentFrom, type NotSent, type Subject } from "./not-sent";
 import { refuseUnsaved, type Store } from "./store";
 
-const CHANGED_ELSEWHERE = "The draft was changed on another screen.";
+export const CHANGED_ELSEWHERE = "The draft was changed on another screen.";
 const ANSWERED_ELSEWHERE = "The question was answered with another text.";
 
 /** Whether a writer has seen the draft as it is now. If not, its text must not take the draft's place. */
-function hasSeen({ revision, base }: Partial<Edit>, { revision: stored }: Draft): boolean {
+export function hasSeen({ revision, base }: Partial<Edit>, { revision: stored }: Partial<Draft>): boolean {
   return stored !== undefined && (stored.writer === revision?.writer || isSameRevision(stored, base));
 }
 
@@ -58,11 +58,11 @@ export class Drafts {
   write(subject: Subject, edit: Edit): Promise<void> {
     const { entries, comments, revision } = edit;
     const typed = { entries, comments, revision, images: [] };
-    if (!("form" in subject)) return this.#keep(subject, typed, "The question is no longer there.");
-    if (isReplied(subject)) return this.#keep(subject, typed, ANSWERED_ELSEWHERE, draftFrom(subject.form, subject));
-    if (!isOpen(subject)) return this.#keep(subject, typed, whyEnded(subject));
+    if (!("form" in subject)) return this.keep(subject, typed, "The question is no longer there.");
+    if (isReplied(subject)) return this.keep(subject, typed, ANSWERED_ELSEWHERE, draftFrom(subject.form, subject));
+    if (!isOpen(subject)) return this.keep(subject, typed, whyEnded(subject));
     const draft = this.of(subject.key);
-    if (draft.revision && !hasSeen(edit, draft)) return this.#keep(subject, typed, CHANGED_ELSEWHERE, draft);
+    if (draft.revision && !hasSeen(edit, draft)) return this.keep(subject, typed, CHANGED_ELSEWHERE, draft);
     const isOutdated = draft.revision?.writer === revision.writer && draft.revision.count > revision.count;
     return isOutdated ? Promise.resolve() : this.replace(subject, { ...typed, images: draft.images });
   }
@@ -71,13 +71,13 @@ export class Drafts {
   async keepLeftOut(replied: RepliedDecision, sent: Typed & Partial<Edit>): Promise<void> {
     const [draft, kept] = [this.of(replied.key), draftFrom(replied.form, replied)];
     if (replied.fromHook && isAllowed(replied))
-      await this.#keep(replied, { ...sent, images: [] }, "An allow carries no text to this agent.");
-    if (!hasSeen(sent, draft)) await this.#keep(replied, { ...draft, images: [] }, ANSWERED_ELSEWHERE, kept);
+      await this.keep(replied, { ...sent, images: [] }, "An allow carries no text to this agent.");
+    if (!hasSeen(sent, draft)) await this.keep(replied, { ...draft, images: [] }, ANSWERED_ELSEWHERE, kept);
   }
 
   /** For just before any other ending is saved, which deletes the draft. */
   async keepAll(ended: Decision): Promise<void> {
-    if (!isOpen(ended) && !isReplied(ended)) await this.#keep(ended, this.of(ended.key), whyEnded(ended));
+    if (!isOpen(ended) && !isReplied(ended)) await this.keep(ended, this.of(ended.key), whyEnded(ended));
   }
 
   forget(key: string): void {
@@ -92,7 +92,7 @@ export class Drafts {
     this.onChange();
   }
 
-  async #keep(subject: Subject, lost: Draft, why: string, kept?: Draft): Promise<void> {
+  async keep(subject: Subject, lost: Draft, why: string, kept?: Draft): Promise<void> {
     const entry = notSentFrom(subject, lost, { why, kept, keptAt: this.parts.now() });
     const id = nameFor(subject.key, lost.revision?.writer ?? "").slice(0, 24);
     const earlier = this.#notSent.get(id);

@@ -3,7 +3,7 @@ import { draftFrom, replyFrom } from "./answers/replies";
 import { BLANK_DRAFT, hasSecret, type Draft, type Edit, type Entry, type Image } from "./form";
 import { LiveDecisions, unknownDecision } from "./live-decisions";
 import { checkRoom, findRepeated, newDecision, wasLeftTo, type Request } from "./identity";
-import { advance, awaitsChat, canTakeBack, describeEnding, isOpen } from "./lifecycle";
+import { awaitsChat, canTakeBack, describeEnding, isOpen } from "./lifecycle";
 import type { Caller, Decision, Dismissal, Ending, OpenDecision, Reply } from "./lifecycle";
 import { LIMITS } from "./limits";
 import type { NotSent, Subject } from "./not-sent";
@@ -12,8 +12,6 @@ import { refuseUnsaved, type Store, type Stored } from "./store";
 import type { Call } from "./waiters";
 
 const DISCARDED: Ending = { status: "cancelled", reason: "The user discarded it.", isDiscarded: true };
-
-const NOTICE_LIFE_MS = 24 * 3_600_000;
 
 type Extras = Partial<Edit> & { device?: string };
 
@@ -181,25 +179,6 @@ export class Inbox {
     });
   }
 
-  /** Tells of a finished turn. A caller has one notice at a time. */
-  notify(caller: Caller, request: Request): Promise<void> {
-    return this.#inTurn(async () => {
-      await this.#clearNotices(caller);
-      const now = this.parts.now();
-      const notice = advance(
-        newDecision(caller, request, undefined, now),
-        { type: "end", ending: { status: "notice" } },
-        now,
-      );
-      await this.parts.store.save(notice).catch(refuseUnsaved);
-      this.#decisions.publish(notice);
-    });
-  }
-
-  wentOn(caller: Caller): Promise<void> {
-    return this.#inTurn(() => this.#clearNotices(caller));
-  }
-
   // What the person can do. Each rejects with a message for them.
 
   submit(key: string, entries: Entry[], extras: Extras = {}): Promise<Decision> {
@@ -261,6 +240,11 @@ export class Inbox {
     );
   }
 
+  /** Keeps in Not sent what was typed for something other than a decision. */
+  keep(subject: Exclude<Subject, Decision>, lost: Draft, why: string): Promise<void> {
+    return this.#inTurn(() => this.#decisions.drafts.keep(subject, lost, why));
+  }
+
   letGo(id: string, count?: number): Promise<void> {
     return this.#inTurn(() => this.#decisions.drafts.letGo(id, count));
   }
@@ -314,8 +298,6 @@ export class Inbox {
     );
     const decision = newDecision(caller, request, old, this.parts.now());
     await (old && isOpen(old) ? this.#decisions.addInPlaceOf(old, decision) : this.#decisions.add(decision));
-    // The question is saved, so its call must not fail over a notice that stays.
-    await this.#clearNotices(caller).catch(() => {});
     return decision;
   }
 
@@ -326,14 +308,6 @@ export class Inbox {
       if (replaced && isOpen(replaced)) await this.#decisions.endForCaller(replaced, { status: "superseded", by: id });
     }
     this.#decisions.changed.emit();
-  }
-
-  /** The caller's own, and any so old that its agent is not coming back. */
-  async #clearNotices({ id }: Caller): Promise<void> {
-    for (const each of this.all().filter(({ status }) => status === "notice")) {
-      const isStale = this.parts.now() - each.createdAt > NOTICE_LIFE_MS;
-      if (each.caller.id === id || isStale) await this.#decisions.apply(each, { type: "archive" });
-    }
   }
 }
 

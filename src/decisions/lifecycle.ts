@@ -42,11 +42,7 @@ export interface Enclosed {
 export type Reply = Enclosed & ({ status: "answered"; answers: Answer[] } | { status: "declined"; note?: string });
 
 export type Ending =
-  | Reply
-  | { status: "superseded"; by: string }
-  | { status: "cancelled"; reason: string; isDiscarded?: boolean }
-  /** A finished turn. It asks nothing, so it has ended from the start, and stays on the desk until it is read. */
-  | { status: "notice" };
+  Reply | { status: "superseded"; by: string } | { status: "cancelled"; reason: string; isDiscarded?: boolean };
 
 interface Ended {
   endedAt: number;
@@ -70,6 +66,8 @@ export type DecisionEvent =
   | { type: "adopt"; caller: Caller }
   | { type: "collect"; calls: string[] }
   | { type: "archive" };
+
+export const FIRST_REVISION = 1;
 
 export function isOpenStatus(status: unknown): boolean {
   return status === "pending" || status === "dismissed";
@@ -106,8 +104,8 @@ export function canTakeBack(decision: Decision): decision is RepliedDecision {
 }
 
 /** There are hundreds of these a day, so history keeps them apart. */
-export function isRoutine({ status, form, fromHook }: Decision): boolean {
-  return status === "notice" || (form.kind === "approval" && fromHook === true);
+export function isRoutine({ form, fromHook }: Decision): boolean {
+  return form.kind === "approval" && fromHook === true;
 }
 
 export function isCollectedBy(decision: Decision, callId: string): boolean {
@@ -197,8 +195,6 @@ export function describeEnding(decision: Ending): string {
       return "It was answered.";
     case "declined":
       return "It was declined.";
-    case "notice":
-      return "The agent has finished its turn.";
     case "superseded":
       return "The agent replaced it with a new question.";
     case "cancelled":

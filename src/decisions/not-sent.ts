@@ -14,7 +14,7 @@ export interface NotSent {
   id: string;
   /** How many changes that writer had made. */
   count: number;
-  /** The key of the decision. */
+  /** The key of the decision or session. */
   key: string;
   question: string;
   asker: string;
@@ -29,8 +29,8 @@ export interface NotSent {
   staysAtDesk?: boolean;
 }
 
-/** A decision that has left history is known only by what the page says of it. */
-export type Subject = Decision | { key: string; title: string };
+/** What the text was for: a decision, or else a session or a decision that has left history. */
+export type Subject = Decision | { key: string; title: string; asker?: string; context?: string };
 
 /** What `lost` has that `kept` does not, if it has anything. */
 export function notSentFrom(
@@ -49,11 +49,11 @@ export function notSentFrom(
     count: lost.revision?.count ?? 0,
     key: subject.key,
     question: oneLine("form" in subject ? titleOf(subject.form) : subject.title, 200),
-    asker: decision ? whoAsks(decision) : "",
+    asker: "form" in subject ? whoAsks(subject) : (subject.asker ?? ""),
     why,
     keptAt,
     texts,
-    comments: sentComments(decision && contextOf(decision.form), comments),
+    comments: sentComments("form" in subject ? contextOf(subject.form) : subject.context, comments),
     images: lost.images,
     staysAtDesk: (decision && hasSecret(decision.form)) || undefined,
   };

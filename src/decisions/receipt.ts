@@ -22,7 +22,7 @@ export function receiptOf(decision: Decision): Receipt {
     ok: true,
     decision_id: id,
     scope_digest: scopeDigest,
-    status: status === "notice" ? "cancelled" : status,
+    status,
     ...outcomeOf(decision),
   };
 }
@@ -39,8 +39,6 @@ function outcomeOf(decision: Decision): Partial<Receipt> {
         ...enclosedIn(decision),
         hint: HINTS.declined,
       };
-    case "notice":
-      return { hint: HINTS.cancelled };
     case "superseded":
       return { superseded_by: decision.by, hint: HINTS.superseded };
     case "cancelled":

@@ -40,7 +40,7 @@ export function createWindowClient(
         .filter(({ scheme }) => scheme === "file")
         .map(({ fsPath }) => realPathOf(fsPath)),
       isFocused: window.state.focused,
-      showsNotices: settings.finishedTurns,
+      listsFinished: settings.finishedTurns,
       runsJobs: parts.runsJobs(),
     }),
   });

@@ -1,19 +1,17 @@
 import * as z from "zod";
 import { withTimeLimit } from "../base/time-limit";
-import { oneLine } from "../base/visible-text";
 import { requestFor } from "../decisions/identity";
 import type { Inbox } from "../decisions/inbox";
 import type { Caller } from "../decisions/lifecycle";
-import { LIMITS } from "../decisions/limits";
 import { receiptOf } from "../decisions/receipt";
 import type { Inboxes } from "../protocol/decision-calls";
 import { SETTLED, type HookCall } from "../protocol/hook-calls";
 import type { ToolCall, ToolResult } from "../protocol/mcp";
 import { formSchema } from "../storage/form-schema";
+import type { Pause } from "./pause";
 
-const prompt = z.object({ id: z.string(), form: formSchema });
+const prompt = z.object({ id: z.string(), form: formSchema, isWithheld: z.boolean() });
 const settled = z.object({ id: z.string(), why: z.enum(["terminal", "interrupted", "died", "moved"]) });
-const notice = z.object({ message: z.string() });
 
 const JUST_ANSWERED_MS = 60_000;
 /** How far back a plan's earlier version is looked for. */
@@ -24,18 +22,15 @@ export class HookService {
   /** The conversations whose last prompt the person has just answered in the editor. */
   readonly #justAnswered = new Map<string, NodeJS.Timeout>();
 
-  async serve(
-    name: HookCall,
-    call: ToolCall,
-    inboxes: Inboxes,
-    showsNotices: () => boolean | undefined,
-  ): Promise<ToolResult> {
+  constructor(private readonly pause: Pause) {}
+
+  async serve(name: HookCall, call: ToolCall, inboxes: Inboxes): Promise<ToolResult> {
     const { caller, args } = call;
     switch (name) {
       case "hook_presence":
         return { ok: true, isJustAnswered: this.#justAnswered.has(caller.id) };
       case "hook_prompt": {
-        const receipt = await servePrompt(inboxes, call);
+        const receipt = await servePrompt(inboxes, call, this.pause);
         this.#noteAnswered(caller, receipt.status === "answered" || receipt.status === "declined");
         return receipt;
       }
@@ -46,13 +41,6 @@ export class HookService {
         if (fromHook) await inbox.cancel(key, SETTLED[why]);
         return { ok: true };
       }
-      case "hook_notice":
-        await clearNotice(inboxes, caller);
-        if (showsNotices()) await (await inboxes.for({})).notify(caller, noticeOf(notice.parse(args).message));
-        return { ok: true };
-      case "hook_went_on":
-        await clearNotice(inboxes, caller);
-        return { ok: true };
     }
   }
 
@@ -65,16 +53,25 @@ export class HookService {
 }
 
 /** Opens a hook's prompt, or rejoins it, and waits. Its id is new for each run of the hook, so no answer serves twice. */
-async function servePrompt(inboxes: Inboxes, call: ToolCall) {
-  const { id, form } = prompt.parse(call.args);
+async function servePrompt(inboxes: Inboxes, call: ToolCall, pause: Pause) {
+  const { id, form, isWithheld } = prompt.parse(call.args);
   const inbox = await inboxes.for({ id });
+  // During a pause nothing shows the prompt here, so one that its terminal does not show either must go back there.
+  const mustGoBack = () => isWithheld && pause.until !== 0;
   const open = async () => {
     const supersedes = form.kind === "plan" ? await revisedPlan(inbox, call.caller) : undefined;
     return inbox.ask(call.caller, { ...requestFor(form, { id, supersedes }), fromHook: true });
   };
-  const decision = (await inbox.lookUp(call.caller, id)) ?? (await open());
+  const known = await inbox.lookUp(call.caller, id);
+  if (!known && mustGoBack()) return { ok: true, status: "cancelled" };
+  const decision = known ?? (await open());
   call.accepted({ ...receiptOf(decision), status: "pending" });
-  return withTimeLimit(call.waitSeconds, (timeUp) => inbox.wait(decision, call, timeUp));
+  // If that cannot be saved, the prompt stays listed, and can still be answered.
+  const followPause = () => void (mustGoBack() && inbox.cancel(decision.key, SETTLED.moved).catch(() => {}));
+  const subscription = pause.onChange(followPause);
+  const receipt = withTimeLimit(call.waitSeconds, (timeUp) => inbox.wait(decision, call, timeUp));
+  followPause();
+  return receipt.finally(() => subscription.dispose());
 }
 
 /** The id of the conversation's last plan, unless that was approved: a plan that follows an approved one is new. */
@@ -84,17 +81,4 @@ async function revisedPlan(inbox: Inbox, { id }: Caller): Promise<string | undef
     ({ caller, form, fromHook }) => caller.id === id && form.kind === "plan" && fromHook === true,
   );
   return last?.status === "answered" ? undefined : last?.id;
-}
-
-async function clearNotice(inboxes: Inboxes, caller: Caller): Promise<void> {
-  const hasNotice = (inbox: Inbox) =>
-    inbox.all().some((each) => each.status === "notice" && each.caller.id === caller.id);
-  for (const inbox of inboxes.all().filter(hasNotice)) await inbox.wentOn(caller);
-}
-
-function noticeOf(message: string) {
-  const context = message.slice(0, LIMITS.context).trim() || undefined;
-  const text = context === undefined ? "Finished" : `Finished: ${oneLine(context.replace(/\*\*|`|^#+ /gm, ""), 200)}`;
-  const questions = [{ id: "q1", text, presets: [], multiSelect: false, allowCustom: false }];
-  return requestFor({ kind: "question", questions, listed: false, context });
 }

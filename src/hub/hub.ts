@@ -5,8 +5,10 @@ import type { Log } from "../base/log";
 import { LIMITS } from "../decisions/limits";
 import { Channel, type Handlers } from "../protocol/channel";
 import { CLIENT_METHODS, HUB_METHODS, type ChannelToClient, type HubMethods } from "../protocol/hub-messages";
+import { Pause } from "./pause";
 import { Projects } from "./projects";
 import { Provider } from "./provider";
+import { Sessions } from "./sessions/sessions";
 import { removeSocket } from "./socket";
 import type { Term, Terms } from "./terms";
 import { serveWindow } from "./window-service";
@@ -28,10 +30,12 @@ export interface HubParts {
 /** An image, in base64, is the largest that any message holds. */
 const MAX_MESSAGE_BYTES = LIMITS.imageBytes * 2;
 
-/** The one writer of every project's decisions, for as long as its term lasts. It serves all bridges and windows. */
+/** The one writer of every project's records, for as long as its term lasts. It serves all bridges, links and windows. */
 export class Hub {
   readonly windows: Windows;
   readonly projects: Projects;
+  readonly sessions: Sessions;
+  readonly pause: Pause;
   readonly #provider: Provider;
   readonly #sockets = new Set<Socket>();
   readonly #closing = new AbortController();
@@ -42,14 +46,11 @@ export class Hub {
     private readonly term: Term,
   ) {
     this.windows = new Windows(parts);
-    this.projects = new Projects({
-      ...parts,
-      closing: this.#closing.signal,
-      assertLeader: this.#assertLeader,
-      resign: this.#resign,
-      warn: (message) => this.windows.warn(message),
-    });
-    this.#provider = new Provider(this.projects, this.windows);
+    const shared = { ...parts, closing: this.#closing.signal, assertLeader: this.#assertLeader };
+    this.projects = new Projects({ ...shared, resign: this.#resign, warn: (message) => this.windows.warn(message) });
+    this.sessions = new Sessions({ ...shared, projects: this.projects, windows: this.windows });
+    this.pause = new Pause(parts.terms);
+    this.#provider = new Provider(this);
     server.on("connection", (socket) => this.#accept(socket));
   }
 
@@ -81,16 +82,23 @@ export class Hub {
   #accept(socket: Socket): void {
     this.#sockets.add(socket.on("close", () => this.#sockets.delete(socket)));
     const challenge = randomUUID();
+    const checkProof = () =>
+      rm(this.parts.terms.proofFile(challenge)).catch(() => {
+        throw new Error("Only an editor window or an agent's link may join.");
+      });
     const handlers: Handlers<HubMethods> = {
       ping: () => {},
       // A replaced hub may know less than its successor, so it must not reply, not even that a decision is still open.
       call: (call, context) => this.#provider.serve(call, context).finally(this.#assertLeader),
       listWindows: () => this.windows.summaries(),
       challenge: () => challenge,
+      link: async (id) => {
+        await checkProof();
+        handlers.steer = (callers) => this.sessions.links.set({ id, callers, channel });
+        handlers.listSessions = (client) => this.sessions.ofClient(client);
+      },
       join: async (joining) => {
-        await rm(this.parts.terms.proofFile(challenge)).catch(() => {
-          throw new Error("Only an editor window may join.");
-        });
+        await checkProof();
         const { service, isRestored } = await serveWindow(this, channel, joining);
         Object.assign(handlers, service);
         return isRestored;

@@ -9,7 +9,10 @@ import { isOpen, isReplied } from "../decisions/lifecycle";
 import { Refusal } from "../decisions/refusal";
 import type { Stored } from "../decisions/store";
 import type { ProjectInfo } from "../protocol/hub-messages";
+import { SessionBook } from "../sessions/session-book";
 import { Journal } from "../storage/journal";
+import { reportOfNotice } from "../storage/migrations";
+import { SessionFolder } from "../storage/session-folder";
 import { workspaceIdOf, writeLabel, type WorkspaceLabel } from "../storage/workspaces";
 import type { Terms } from "./terms";
 
@@ -36,11 +39,12 @@ export function ownerOf(path: string): string | undefined {
   }
 }
 
-/** One project in the hub: its journal and its inbox. It is the same whether or not a window has it open. */
+/** One project in the hub: its journal, its inbox and its sessions. It is the same whether or not a window has it open. */
 export class HostedProject {
   readonly workspace: string;
   readonly journal: Journal;
   readonly inbox: Inbox;
+  readonly sessions: SessionBook;
   readonly images: Journal["images"];
   info: ProjectInfo;
   folders: string[];
@@ -58,9 +62,11 @@ export class HostedProject {
     this.workspace = workspaceIdOf(path);
     this.info = { ...label, workspace: this.workspace, path };
     this.folders = folders;
-    this.journal = new Journal(path, { assertOwner: this.#assertOwner, warn: parts.warn });
+    const hooks = { assertOwner: this.#assertOwner, warn: parts.warn };
+    this.journal = new Journal(path, hooks);
     this.images = this.journal.images;
     this.inbox = new Inbox({ store: this.journal, now: Date.now, isGone: (caller) => fateOf(caller) === "gone" });
+    this.sessions = new SessionBook({ store: new SessionFolder(path, hooks), inbox: this.inbox, now: Date.now });
   }
 
   /** Resolves with the inbox once it holds all that is stored. */
@@ -97,9 +103,10 @@ export class HostedProject {
   /** Keeps the open decisions, and the replies that nobody has collected. */
   async clearHistory(): Promise<void> {
     const inbox = await this.loaded();
-    const over = inbox.all().filter((each) => !isOpen(each) && !isReplied(each) && each.status !== "notice");
+    const over = inbox.all().filter((each) => !isOpen(each) && !isReplied(each));
     for (const { key } of over) await inbox.archive(key);
     await this.journal.clearHistory();
+    await this.sessions.clear();
   }
 
   async #load(): Promise<Inbox> {
@@ -109,10 +116,21 @@ export class HostedProject {
       await replaceFile(join(this.path, "owner"), terms.machine, { durable: false, guard: assertLeader });
     }
     await this.inbox.load();
+    await this.sessions.load();
+    await this.#migrateNotices();
     this.isLoaded = true;
     // A journal of format 1 has no label.
     if (!this.info.name) this.info = { ...this.info, name: basename(this.inbox.all()[0]?.caller.folder ?? "") };
     return this.inbox;
+  }
+
+  async #migrateNotices(): Promise<void> {
+    for (const decision of this.inbox.all()) {
+      const report = reportOfNotice(decision);
+      if (!report) continue;
+      await this.sessions.report(decision.key, report);
+      await this.inbox.archive(decision.key);
+    }
   }
 
   #loadFailed(error: unknown): never {

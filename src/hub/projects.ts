@@ -1,10 +1,12 @@
 import { basename, join } from "node:path";
 import { nameFor } from "../base/digest";
+import { Emitter } from "../base/emitter";
 import { unlessItFails } from "../base/errors";
 import { fateOf } from "../base/processes";
 import { LocalDesk } from "../decisions/desk/local-desk";
 import { isOpen, type Caller, type Decision } from "../decisions/lifecycle";
 import type { WindowState } from "../protocol/hub-messages";
+import type { SessionBook } from "../sessions/session-book";
 import { hasAnythingToList, journalPath, readLabel, workspacePaths, type WorkspaceLabel } from "../storage/workspaces";
 import { cancelAbandoned } from "./abandoned";
 import { HostedProject, ownerOf, type ProjectParts } from "./project";
@@ -24,6 +26,8 @@ const LOG_AFTER_MS = 100;
 export class Projects {
   readonly desk = new LocalDesk((caller) => fateOf(caller) === "running");
   readonly #byPath = new Map<string, HostedProject>();
+  readonly #sessionChanged = new Emitter<{ book: SessionBook; key: string }>();
+  readonly onSessionChange = this.#sessionChanged.subscribe;
   readonly #scans = new Map<string, Promise<unknown>>();
 
   constructor(private readonly parts: ProjectsParts) {
@@ -79,6 +83,7 @@ export class Projects {
     const project = new HostedProject(this.parts, path, label);
     this.#byPath.set(path, project);
     this.desk.add(project);
+    project.sessions.onChange((key) => this.#sessionChanged.emit({ book: project.sessions, key }));
     cancelAbandoned(project.inbox, this.parts.closing);
     return project;
   }

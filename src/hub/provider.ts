@@ -10,40 +10,40 @@ import type { HubMethods, Origin } from "../protocol/hub-messages";
 import { resultOf, type ToolCall, type ToolResult } from "../protocol/mcp";
 import { relayCodexCall } from "./codex-relay";
 import { HookService } from "./hook-service";
+import type { HubState } from "./hub-state";
 import type { HostedProject } from "./project";
-import type { Projects } from "./projects";
 import { candidatesFor, route } from "./routing";
-import type { Windows } from "./windows";
 
 /** Serves the calls that bridges forward, from whichever project has the caller's decision. */
 export class Provider {
-  readonly #hooks = new HookService();
+  readonly #hooks: HookService;
 
-  constructor(
-    private readonly projects: Projects,
-    private readonly windows: Windows,
-  ) {}
+  constructor(private readonly hub: HubState) {
+    this.#hooks = new HookService(hub.pause);
+  }
 
   serve(
     { origin, args, ...sent }: ParamsOf<HubMethods["call"]>,
     { signal, progress }: RequestContext<ToolResult>,
   ): Promise<ToolResult> {
-    const caller = { ...sent.caller, checkout: describeCheckout(sent.caller.folder) };
     return resultOf(async () => {
-      if (isReserved(caller)) throw invalid("This client's name is reserved for Ask User itself. Give it another.");
-      await this.windows.firstJoined;
+      if (isReserved(sent.caller))
+        throw invalid("This client's name is reserved for Ask User itself. Give it another.");
+      await this.hub.windows.firstJoined;
+      const title = this.hub.sessions.titleOf(sent.caller);
+      const caller = { ...sent.caller, title, checkout: describeCheckout(sent.caller.folder) };
       return this.#dispatch({ ...sent, args, caller, signal, accepted: progress }, origin);
     });
   }
 
   async #dispatch(call: ToolCall, origin: Origin): Promise<ToolResult> {
-    const { projects, windows } = this;
+    const { projects, windows } = this.hub;
     const presenter = () => windows.presenterOf(this.#knownProjectFor(origin))?.state;
     const inboxes = {
       all: () => projects.all().map(({ inbox }) => inbox),
       for: (subject: Subject) => this.#inboxFor(call, subject, origin),
     };
-    if (isHookCall(call.name)) return this.#hooks.serve(call.name, call, inboxes, () => presenter()?.showsNotices);
+    if (isHookCall(call.name)) return this.#hooks.serve(call.name, call, inboxes);
     if (call.name === "decision_status")
       return { ...(await serveDecisionCall(inboxes, call)), window: presenter()?.name };
     if (isDecisionTool(call.name)) return serveDecisionCall(inboxes, call);
@@ -52,7 +52,7 @@ export class Provider {
   }
 
   async #inboxFor(call: ToolCall, subject: Subject, origin: Origin): Promise<Inbox> {
-    const { projects } = this;
+    const { projects } = this.hub;
     // A closed project with nothing open is not loaded, but its history may have the caller's decision.
     const unloaded = projects.all().filter(({ isLoaded }) => !isLoaded);
     if (unloaded.length > 0)
@@ -70,7 +70,7 @@ export class Provider {
   }
 
   #route(origin: Origin): HostedProject | string {
-    const open = this.windows.all().map(({ project }) => project);
-    return route(open, this.projects.all(), origin);
+    const open = this.hub.windows.all().map(({ project }) => project);
+    return route(open, this.hub.projects.all(), origin);
   }
 }

@@ -10,25 +10,26 @@ import { resultOf } from "../protocol/mcp";
 import { decisionRecord } from "../storage/records";
 import { DECISION_VERSION } from "../storage/versions";
 import { Feed } from "./feed";
-import type { Projects } from "./projects";
-import type { JoinedWindow, Windows } from "./windows";
+import type { HubState } from "./hub-state";
+import type { JoinedWindow } from "./windows";
 
 /** A frozen window must not keep the person waiting for a terminal. */
 const TERMINAL_LIMIT_MS = 3_000;
 
 /** Lets a window join, and gives what the hub does for it from then on. */
 export async function serveWindow(
-  { projects, windows }: { projects: Projects; windows: Windows },
+  hub: HubState,
   channel: ChannelToClient,
   { window: state, copies, shown }: ParamsOf<HubMethods["join"]>,
 ) {
+  const { projects, windows, sessions, pause } = hub;
   const project = await projects.forWindow(state);
   const decoded = copies.map((json) => decode(DECISION_VERSION, decisionRecord, json));
   const isRestored = await project.restore(decoded.filter((copy) => typeof copy !== "string"));
   const ended = await projects.findEnded(shown);
   const self: JoinedWindow = { state, project, channel };
   windows.add(self);
-  const feed = new Feed({ projects, windows, channel }, ended);
+  const feed = new Feed({ projects, windows, pause, channel }, ended);
 
   const service: Required<Handlers<typeof WINDOW_ONLY_METHODS>> = {
     report: async (reported) => {
@@ -40,6 +41,9 @@ export async function serveWindow(
       const runner = windows.all().find((window) => window.state.runs.some(({ id }) => id === intent.key));
       await runner?.channel.request("stopRun", intent.key);
     },
+    actOnSession: (intent) => sessions.act(intent, project).finally(() => feed.flush()),
+    sessionHistory: (key) => sessions.historyOf(key),
+    pause: (until) => pause.set(until).finally(() => feed.flush()),
     ask: (params, { signal }) => resultOf(async () => askOrRejoin(await project.loaded(), params, signal)),
     forget: ({ path, key }) => projects.at(path).forget(key),
     clearHistory: async (scope) => {

@@ -71,7 +71,7 @@ export class PageFeed {
     if (isOpen(decision)) await this.#showForm(this.desk.item(decision.key) ?? shown);
     else {
       this.#onPage = NO_FORM;
-      const screen = await recordScreen(decision, this.page, decision.status === "notice");
+      const screen = await recordScreen(decision, this.page, false);
       this.page.post({ type: "show", screen, notice });
     }
     this.#updateNotSent(decision);

@@ -56,9 +56,7 @@ export async function serveDecisionCall(
     inboxes
       .all()
       .flatMap((inbox) => inbox.all())
-      .filter(
-        (decision) => decision.caller.id === call.caller.id && !decision.fromHook && decision.status !== "notice",
-      );
+      .filter((decision) => decision.caller.id === call.caller.id && !decision.fromHook);
   // An agent that has forgotten a decision is reminded of it by its next receipt.
   const withReady = (receipt: Receipt): Receipt => {
     const ready = own().flatMap((each) => (isReplied(each) && each.id !== receipt.decision_id ? each.id : []));

@@ -1,11 +1,14 @@
 import * as z from "zod";
 import type { Intent } from "../decisions/desk/desk";
+import type { Delivery } from "../sessions/report";
+import type { SessionIntent } from "../sessions/session-desk";
 import { formSchema } from "../storage/form-schema";
 import { callerSchema, decisionSchema, draftSchema, editSchema, notSentSchema } from "../storage/records";
+import { messageEditSchema, sessionEventSchema, sessionSchema } from "../storage/session-records";
 import type { Channel } from "./channel";
 import type { ToolResult } from "./mcp";
 
-// What the hub and its clients say to each other. A client is a bridge or a window, and the hub's own window is one too.
+// What the hub and its clients say to each other. A client is a bridge, a link or a window, the hub's own included.
 
 const text = z.string();
 const nothing = z.void();
@@ -47,7 +50,8 @@ const windowState = z.object({
   isFocused: z.boolean(),
   /** When it opened or last gained the focus. */
   focusedAt: z.number(),
-  showsNotices: z.boolean(),
+  /** The setting `askUser.finishedTurns`. */
+  listsFinished: z.boolean(),
   /** It is the one window that runs its project's Codex jobs. */
   runsJobs: z.boolean(),
   runs: z.array(run),
@@ -79,7 +83,10 @@ const update = z.object({
   /** The last state of decisions that have gone to history. */
   ended: z.array(decisionSchema),
   notSent: z.array(notSentSchema),
-  /** The keys of decisions, and the ids of entries in Not sent. */
+  sessions: z.array(z.object({ session: sessionSchema, workspace: text })),
+  /** It is 0 while there is no pause. */
+  pausedUntil: z.number().optional(),
+  /** The keys of decisions and sessions, and the ids of entries in Not sent. */
   removed: z.array(text),
 });
 export type Update = z.infer<typeof update>;
@@ -98,14 +105,29 @@ const intent: z.ZodType<Intent> = z.discriminatedUnion("type", [
   z.object({ type: z.literal("stopRun"), key: text }),
 ]);
 
+const sessionIntent: z.ZodType<SessionIntent> = z.discriminatedUnion("type", [
+  z.object({ type: z.enum(["draft", "send"]), key: text, edit: messageEditSchema }),
+  z.object({ type: z.literal("takeBack"), key: text, id: text }),
+  z.object({ type: z.literal("useNotSent"), key: text, from: text }),
+  z.object({ type: z.literal("read"), key: text, until: z.int() }),
+  z.object({ type: z.enum(["stop", "dismiss"]), key: text }),
+]);
+
+const delivery: z.ZodType<Delivery> = z.discriminatedUnion("status", [
+  z.object({ status: z.enum(["delivered", "busy"]) }),
+  z.object({ status: z.literal("refused"), reason: text }),
+]);
+
 /** What the hub does for any client. */
 const OPEN_METHODS = {
   ping: method(nothing, nothing),
   /** Its progress is the result to return if the connection is lost from then on. */
   call: method(toolCall.extend({ origin }), toolResult),
   listWindows: method(nothing, z.array(z.object({ name: text, pid: z.int(), isHub: z.boolean(), open: z.int() }))),
-  /** Gives a challenge. A window proves itself by writing the file that the challenge names, and then joins. */
+  /** Gives a challenge. A window or link proves itself by writing the file that the challenge names, and then joins. */
   challenge: method(nothing, text),
+  /** Joins as the link of this id. */
+  link: method(text, nothing),
   join: method(
     z.object({
       window: windowState,
@@ -123,6 +145,10 @@ const OPEN_METHODS = {
 export const WINDOW_ONLY_METHODS = {
   report: method(windowState, nothing),
   act: method(intent, nothing),
+  actOnSession: method(sessionIntent, nothing),
+  sessionHistory: method(text, z.object({ events: z.array(sessionEventSchema), decisions: z.array(decisionSchema) })),
+  /** Pauses until this time. 0 ends the pause. */
+  pause: method(z.number(), nothing),
   /** Asks a form that the extension has built, or rejoins it by its id. With `cancel`, it ends it with that reason. */
   ask: method(
     z.object({
@@ -140,15 +166,25 @@ export const WINDOW_ONLY_METHODS = {
   showTerminal: method(z.array(z.int()), z.object({ name: text, uri: text.optional() }).optional()),
 };
 
-export const HUB_METHODS = { ...OPEN_METHODS, ...WINDOW_ONLY_METHODS };
+/** What the hub does only for a link that has joined. */
+const LINK_ONLY_METHODS = {
+  /** Names all the sessions that it reaches. Saying so again makes the hub offer a message that found its agent busy. */
+  steer: method(z.array(callerSchema), nothing),
+  /** The sessions of this MCP client that have not ended. */
+  listSessions: method(text, z.array(sessionSchema)),
+};
 
-/** What a window does for the hub. */
+export const HUB_METHODS = { ...OPEN_METHODS, ...WINDOW_ONLY_METHODS, ...LINK_ONLY_METHODS };
+
+/** What a window does for the hub, and in the last two what a link does. */
 export const CLIENT_METHODS = {
   update: method(update, nothing),
   warn: method(text, nothing),
   codexCall: method(toolCall, toolResult),
   stopRun: method(text, nothing),
   revealTerminal: method(z.array(z.int()), z.boolean()),
+  deliver: method(z.object({ id: text, caller: callerSchema, text }), delivery),
+  interrupt: method(callerSchema, nothing),
 };
 
 export type HubMethods = typeof HUB_METHODS;

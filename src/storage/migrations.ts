@@ -3,9 +3,10 @@ import * as z from "zod";
 import { commentsAsText, sentComments } from "../decisions/answers/comments";
 import { approvalOf, type Approval, type Offer } from "../decisions/approvals/approval";
 import { SCRIPT_CLIENT, type Caller } from "../decisions/caller";
-import { APPROVAL_QUESTION_ID, type Form, type Preset, type Questionnaire } from "../decisions/form";
+import { APPROVAL_QUESTION_ID, contextOf, type Form, type Preset, type Questionnaire } from "../decisions/form";
 import { isReplied, type Decision, type RepliedDecision } from "../decisions/lifecycle";
 import { withCommentsAsNote } from "../decisions/redaction";
+import type { Report } from "../sessions/report";
 import { questionnaire } from "./form-schema";
 
 /** Before format 3, these flags told a form's kind. */
@@ -59,4 +60,20 @@ function callerFromFormat1(caller: Caller): Caller {
   const { id, client, pid } = caller;
   if (pid === undefined || !id.startsWith(`${client}:`)) return caller;
   return { ...caller, conversation: id.slice(client.length + 1), ...(client === SCRIPT_CLIENT && { named: true }) };
+}
+
+const FINISHED_TURN = "The agent finished its turn.";
+const notice = z.looseObject({ status: z.literal("notice") });
+
+/** A finished turn used to be stored as a decision with the status "notice". It stays readable as one that is closed. */
+export function withoutNotice(stored: unknown): unknown {
+  const { data } = notice.safeParse(stored);
+  return data ? { ...data, status: "cancelled", reason: FINISHED_TURN, fromHook: true } : stored;
+}
+
+/** What a notice that is still unread has to tell its session. */
+export function reportOfNotice(decision: Decision): Report | undefined {
+  if (decision.status !== "cancelled" || decision.reason !== FINISHED_TURN) return undefined;
+  const { createdAt: at, caller, form } = decision;
+  return { at, caller, event: { type: "finished", text: contextOf(form) ?? "" } };
 }

@@ -4,7 +4,7 @@ import type { Decision } from "../decisions/lifecycle";
 import type { NotSent } from "../decisions/not-sent";
 import { answerSchema, sentCommentSchema } from "../decisions/receipt-schema";
 import { formSchema } from "./form-schema";
-import { fromEarlierFormat } from "./migrations";
+import { fromEarlierFormat, withoutNotice } from "./migrations";
 import { DECISION_VERSION } from "./versions";
 
 const text = z.string().optional();
@@ -16,6 +16,7 @@ export const callerSchema = z.object({
   label: z.string(),
   folder: z.string(),
   conversation: text,
+  title: text,
   named: flag,
   pid: z.int().positive().optional(),
   pidSpace: text,
@@ -57,15 +58,14 @@ export const decisionSchema: z.ZodType<Decision> = z.discriminatedUnion("status"
   asked.extend({ status: z.enum(["pending", "dismissed"]) }),
   replied.extend({ status: z.literal("answered"), answers: z.array(answerSchema) }),
   replied.extend({ status: z.literal("declined"), note: text }),
-  ended.extend({ status: z.literal("notice") }),
   ended.extend({ status: z.literal("superseded"), by: z.string() }),
   ended.extend({ status: z.literal("cancelled"), reason: z.string(), isDiscarded: flag }),
 ]);
 
-const revision = z.object({ writer: z.string().max(100), count: z.int() });
-export const editSchema = typedSchema.extend({ revision, base: revision.optional() });
+export const revisionSchema = z.object({ writer: z.string().max(100), count: z.int() });
+export const editSchema = typedSchema.extend({ revision: revisionSchema, base: revisionSchema.optional() });
 
-export const draftSchema: z.ZodType<Draft> = typedSchema.extend({ images, revision: revision.optional() });
+export const draftSchema: z.ZodType<Draft> = typedSchema.extend({ images, revision: revisionSchema.optional() });
 
 export const notSentSchema: z.ZodType<NotSent> = z.object({
   id: z.string().regex(/^[0-9a-f]{24}$/),
@@ -96,7 +96,7 @@ export const decisionRecord = z
   .transform(({ format, decision, draft }) => ({
     decision:
       format === DECISION_VERSION
-        ? decisionSchema.parse(decision)
-        : fromEarlierFormat(format, decision, decisionSchema),
+        ? decisionSchema.parse(withoutNotice(decision))
+        : fromEarlierFormat(format, withoutNotice(decision), decisionSchema),
     draft,
   }));

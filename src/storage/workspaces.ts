@@ -5,6 +5,7 @@ import { decode, encode } from "../base/versioned";
 
 const LABEL_VERSION = 1;
 export const NOT_SENT_FOLDER = "not-sent";
+export const SESSIONS_FOLDER = "sessions";
 
 /** Says whose a journal is, for when no window has its folder open. */
 export interface WorkspaceLabel {
@@ -31,7 +32,9 @@ export async function workspacePaths(storagePath: string): Promise<string[]> {
 
 /** A temporary file counts, because a hub that is frozen in the middle of a write could still rename it. */
 export async function hasAnythingToList(path: string): Promise<boolean> {
-  const listings = await Promise.all(["live", NOT_SENT_FOLDER].map((folder) => listFolder(join(path, folder))));
+  const listings = await Promise.all(
+    ["live", NOT_SENT_FOLDER, SESSIONS_FOLDER].map((folder) => listFolder(join(path, folder))),
+  );
   return listings.flat().length > 0;
 }
 

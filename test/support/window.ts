@@ -19,7 +19,7 @@ const links = new Map();
 export async function openWindow({ home, folders, state = memento(), described = {}, onLease = (_) => {}, ...more }) {
   const [warnings, logged] = [[], []];
   const log = createLog((line) => logged.push(line));
-  const looks = { name: basename(folders[0] ?? "empty"), folders, isFocused: false, showsNotices: true };
+  const looks = { name: basename(folders[0] ?? "empty"), folders, isFocused: false, listsFinished: true };
   const description = { ...looks, focusedAt: Date.now(), ...described };
   const client = new WindowClient({
     home,

@@ -99,7 +99,5 @@ export class Connection implements Surface {
     if (!item) throw new Error("That is no longer in the inbox.");
     if (item.decision.status !== "dismissed")
       this.#session.dispatch({ type: "opened", key, fromTerminal: false, past: item });
-    // A finished turn leaves the desk once it has been shown.
-    if (item.decision.status === "notice") await this.#desk.act({ type: "archive", key });
   }
 }

@@ -1,5 +1,6 @@
 // What the shared code needs of an agent's hooks. The adapter decodes the agent's events and encodes our verdicts.
 import type { Answer, Form } from "../../decisions/form";
+import type { Report } from "../../sessions/report";
 import type { ClientTraits } from "../clients";
 
 export interface HookAdapter {
@@ -12,12 +13,9 @@ export interface HookAdapter {
   decode(input: string): Promise<HookEvent | undefined>;
 }
 
-export type HookEvent = { session: string; folder: string } & (
-  | { type: "prompt"; prompt: Prompt }
-  | { type: "finished"; message: string }
-  /** The person has given the agent something new to do. */
-  | { type: "resumed" }
-);
+export type HookEvent = { session: string; folder: string } &
+  /** With `isListed`, the session is listed as waiting in its terminal if the hook steps aside. */
+  ({ type: "prompt"; prompt: Prompt; isListed?: boolean } | { type: "report"; report: Omit<Report, "at" | "caller"> });
 
 /** Something that the agent would otherwise ask in its terminal. */
 export interface Prompt {
@@ -27,6 +25,8 @@ export interface Prompt {
   encode(verdict: Verdict): object | undefined;
   /** Only if the terminal asks at the same time: whether the person has answered there. */
   isSettledInTerminal?(this: void): boolean;
+  /** The terminal shows nothing while the hook runs. By default that is so if it cannot settle the prompt. */
+  isWithheld?: boolean;
 }
 
 /** `remarks` is what the person sent besides answers: a decline's reason, comments on lines, and the paths of images. */

@@ -1,28 +1,36 @@
 import { text } from "node:stream/consumers";
 import { askUserHome } from "../../base/home";
+import { spoolReport } from "../../hub/sessions/spool";
 import { closedFor, RELOAD_MS, Terms } from "../../hub/terms";
+import { callerOf } from "../clients";
 import type { HookAdapter } from "./adapter";
+
+/** Nothing tells a hook that has stepped aside when the terminal's prompt is answered. */
+const WAITING = { event: { type: "waiting" }, trustSeconds: 120 } as const;
 
 /**
  * Serves one event of an agent's hooks. On any doubt or failure it prints nothing, and the terminal asks.
  * It runs for every prompt and turn, so it loads no more until it knows that there is something to do.
  */
 export async function runHook(loadAdapter: () => Promise<HookAdapter>): Promise<void> {
+  const home = askUserHome();
   try {
     const input = await text(process.stdin);
-    const hubs = Terms.ofAllMachines(askUserHome()).flatMap((terms) => terms.newest() ?? []);
-    if (!hubs.some((term) => closedFor(term) < RELOAD_MS)) return;
+    const hubs = Terms.ofAllMachines(home).flatMap((terms) => terms.newest() ?? []);
+    if (hubs.length === 0) return;
     const adapter = await loadAdapter();
     const event = await adapter.decode(input);
     if (!event) return;
 
-    const session = new (await import("./hook-session")).HookSession(adapter, event);
-    if (event.type === "resumed") return await session.wentOn();
-    if (event.type === "finished") return await session.finished(event.message);
-    const verdict = await session.ask(event.prompt);
-    const output = verdict && event.prompt.encode(verdict);
-    if (output) console.log(JSON.stringify(output));
+    const caller = { ...callerOf(adapter.traits, event.folder, event.session), pid: adapter.pid };
+    if (event.type === "report") return spoolReport(home, { ...event.report, caller, at: performance.timeOrigin });
+    const outcome = hubs.some((term) => closedFor(term) < RELOAD_MS)
+      ? await (await import("./hook-prompt")).askForHook(home, caller, adapter, event.prompt)
+      : "moved";
+    const output = typeof outcome === "object" ? event.prompt.encode(outcome) : undefined;
+    if (output) return console.log(JSON.stringify(output));
+    if (outcome === "moved" && event.isListed) spoolReport(home, { ...WAITING, caller, at: Date.now() });
   } catch (error) {
-    (await import("../bridge-log")).bridgeLog(askUserHome())("A hook stepped aside.", { error });
+    (await import("../bridge-log")).bridgeLog(home)("A hook stepped aside.", { error });
   }
 }

@@ -1,7 +1,7 @@
 import type { FinalDecision } from "../lifecycle";
 import type { Project } from "./desk";
 
-/** Permission prompts and finished turns are routine, and are kept apart so that they bury nothing. */
+/** Permission prompts are routine, and are kept apart so that they bury nothing. */
 export type Shelf = "history" | "routine";
 export const SHELVES: Shelf[] = ["history", "routine"];
 

@@ -6,7 +6,6 @@ const ICONS = {
   waiting: "bell-dot",
   "not waiting": "question",
   "put off": "bell-slash",
-  finished: "comment",
   "not collected": "check",
   closed: "close",
 } as const satisfies Record<Standing, string>;

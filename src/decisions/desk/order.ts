@@ -3,11 +3,10 @@ import type { Item } from "./desk";
 import { statusWord } from "./wording";
 
 /** How a decision stands, from the most pressing to the least. */
-const STANDINGS = ["waiting", "not waiting", "put off", "finished", "not collected", "closed"] as const;
+const STANDINGS = ["waiting", "not waiting", "put off", "not collected", "closed"] as const;
 export type Standing = (typeof STANDINGS)[number];
 
 export function standingOf({ decision, isWaitedFor }: Item): Standing {
-  if (decision.status === "notice") return "finished";
   if (!isOpen(decision)) return isReplied(decision) ? "not collected" : "closed";
   if (decision.status === "dismissed") return "put off";
   return isWaitedFor ? "waiting" : "not waiting";
@@ -26,6 +25,6 @@ export function standingWords(item: Item): string {
   const standing = standingOf(item);
   if (standing === "waiting") return "agent is waiting";
   if (standing === "put off") return item.isWaitedFor ? "put off, agent is waiting" : standing;
-  if (standing === "not waiting" || standing === "finished") return standing;
+  if (standing === "not waiting") return standing;
   return standing === "closed" ? statusWord(item.decision) : `${item.decision.status}, not collected`;
 }

@@ -1,5 +1,5 @@
 import { oneLine } from "../../base/visible-text";
-import { isAgent } from "../caller";
+import { isAgent, type Caller } from "../caller";
 import { labelsOf, questionsOf, titleOf } from "../form";
 import type { Decision } from "../lifecycle";
 
@@ -11,12 +11,15 @@ export interface Asker {
   place: string;
   /** The branch, and the worktree if its name says more. */
   checkout?: string;
-  /** Tells alike agents apart, and stays the same for a conversation. */
+  /** Tells alike agents apart: the title of the session, or else the end of its id. */
   tag?: string;
 }
 
 export function askerOf({ caller, form }: Decision): Asker {
-  const subagent = form.kind === "approval" ? form.approval.subagent : undefined;
+  return describeCaller(caller, form.kind === "approval" ? form.approval.subagent : undefined);
+}
+
+export function describeCaller(caller: Caller, subagent?: string): Asker {
   const folder = caller.folder.split(/[\\/]/).findLast(Boolean) ?? "";
   const { repository = folder, branch, worktree } = caller.checkout ?? {};
   const isRoot = folder === repository || folder === worktree;
@@ -25,13 +28,25 @@ export function askerOf({ caller, form }: Decision): Asker {
     agent: subagent === undefined ? caller.label : `${caller.label}'s ${oneLine(subagent, 60)} subagent`,
     place: isRoot ? repository : `${repository}/${folder}`,
     checkout: [branch, tree].filter(Boolean).join(", ") || undefined,
-    // The end of the id, because some agents' ids begin with the time.
-    tag: isAgent(caller) ? `#${caller.id.slice(-4)}` : undefined,
+    tag: tagOf(caller),
   };
 }
 
+function tagOf(caller: Caller): string | undefined {
+  if (caller.title !== undefined) return `“${caller.title}”`;
+  // The end of the id, because some agents' ids begin with the time.
+  return isAgent(caller) ? `#${caller.id.slice(-4)}` : undefined;
+}
+
 export function whoAsks(decision: Decision): string {
-  const { agent, place } = askerOf(decision);
+  return agentAndPlace(askerOf(decision));
+}
+
+export function whoIs(caller: Caller): string {
+  return agentAndPlace(describeCaller(caller));
+}
+
+function agentAndPlace({ agent, place }: Asker): string {
   return place ? `${agent} in ${place}` : agent;
 }
 
@@ -50,7 +65,6 @@ export function rowTitleOf({ form }: Decision): string {
 }
 
 export function statusWord(decision: Decision): string {
-  if (decision.status === "notice") return "finished";
   if (decision.status === "declined" && decision.form.kind === "approval") return "denied";
   if (decision.status !== "cancelled") return decision.status;
   // A prompt that was allowed in its terminal ends here too, so "cancelled" would mislead.

@@ -27,13 +27,12 @@ const CLEARING_MS = 120_000;
 const ICONS = {
   answered: "check",
   declined: "circle-slash",
-  notice: "comment",
   superseded: "replace",
   cancelled: "close",
 };
 const SHELF_LOOKS = {
   history: { title: "Decision History", other: "routine", otherIcon: "shield" },
-  routine: { title: "Permission Prompts and Finished Turns", other: "history", otherIcon: "history" },
+  routine: { title: "Permission Prompts", other: "history", otherIcon: "history" },
 } as const;
 const DELETE = { iconPath: new vscode.ThemeIcon("trash"), tooltip: "Delete This Record" };
 

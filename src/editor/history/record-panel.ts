@@ -53,7 +53,6 @@ export class RecordPanel {
   async #render(): Promise<void> {
     const [page, decision] = [this.#page, this.#item?.decision];
     if (!page || !decision || isOpen(decision)) return;
-    page.panel.title = decision.status === "notice" ? "Finished Turn" : "Past Decision";
     const display = { imageSource: page.imageSource, hasTerminals: true, hasEditor: true };
     page.post({ type: "show", screen: await recordScreen(decision, display, true) });
   }

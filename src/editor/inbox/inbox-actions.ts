@@ -12,10 +12,8 @@ export interface InboxParts {
   showTranscript(this: void, run: Run): Promise<unknown>;
 }
 
-/** An open decision in the form, and an ended one as its record. A notice is then read, and so leaves the desk. */
+/** An open decision in the form, and an ended one as its record. */
 export async function openItem({ desk, views }: InboxParts, item: Item): Promise<void> {
   const latest = desk.item(item.decision.key) ?? item;
-  const { key, status } = latest.decision;
-  await (isOpen(latest.decision) ? views.open(key) : views.showRecord(latest));
-  if (status === "notice") await desk.act({ type: "archive", key });
+  await (isOpen(latest.decision) ? views.open(latest.decision.key) : views.showRecord(latest));
 }

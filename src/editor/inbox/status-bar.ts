@@ -21,10 +21,8 @@ export function showCounts({ desk }: InboxParts, view: InboxView): vscode.Dispos
     const open = items.filter(({ decision }) => isOpen(decision));
     const isWaiting = open.some(({ isWaitedFor }) => isWaitedFor);
     const uncollected = items.filter(({ decision }) => isReplied(decision)).length;
-    const finished = items.filter(({ decision }) => decision.status === "notice").length;
     const counts = [
       open.length > 0 && plural(open.length, "decision"),
-      finished > 0 && `${finished} finished`,
       uncollected > 0 && `${uncollected} not collected`,
       desk.notSent().length > 0 && `${desk.notSent().length} not sent`,
     ].filter(Boolean);

@@ -1,5 +1,4 @@
 import { randomUUID } from "node:crypto";
-import { writeFile } from "node:fs/promises";
 import { setTimeout as delay } from "node:timers/promises";
 import { Emitter } from "../../base/emitter";
 import { messageOf, unlessItFails } from "../../base/errors";
@@ -13,7 +12,9 @@ import type { ChannelToHub, ClientMethods, HubMethods, WindowState } from "../..
 import { resultOf } from "../../protocol/mcp";
 import { receiptOrThrow } from "../../protocol/outcome";
 import { ConnectionClosed } from "../../protocol/peer";
+import type { SessionIntent } from "../../sessions/session-desk";
 import { Mirror } from "../../storage/mirror";
+import { prove } from "../connect";
 import { Elector } from "../elector";
 import { Terms, type Term } from "../terms";
 import type { RemoteDesk } from "./remote-desk";
@@ -81,6 +82,15 @@ export class HubLink implements Asker {
     return intent.type === "draft" ? this.#repeat((hub) => hub.request("act", intent)) : this.request("act", intent);
   }
 
+  actOnSession(intent: SessionIntent): Promise<void> {
+    if (intent.type === "draft") return this.#repeat((hub) => hub.request("actOnSession", intent));
+    return this.request("actOnSession", intent).catch((error: unknown) => {
+      throw error instanceof Unconfirmed
+        ? new Unconfirmed("Ask User got no confirmation. Trying again is safe.")
+        : error;
+    });
+  }
+
   readonly ask: Asker["ask"] = async (asking, form, signal, { id = randomUUID(), ...naming } = {}) => {
     const caller = asking.transient ? { ...asking, waiterPid: process.pid } : asking;
     const params = { caller, form, naming: { ...naming, id } };
@@ -127,7 +137,7 @@ export class HubLink implements Asker {
       .filter(({ decision }) => isOpen(decision))
       .map(({ decision: { caller, id }, project: { workspace } }) => ({ workspace, caller, id }));
     try {
-      await writeFile(this.#terms.proofFile(await channel.request("challenge", undefined)), "", { mode: 0o600 });
+      await prove(channel, this.#terms);
       const isRestored = await channel.request("join", {
         window: this.#state(),
         copies: this.#mirror.records(),

@@ -6,11 +6,16 @@ import { BLANK_DRAFT } from "../../decisions/form";
 import { isOpen } from "../../decisions/lifecycle";
 import type { NotSent } from "../../decisions/not-sent";
 import type { ProjectInfo, Update, WindowInfo } from "../../protocol/hub-messages";
+import type { SessionDesk } from "../../sessions/session-desk";
+import { RemoteSessions } from "./remote-sessions";
 
 /** A window's copy of the hub's desk. It stays as it is while there is no hub, so a form stays up through an election. */
 export class RemoteDesk implements Desk {
   /** All windows, this one too. The one that had the focus last comes last. */
   windows: WindowInfo[] = [];
+  /** When the pause ends. It is 0 while there is none. */
+  pausedUntil = 0;
+  readonly sessions: RemoteSessions;
   readonly #projects = new Map<string, ProjectInfo>();
   readonly #items = new Map<string, Item>();
   readonly #notSent = new Map<string, NotSent>();
@@ -25,7 +30,14 @@ export class RemoteDesk implements Desk {
     private readonly windowId: string,
     private readonly log: Log,
     readonly act: (intent: Intent) => Promise<void>,
-  ) {}
+    hub: Pick<SessionDesk, "act" | "historyOf">,
+  ) {
+    const placeOf = (workspace: string) => ({
+      project: this.#project(workspace),
+      listsFinished: this.#presenterOf(workspace)?.listsFinished ?? true,
+    });
+    this.sessions = new RemoteSessions({ ...hub, placeOf, onChange: this.onChange });
+  }
 
   items(): Item[] {
     return [...this.#items.values()].sort((a, b) => a.decision.createdAt - b.decision.createdAt);
@@ -51,7 +63,10 @@ export class RemoteDesk implements Desk {
   }
 
   /** `isFirst` says that the update holds everything, so whatever it leaves out is gone. */
-  apply({ windows, projects, changed, ended, notSent, removed }: Update, isFirst: boolean): void {
+  apply(update: Update, isFirst: boolean): void {
+    const { windows, projects, changed, ended, notSent, removed } = update;
+    this.sessions.apply(update, isFirst);
+    this.pausedUntil = update.pausedUntil ?? this.pausedUntil;
     const isStarting = this.windows.length === 0;
     const before = new Map(this.#items);
     if (isFirst) for (const copies of [this.#items, this.#notSent]) copies.clear();
@@ -85,12 +100,16 @@ export class RemoteDesk implements Desk {
 
   #place(content: Omit<Item, "project">, workspace: string): Item {
     const project = this.#project(workspace);
-    const presenter = this.windows.findLast((window) => window.workspace === workspace) ?? this.windows.at(-1);
+    const presenter = this.#presenterOf(workspace);
     // A closed project's leftovers stay in the list, and do not come up by themselves.
     const isLeftOver = project.window === "none" && fateOf(content.decision.caller) === "gone";
     const item = { ...content, project, isPresentedHere: presenter?.id === this.windowId && !isLeftOver };
     this.#items.set(item.decision.key, item);
     return item;
+  }
+
+  #presenterOf(workspace: string): WindowInfo | undefined {
+    return this.windows.findLast((window) => window.workspace === workspace) ?? this.windows.at(-1);
   }
 
   #project(workspace: string): Project {

@@ -25,7 +25,10 @@ export class WindowClient {
   readonly asker: Asker = { ask: async (...args) => (await this.link()).ask(...args) };
 
   constructor(private readonly parts: WindowParts) {
-    this.desk = new RemoteDesk(this.id, parts.log, async (intent) => (await this.link()).act(intent));
+    this.desk = new RemoteDesk(this.id, parts.log, async (intent) => (await this.link()).act(intent), {
+      act: async (intent) => (await this.link()).actOnSession(intent),
+      historyOf: async (key) => (await this.link()).request("sessionHistory", key),
+    });
     this.runs.onChange(this.report);
     this.desk.onWindowsChange(() => this.#windowsChanged.emit());
   }
@@ -55,6 +58,15 @@ export class WindowClient {
 
   link(): Promise<HubLink> {
     return this.#link ?? Promise.reject(new WindowClosed());
+  }
+
+  /** Silences every window and every push until this time. 0 ends the pause. */
+  async pause(until: number): Promise<void> {
+    await (await this.link()).request("pause", until);
+  }
+
+  get isHub(): boolean {
+    return this.desk.windows.some(({ id, isHub }) => isHub && id === this.id) && !this.closing.aborted;
   }
 
   /** Tells the hub that something of this window has changed. */

@@ -1,0 +1,35 @@
+import type { Update } from "../../protocol/hub-messages";
+import type { Session } from "../../sessions/session";
+import type { SessionDesk, SessionItem } from "../../sessions/session-desk";
+
+interface Parts extends Pick<SessionDesk, "act" | "historyOf" | "onChange"> {
+  /** How a project looks from this window. */
+  placeOf(workspace: string): Omit<SessionItem, "session">;
+}
+
+/** A window's copy of the hub's sessions. */
+export class RemoteSessions implements SessionDesk {
+  readonly #sessions = new Map<string, { session: Session; workspace: string }>();
+  readonly onChange: SessionDesk["onChange"];
+  readonly act: SessionDesk["act"] = (intent) => this.parts.act(intent);
+  readonly historyOf: SessionDesk["historyOf"] = (key) => this.parts.historyOf(key);
+
+  constructor(private readonly parts: Parts) {
+    this.onChange = parts.onChange;
+  }
+
+  all(): SessionItem[] {
+    return [...this.#sessions.keys()].flatMap((key) => this.get(key) ?? []);
+  }
+
+  get(key: string): SessionItem | undefined {
+    const known = this.#sessions.get(key);
+    return known && { session: known.session, ...this.parts.placeOf(known.workspace) };
+  }
+
+  apply({ sessions, removed }: Update, isFirst: boolean): void {
+    if (isFirst) this.#sessions.clear();
+    for (const each of sessions) this.#sessions.set(each.session.key, each);
+    for (const key of removed) this.#sessions.delete(key);
+  }
+}

@@ -1,0 +1,12 @@
+import type { Pause } from "./pause";
+import type { Projects } from "./projects";
+import type { Sessions } from "./sessions/sessions";
+import type { Windows } from "./windows";
+
+/** What the hub holds, and its services work on. */
+export interface HubState {
+  projects: Projects;
+  windows: Windows;
+  sessions: Sessions;
+  pause: Pause;
+}

@@ -1,0 +1,134 @@
+import { describeCheckout } from "../../base/checkout";
+import type { Log } from "../../base/log";
+import { realPathOf } from "../../base/paths";
+import type { Caller } from "../../decisions/caller";
+import { FIRST_REVISION, type Decision } from "../../decisions/lifecycle";
+import { beginsSession, type Report } from "../../sessions/report";
+import { hasEnded, sessionKeyOf, titleOf, whyNoMessages, type Session } from "../../sessions/session";
+import { asFormDraft } from "../../sessions/session-book";
+import type { SessionHistory, SessionIntent } from "../../sessions/session-desk";
+import type { HostedProject } from "../project";
+import type { Projects } from "../projects";
+import { route } from "../routing";
+import type { Terms } from "../terms";
+import type { Windows } from "../windows";
+import { Courier } from "./courier";
+import { Links } from "./links";
+import { spoolFolder } from "./spool";
+import { SpoolReader } from "./spool-reader";
+import { Watchdog } from "./watchdog";
+
+interface SessionsParts {
+  projects: Projects;
+  windows: Windows;
+  terms: Terms;
+  closing: AbortSignal;
+  assertLeader(this: void): void;
+  log: Log;
+}
+
+/** Less than a window waits, so that the person hears why. */
+const STOP_LIMIT_MS = 4_000;
+
+/** The sessions of every project: it takes in their agents' reports, and carries out what the person wants of them. */
+export class Sessions {
+  readonly links = new Links();
+  readonly #spool: SpoolReader;
+
+  constructor(private readonly parts: SessionsParts) {
+    const { projects, windows } = parts;
+    const folder = spoolFolder(parts.terms);
+    this.#spool = new SpoolReader({ ...parts, folder, apply: (id, report) => this.#apply(id, report) });
+    const books = () => projects.all().map(({ sessions }) => sessions);
+    const shared = { ...parts, links: this.links, books, catchUp: () => this.#catchUp() };
+    const [courier, watchdog] = [new Courier(shared), new Watchdog(shared)];
+
+    projects.onSessionChange(({ book, key }) => {
+      courier.review(book, key);
+      watchdog.checkSoon();
+    });
+    this.links.onChange(() => {
+      for (const book of books()) for (const { key } of book.all()) courier.review(book, key);
+      watchdog.checkSoon();
+    });
+    windows.onChange(watchdog.checkSoon);
+    projects.desk.onSaved((decision) => decision.revision === FIRST_REVISION && this.#noteAsked(decision));
+    void windows.firstJoined.then(() => watchdog.check());
+  }
+
+  titleOf(caller: Caller): string | undefined {
+    const session = this.#find(sessionKeyOf(caller));
+    return session && titleOf(session);
+  }
+
+  /** Those of one agent that have not ended, as far as the hub knows. */
+  async ofClient(client: string): Promise<Session[]> {
+    await this.#catchUp();
+    const all = this.parts.projects.all().flatMap(({ sessions }) => sessions.all());
+    return all.filter((session) => session.caller.client === client && !hasEnded(session));
+  }
+
+  async historyOf(key: string): Promise<SessionHistory> {
+    return (await this.#projectOf(key)?.sessions.historyOf(key)) ?? { events: [], decisions: [] };
+  }
+
+  /** `own` is the acting window's project, which keeps text that has no other. */
+  async act(intent: SessionIntent, own: HostedProject): Promise<void> {
+    const project = this.#projectOf(intent.key);
+    if (intent.type === "stop") return this.#stop(intent.key);
+    if (project || intent.type !== "draft") return (project ?? own).sessions.act(intent);
+    const subject = { key: intent.key, title: "A message to an agent" };
+    await (await own.loaded()).keep(subject, asFormDraft(intent.edit), "The session is no longer there.");
+  }
+
+  async #stop(key: string): Promise<void> {
+    const session = this.#find(key);
+    if (!session || hasEnded(session)) return;
+    const link = this.links.to(session.caller);
+    if (!link) throw new Error(whyNoMessages(session) ?? "Ask User is reconnecting to this agent. Try again.");
+    const signal = AbortSignal.timeout(STOP_LIMIT_MS);
+    await link.channel.request("interrupt", session.caller, { signal }).catch((error: unknown) => {
+      throw signal.aborted ? new Error(`${session.caller.label} has not replied. It may still stop.`) : error;
+    });
+  }
+
+  /** Until a window has joined, the projects are not known, and a report would begin its session anew. */
+  async #catchUp(): Promise<void> {
+    await this.parts.windows.firstJoined;
+    await this.#spool.drain();
+  }
+
+  async #apply(id: string, report: Report): Promise<void> {
+    const key = sessionKeyOf(report.caller);
+    const known = this.#projectOf(key);
+    if (!known && !beginsSession(report.event)) return;
+    // An agent can change its folder, but its session stays where it began.
+    const { folder } = known?.sessions.get(key)?.caller ?? report.caller;
+    const project = known ?? (await this.#projectFor(folder));
+    await project.loaded();
+    const caller = { ...report.caller, folder, checkout: describeCheckout(folder) };
+    await project.sessions.report(id, { ...report, caller });
+  }
+
+  async #projectFor(folder: string): Promise<HostedProject> {
+    const { projects, windows } = this.parts;
+    const open = windows.all().map(({ project }) => project);
+    const routed = route(open, projects.all(), { directory: realPathOf(folder) });
+    return typeof routed === "string" ? projects.forFolder(routed) : routed;
+  }
+
+  #noteAsked({ key, caller, createdAt: at }: Decision): void {
+    const session = sessionKeyOf(caller);
+    this.#projectOf(session)
+      ?.sessions.change(session, () => ({ type: "asked", key, at }))
+      .catch((error: unknown) => this.parts.log("A decision could not be noted in its session.", { error }));
+  }
+
+  #find(key: string): Session | undefined {
+    return this.#projectOf(key)?.sessions.get(key);
+  }
+
+  #projectOf(key: string): HostedProject | undefined {
+    return this.parts.projects.all().find(({ sessions }) => sessions.get(key));
+  }
+}

@@ -1,0 +1,69 @@
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
+import { listFolder, makePrivateFolder, readIfPresent } from "../../base/files";
+import { FolderWatch } from "../../base/folder-watch";
+import type { Log } from "../../base/log";
+import { decode } from "../../base/versioned";
+import type { Report } from "../../sessions/report";
+import { reportRecord } from "../../storage/session-records";
+import { REPORT_VERSION } from "../../storage/versions";
+
+interface ReaderParts {
+  folder: string;
+  /** If it rejects, the report stays, and is tried again. */
+  apply(id: string, report: Report): Promise<void>;
+  closing: AbortSignal;
+  assertLeader(this: void): void;
+  log: Log;
+}
+
+const RETRY_MS = 5_000;
+
+/** Takes the agents' reports out of the spool as they come, oldest first. */
+export class SpoolReader {
+  readonly #watch = new FolderWatch(() => void this.drain());
+  #running: Promise<void> = Promise.resolve();
+  #next: Promise<void> | undefined;
+  #retry: NodeJS.Timeout | undefined;
+
+  constructor(private readonly parts: ReaderParts) {
+    parts.closing.addEventListener("abort", () => this.#watch.follow([]));
+  }
+
+  /** Resolves once every report that is there now has been tried. It never rejects. */
+  drain(): Promise<void> {
+    return (this.#next ??= this.#running =
+      this.#running.then(() => {
+        this.#next = undefined;
+        return this.#readAll().catch(this.#failed);
+      }));
+  }
+
+  async #readAll(): Promise<void> {
+    const { folder, closing } = this.parts;
+    if (closing.aborted) return;
+    await makePrivateFolder(folder);
+    const names = (await listFolder(folder)).filter((name) => name.endsWith(".json")).sort();
+    for (const name of names) if (!closing.aborted) await this.#read(name).catch(this.#failed);
+    // Last, so that reports still come, at the pace of the retries, on a system that has no watch to spare.
+    if (!closing.aborted) this.#watch.follow([folder]);
+  }
+
+  async #read(name: string): Promise<void> {
+    const file = join(this.parts.folder, name);
+    const report = decode(REPORT_VERSION, reportRecord, (await readIfPresent(file)) ?? "");
+    if (report === "newer") return;
+    if (report !== "damaged") await this.parts.apply(name, report);
+    this.parts.assertLeader();
+    await rm(file, { force: true });
+  }
+
+  readonly #failed = (error: unknown): void => {
+    if (this.#retry || this.parts.closing.aborted) return;
+    this.parts.log("An agent's report could not be taken in.", { error });
+    this.#retry = setTimeout(() => {
+      this.#retry = undefined;
+      void this.drain();
+    }, RETRY_MS).unref();
+  };
+}

@@ -1,0 +1,79 @@
+import { uptime } from "node:os";
+import type { Log } from "../../base/log";
+import { fateOf } from "../../base/processes";
+import type { Change } from "../../sessions/lifecycle";
+import { hasEnded, isBusy, type Session } from "../../sessions/session";
+import { endOf, type SessionBook } from "../../sessions/session-book";
+import type { Links } from "./links";
+
+interface WatchdogParts {
+  books(): SessionBook[];
+  links: Links;
+  catchUp(): Promise<void>;
+  closing: AbortSignal;
+  log: Log;
+}
+
+const CHECK_EVERY_MS = 1_000;
+/** A link reconnects at once after a change of hub, but a busy machine can hold it up. */
+const CHECKS_WITHOUT_LINK = 30;
+const PRUNE_EVERY_MS = 3_600_000;
+
+/**
+ * Notices what no agent reports: a killed process, a lost link, a state that is too old to trust. It goes on checking
+ * only while one of these is likely. Idle sessions are checked when something else happens, so they cost nothing.
+ */
+export class Watchdog {
+  readonly #checksWithoutLink = new Map<string, number>();
+  #timer: NodeJS.Timeout | undefined;
+  #prunedAt = -Infinity;
+
+  constructor(private readonly parts: WatchdogParts) {}
+
+  readonly checkSoon = (): void => {
+    if (this.parts.closing.aborted || this.parts.books().every((book) => book.all().length === 0)) return;
+    this.#timer ??= setTimeout(() => void this.check(), CHECK_EVERY_MS).unref();
+  };
+
+  async check(): Promise<void> {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    if (this.parts.closing.aborted) return;
+    await this.parts.catchUp();
+    const isTimeToPrune = performance.now() - this.#prunedAt > PRUNE_EVERY_MS;
+    if (isTimeToPrune) this.#prunedAt = performance.now();
+    for (const book of this.parts.books()) {
+      try {
+        for (const session of book.all().filter((each) => !hasEnded(each))) await this.#checkOne(book, session);
+        if (isTimeToPrune) await book.prune();
+      } catch (error) {
+        this.parts.log("A project's sessions could not be brought up to date.", { error });
+      }
+    }
+    if (this.parts.books().some((book) => book.all().some((session) => this.#needsWatching(session)))) this.checkSoon();
+  }
+
+  async #checkOne(book: SessionBook, session: Session): Promise<void> {
+    const { key } = session;
+    if (this.#lacksLink(session)) this.#checksWithoutLink.set(key, (this.#checksWithoutLink.get(key) ?? 0) + 1);
+    else this.#checksWithoutLink.delete(key);
+    await book.change(key, (now) => this.#changeFor(now));
+  }
+
+  #changeFor({ key, caller, activeAt, trustedUntil = Infinity }: Session): Change | undefined {
+    const at = Date.now();
+    // After a restart of the machine, a process of that number is another one.
+    const isFromBeforeBoot = !this.parts.links.to(caller) && activeAt < at - uptime() * 1000;
+    if (fateOf(caller) === "gone" || isFromBeforeBoot) return endOf(caller, at);
+    if ((this.#checksWithoutLink.get(key) ?? 0) > CHECKS_WITHOUT_LINK) return { type: "unlinked", at };
+    return at > trustedUntil ? { type: "report", at, caller, event: { type: "lost" } } : undefined;
+  }
+
+  #lacksLink({ isLinked, caller }: Session): boolean {
+    return isLinked && !this.parts.links.to(caller);
+  }
+
+  #needsWatching(session: Session): boolean {
+    return this.#lacksLink(session) || (isBusy(session) && !session.isLinked) || session.trustedUntil !== undefined;
+  }
+}

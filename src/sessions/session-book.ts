@@ -1,0 +1,188 @@
+import { Emitter } from "../base/emitter";
+import { serial } from "../base/serial";
+import type { Caller } from "../decisions/caller";
+import { whoIs } from "../decisions/desk/wording";
+import type { Inbox } from "../decisions/inbox";
+import { textOf } from "../decisions/not-sent";
+import { advance, type Change, type Step } from "./lifecycle";
+import { append, send, takeBack, write } from "./message-box";
+import { beginsSession, type Report } from "./report";
+import { hasEnded, newSession, SESSION_LIMITS, sessionKeyOf, titleOf } from "./session";
+import type { MessageDraft, Session, SessionEvent } from "./session";
+import type { SessionHistory, SessionIntent } from "./session-desk";
+
+export interface SessionStore {
+  load(): Promise<Session[]>;
+  /** Resolves once the session and its new events would survive a crash. */
+  save(session: Session, events: SessionEvent[]): Promise<void>;
+  /** Oldest first. */
+  eventsOf(session: Session): Promise<SessionEvent[]>;
+  event(session: Session, number: number): Promise<SessionEvent | undefined>;
+  removeEvents(session: Session, before?: number): Promise<void>;
+  remove(session: Session): Promise<void>;
+}
+
+const KEEP_MS = SESSION_LIMITS.days * 86_400_000;
+
+/** The only writer of one project's sessions. A change is saved first and announced then, one at a time. */
+export class SessionBook {
+  readonly #sessions = new Map<string, Session>();
+  readonly #inTurn = serial();
+  readonly #changed = new Emitter<string>();
+  /** Gives the key of the session that has changed or gone. */
+  readonly onChange = this.#changed.subscribe;
+
+  /** The inbox has the project's decisions, and keeps what was not sent. */
+  constructor(private readonly parts: { store: SessionStore; inbox: Inbox; now(): number }) {}
+
+  load(): Promise<void> {
+    return this.#inTurn(async () => {
+      for (const session of await this.parts.store.load()) this.#publish(session);
+    });
+  }
+
+  all(): Session[] {
+    return [...this.#sessions.values()];
+  }
+
+  get(key: string): Session | undefined {
+    return this.#sessions.get(key);
+  }
+
+  async historyOf(key: string): Promise<SessionHistory> {
+    const { store, inbox } = this.parts;
+    const session = this.get(key);
+    const stored = session ? await store.eventsOf(session) : [];
+    const events = stored.filter(({ at }) => at >= this.#oldestKept());
+    const keys = events.flatMap((event) => (event.type === "decision" ? event.key : []));
+    const decisions = await Promise.all(keys.map(async (each) => inbox.get(each) ?? inbox.findEnded(each)));
+    return { events, decisions: decisions.filter((decision) => decision !== undefined) };
+  }
+
+  /** A report with the `id` of the last one is not applied again. */
+  report(id: string, report: Report): Promise<void> {
+    return this.#inTurn(async () => {
+      const known = this.get(sessionKeyOf(report.caller));
+      if (known ? known.lastReport === id : !beginsSession(report.event)) return;
+      const step = advance(known ?? newSession(report.caller, report.at), { ...report, type: "report" });
+      if (step.session !== known) await this.#commit({ ...step, session: { ...step.session, lastReport: id } });
+    });
+  }
+
+  /** Resolves with the session as it then is. `decide` sees it as it is when its turn comes. */
+  change(key: string, decide: (session: Session) => Change | undefined): Promise<Session | undefined> {
+    return this.#inTurn(async () => {
+      const session = this.get(key);
+      const change = session && decide(session);
+      if (change) await this.#commit(advance(session, change));
+      return this.get(key);
+    });
+  }
+
+  act(intent: Exclude<SessionIntent, { type: "stop" }>): Promise<void> {
+    const { inbox } = this.parts;
+    return this.#inTurn(async () => {
+      const session = this.get(intent.key);
+      if (!session) throw new Error("That session is no longer listed.");
+      const at = this.parts.now();
+      switch (intent.type) {
+        case "draft":
+          return this.#commit(write(session, intent.edit));
+        case "send":
+          return this.#commit(send(session, intent.edit, await this.#commentedBy(session, intent.edit)));
+        case "takeBack":
+          return this.#commit(takeBack(session, intent.id));
+        case "useNotSent": {
+          const entry = inbox.notSent().find(({ id }) => id === intent.from);
+          if (!entry) return;
+          await this.#commit(append(session, textOf(entry), { writer: `not sent ${entry.id}`, count: entry.count }));
+          return inbox.letGo(entry.id, entry.count);
+        }
+        case "read":
+          return this.#commit(advance(session, { ...intent, at }));
+        case "dismiss":
+          return this.#commit(advance(session, endOf(session.caller, at, true)));
+      }
+    });
+  }
+
+  /** Deletes what is past its time. */
+  prune(): Promise<void> {
+    return this.#inTurn(async () => {
+      const oldest = this.#oldestKept();
+      for (const session of this.all().filter(({ startedAt }) => startedAt < oldest)) {
+        await (session.activeAt < oldest ? this.#remove(session) : this.parts.store.removeEvents(session, oldest));
+      }
+    });
+  }
+
+  /** A session that goes on keeps only its state, and what the person has typed for it. */
+  clear(): Promise<void> {
+    return this.#inTurn(async () => {
+      for (const session of this.all()) await (hasEnded(session) ? this.#remove(session) : this.#blank(session));
+    });
+  }
+
+  async #blank(session: Session): Promise<void> {
+    const { title: _title, firstPrompt: _prompt, result: _result, state, draft, ...rest } = session;
+    const blanked = {
+      ...state,
+      ...("summary" in state && { summary: "" }),
+      ...("what" in state && { what: undefined }),
+    };
+    // Comments have no place once the message that they are on is gone.
+    const notSent = [{ draft: { ...draft, text: "" }, why: "The message that it is on was cleared." }];
+    await this.#commit({
+      session: { ...rest, state: blanked, draft: { ...draft, comments: [] } },
+      events: [],
+      notSent,
+    });
+    await this.parts.store.removeEvents(session);
+  }
+
+  async #remove(session: Session): Promise<void> {
+    await this.#keepNotSent(advance(session, endOf(session.caller, this.parts.now())));
+    await this.parts.store.remove(session);
+    this.#sessions.delete(session.key);
+    this.#changed.emit(session.key);
+  }
+
+  /** Not sent is written first. A crash in between then leaves a text twice, and never loses it. */
+  async #commit(step: Step): Promise<void> {
+    await this.#keepNotSent(step);
+    if (step.session === this.get(step.session.key)) return;
+    await this.parts.store.save(step.session, step.events);
+    this.#publish(step.session);
+  }
+
+  async #keepNotSent({ session, notSent }: Step): Promise<void> {
+    for (const { draft, why } of notSent) {
+      const title = `Message to ${titleOf(session) ?? session.caller.label}`;
+      const context = await this.#commentedBy(session, draft);
+      const subject = { key: session.key, title, asker: whoIs(session.caller), context };
+      await this.parts.inbox.keep(subject, asFormDraft(draft), why);
+    }
+  }
+
+  async #commentedBy(session: Session, { about }: MessageDraft): Promise<string | undefined> {
+    const event = about === undefined ? undefined : await this.parts.store.event(session, about);
+    return event && "text" in event ? event.text : undefined;
+  }
+
+  #publish(session: Session): void {
+    this.#sessions.set(session.key, session);
+    this.#changed.emit(session.key);
+  }
+
+  #oldestKept(): number {
+    return this.parts.now() - KEEP_MS;
+  }
+}
+
+export function endOf(caller: Caller, at: number, isByPerson = false): Change {
+  return { type: "report", at, caller, event: { type: "ended", isByPerson } };
+}
+
+export function asFormDraft({ text, comments, revision }: MessageDraft) {
+  return { entries: [{ picked: [], text }], comments, revision, images: [] };
+}

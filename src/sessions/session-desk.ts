@@ -1,0 +1,43 @@
+import type { Subscription } from "../base/emitter";
+import type { Project } from "../decisions/desk/desk";
+import type { Decision } from "../decisions/lifecycle";
+import type { MessageEdit } from "./message-box";
+import type { Session, SessionEvent } from "./session";
+
+export interface SessionItem {
+  session: Session;
+  project: Project;
+  /** False where `askUser.finishedTurns` is off. */
+  listsFinished: boolean;
+}
+
+/** What the person wants done with a session. Doing one again does no harm. */
+export type SessionIntent = { key: string } & (
+  | { type: "draft" | "send"; edit: MessageEdit }
+  /** Moves a queued message back into the Message box. */
+  | { type: "takeBack"; id: string }
+  /** Moves the entry `from` out of Not sent and into the Message box. */
+  | { type: "useNotSent"; from: string }
+  | { type: "read"; until: number }
+  | { type: "stop" }
+  /** Takes it off the list, until its agent does something new. */
+  | { type: "dismiss" }
+);
+
+export interface SessionHistory {
+  /** Oldest first. */
+  events: SessionEvent[];
+  /** Those that the events name, unless the person has deleted them. */
+  decisions: Decision[];
+}
+
+/** All that a view knows of sessions. */
+export interface SessionDesk {
+  /** Also those that have ended. */
+  all(): SessionItem[];
+  get(key: string): SessionItem | undefined;
+  historyOf(key: string): Promise<SessionHistory>;
+  /** Resolves once the change is stored and this desk shows it. Rejects with words for the person. */
+  act(intent: SessionIntent): Promise<void>;
+  onChange(this: void, listener: () => void): Subscription;
+}

@@ -1,0 +1,141 @@
+import { nameFor } from "../base/digest";
+import { oneLine } from "../base/visible-text";
+import type { Caller } from "../decisions/caller";
+import type { Comment, Revision } from "../decisions/form";
+
+export const SESSION_LIMITS = { events: 200, days: 14, text: 40_000, queued: 20 } as const;
+
+export type State =
+  | { status: "working" }
+  /** It waits in its terminal. Whether it waits for one of our decisions is told by that decision. */
+  | { status: "waiting"; what?: string }
+  /** A turn that was stopped has no last message, and so no summary. */
+  | { status: "finished"; summary?: string }
+  | { status: "failed"; summary: string }
+  | { status: "ended" }
+  | { status: "unknown"; was: "working" | "waiting" | "finished" | "failed" };
+
+/** A message that the agent has yet to take. */
+export interface Message {
+  id: string;
+  text: string;
+  /** The link that has been given it. From then on it cannot be taken back, and no other link gets it. */
+  sentBy?: string;
+}
+
+/** What stands in the Message box. */
+export interface MessageDraft {
+  text: string;
+  comments: Comment[];
+  /** The number of the event whose text the comments are on. */
+  about?: number;
+  revision?: Revision;
+}
+
+/** One conversation of one agent. Its events are kept apart, so that a list of sessions is small. */
+export interface Session {
+  key: string;
+  /** The same `id` as its decisions' caller. `pid` is the agent's own process, if that is known. */
+  caller: Caller;
+  /** The agent's own title for it. */
+  title?: string;
+  firstPrompt?: string;
+  state: State;
+  since: number;
+  startedAt: number;
+  activeAt: number;
+  /** Some agents give no event when they are interrupted. After this time the state counts as unknown. */
+  trustedUntil?: number;
+  /** How many events it has had. They are numbered from 1. */
+  count: number;
+  /** The number of the last event that the person has read. */
+  readUntil: number;
+  /** Its latest finish or failure. */
+  result?: { number: number; status: "finished" | "failed"; summary: string };
+  /** A link takes messages and Stop to it. */
+  isLinked: boolean;
+  /** Why it takes no messages, for as long as it is not linked. */
+  whyUnlinked?: string;
+  /** Oldest first. */
+  messages: Message[];
+  draft: MessageDraft;
+  /** What each recent writer sent last, so that sending it again changes nothing. */
+  sent: Revision[];
+  /** The digest of a delivered message, which the agent has yet to report as its prompt. */
+  echo?: string;
+  /** The report that was applied last. A crash can leave that one to be read again. */
+  lastReport?: string;
+}
+
+export type Happening =
+  /** `isMessage` says that it was sent from here, and not typed in the terminal. */
+  | { type: "prompt"; text: string; isMessage?: boolean }
+  | { type: "finished" | "failed"; text: string }
+  | { type: "notSent"; text: string; why: string }
+  | { type: "decision"; key: string }
+  | { type: "stopped" | "ended" };
+
+/** A line of a session's page. */
+export type SessionEvent = Happening & { number: number; at: number };
+
+export const BLANK_MESSAGE: MessageDraft = { text: "", comments: [] };
+
+export function sessionKeyOf({ id }: Pick<Caller, "id">): string {
+  return nameFor("session", id).slice(0, 24);
+}
+
+export function newSession(caller: Caller, at: number): Session {
+  return {
+    key: sessionKeyOf(caller),
+    caller,
+    state: { status: "working" },
+    since: at,
+    startedAt: at,
+    activeAt: at,
+    count: 0,
+    readUntil: 0,
+    isLinked: false,
+    messages: [],
+    draft: BLANK_MESSAGE,
+    sent: [],
+  };
+}
+
+export function titleOf({ title, firstPrompt }: Session): string | undefined {
+  return title ?? firstPrompt;
+}
+
+export function isUnread({ result, readUntil }: Session): boolean {
+  return result !== undefined && result.number > readUntil;
+}
+
+export function isBusy({ state }: Session): boolean {
+  return state.status === "working" || state.status === "waiting";
+}
+
+export function isIdle({ state }: Session): boolean {
+  return state.status === "finished" || state.status === "failed";
+}
+
+export function hasEnded({ state }: Session): boolean {
+  return state.status === "ended";
+}
+
+/** Why the person cannot send it a message, if they cannot. */
+export function whyNoMessages(session: Session): string | undefined {
+  if (hasEnded(session)) return "This session has ended.";
+  if (session.isLinked) return undefined;
+  return session.whyUnlinked ?? `Ask User has no connection to this ${session.caller.label} session.`;
+}
+
+/** The start of a Markdown text, as one plain line. */
+export function summaryOf(text: string, length = 200): string {
+  return oneLine(text.slice(0, length * 10).replace(/\*\*|`|^#+ /gm, ""), length);
+}
+
+/** A text as a session keeps it. */
+export function shortened(text: string): string {
+  if (text.length <= SESSION_LIMITS.text) return text;
+  const note = "\n\n[The rest is only in the agent's terminal.]";
+  return text.slice(0, SESSION_LIMITS.text - note.length).replace(/\p{Surrogate}$/u, "") + note;
+}
