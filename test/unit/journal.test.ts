@@ -266,6 +266,36 @@ test("a store of format 3 opens whole", async () => {
   });
 });
 
+test("a draft with its revision, and an entry of Not sent with its image and comments, open whole", async () => {
+  const path = scratch.folder("not-sent-1");
+  cpSync(join(root, "test", "fixtures", "not-sent-1"), path, { recursive: true });
+  // An image is stored by its full path, and the fixture was made for a journal in /journal.
+  const record = join(path, "not-sent", "0582f21344a74e09462a8762.json");
+  writeFileSync(record, readFileSync(record, "utf8").replace("/journal", path));
+  const { inbox, journal, warnings } = await open("not-sent-1");
+  const [[decision], [entry]] = [inbox.all(), inbox.notSent()];
+  expect(warnings).toEqual([]);
+  expect(inbox.draftOf(decision)).toEqual({
+    entries: [{ picked: [1], text: "half typed" }],
+    comments: [{ from: 2, to: 2, text: "Why four?" }],
+    images: [],
+    revision: { writer: "panel", count: 7 },
+  });
+  expect(entry).toEqual({
+    id: "0582f21344a74e09462a8762",
+    count: 4,
+    key: decision.replaces,
+    question: "Go with the first plan?",
+    asker: "Agent in project",
+    why: "The agent replaced it with a new question.",
+    keptAt: 1798545012856,
+    texts: ["my words"],
+    comments: [{ line: 2, end_line: 3, quote: "two\nthree", text: "About these" }],
+    images: [{ path: expect.any(String), mimeType: "image/png" }],
+  });
+  expect((await journal.images.read(entry.images[0])).toString("latin1", 1, 4)).toBe("PNG");
+});
+
 test("an approval comes back from the journal as it was asked", async () => {
   const form = commandForm("ls; rm -rf /etc");
   const { inbox } = await open("approval");
