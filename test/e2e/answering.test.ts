@@ -190,7 +190,7 @@ test("a repeated gesture leaves the next decision untouched", async () => {
   expect(await agent.call("await_decision", { decision_id: "d", wait_seconds: 0.5 })).toMatchObject({
     status: "pending",
   });
-  expect(await window.form.locator(".notice").textContent()).toBe("Sent to Test Agent: Alpha");
+  expect(await window.form.locator(".notice").textContent()).toBe("Previous question · Sent to Test Agent: Alpha");
 });
 
 test("keys that belong to an input method send and dismiss nothing", async () => {

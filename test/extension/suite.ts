@@ -8,7 +8,7 @@ import { until } from "../support/until";
 
 const ID = "ask-user.ask-user";
 /** The editor makes these for every view. */
-const OF_THE_VIEW = /^askUser.inbox.(focus|removeView|resetViewLocation|toggleVisibility)$/;
+const OF_THE_VIEW = /^askUser.(inbox|badge).(focus|removeView|resetViewLocation|toggleVisibility)$/;
 const ON_FIRST_USE = /^node_modules\/(?!zod\b|fastest-levenshtein)|^src\/(agents|away|bridge|cli|page)\b/;
 
 function casesFor({ vscode, loadedFiles, api, model, folder, extension }) {
