@@ -13,6 +13,7 @@ export default defineConfig({
       // Each file starts an editor and a browser of its own.
       project("extension", 2, { ...withProcesses, testTimeout: 180_000, maxWorkers: 2 }),
       project("e2e", 2, { ...withProcesses, testTimeout: 180_000, maxWorkers: 2 }),
+      project("webkit", 3, withProcesses),
     ],
   },
 });

@@ -4,6 +4,7 @@ import type { Outcome, Request, ToEditorPage } from "../src/protocol/page-messag
 import { App } from "./app";
 import { receive, reportPresence } from "./form-area";
 import { connect, send } from "./host";
+import { chooseInMenu } from "./list/row-menu";
 import { update } from "./state";
 import { NO_REPLY } from "./transport";
 
@@ -25,6 +26,7 @@ connect({
 });
 
 addEventListener("message", ({ data }: MessageEvent<ToEditorPage>) => {
+  if (data.type === "menu") return chooseInMenu(data);
   if (data.type !== "outcome") return receive(data);
   waiting.get(data.id)?.(data.outcome);
   waiting.delete(data.id);

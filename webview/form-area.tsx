@@ -65,10 +65,10 @@ function show({ screen, status, notice }: ToPage & { type: "show" }): void {
 
 /** Focusing from a page that does not have the focus would take it from the editor. */
 function focusForm(): void {
-  if (document.hasFocus() && document.activeElement === document.body)
-    (root.querySelector<HTMLElement>(".start") ?? document.querySelector<HTMLElement>(".inbox [role=tree]"))?.focus({
-      preventScroll: true,
-    });
+  if (!document.hasFocus() || document.activeElement !== document.body) return;
+  // On a phone the list would get a focus outline that nobody has asked for.
+  const list = document.querySelector<HTMLElement>(".in-editor .inbox [role=tree]");
+  (root.querySelector<HTMLElement>(".start") ?? list)?.focus({ preventScroll: true });
 }
 
 function announce(screen: Screen, notice: Notice | undefined): void {

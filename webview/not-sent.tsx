@@ -20,13 +20,13 @@ export function NotSentList() {
 function NotSentLine({ entry }: { entry: ShownNotSent }) {
   const [isOpen, setIsOpen] = useState(false);
   return (
-    <section class={`rescued ${isOpen ? "open" : ""}`} aria-label={`Not sent, for ${visible(entry.question)}`}>
+    <div role="group" class={`rescued ${isOpen ? "open" : ""}`} aria-label={`Not sent, for ${visible(entry.question)}`}>
       <button class="link" aria-expanded={isOpen} onClick={() => setIsOpen(!isOpen)}>
         Not sent:
       </button>
       {isOpen ? <NotSentDetails entry={entry} /> : <div class="unsent">{visible(entry.text) || "An image"}</div>}
       {!isOpen && entry.usableIn !== undefined && <UseButton entry={entry} />}
-    </section>
+    </div>
   );
 }
 

@@ -8,5 +8,5 @@ export interface Transport {
 
 export const NO_REPLY: Outcome = {
   status: "unknown",
-  reason: "No confirmation has come. If this question stays open, nothing was sent: send it again.",
+  reason: "No confirmation has come. If this question stays open, send it again. It cannot count twice.",
 };

@@ -195,4 +195,10 @@ export interface Request {
   id: number;
   message: FromPage;
 }
-export type ToEditorPage = ToPage | { type: "outcome"; id: number; outcome: Outcome };
+/** The person has chosen an action in the context menu that has this name. */
+export interface MenuChoice {
+  type: "menu";
+  menu: string;
+  action: RowAction;
+}
+export type ToEditorPage = ToPage | MenuChoice | { type: "outcome"; id: number; outcome: Outcome };

@@ -270,7 +270,9 @@ test.each([
       const context = request.context.replace("30 days", "60 days");
       await show({ question: "A revision?", context, decision_id: "revised", supersedes: kind });
       for (const view of ["What changed", "As sent"]) await window.press(view).then(() => check(view));
-      await window.form.getByRole("button", { name: "Forget this text" }).click();
+      await window.press("Not sent:");
+      await check("Not sent");
+      await window.press("Delete");
       await agent.call("withdraw_decision", { decision_id: "revised" });
     }
     await agent.call("withdraw_decision", { decision_id: kind });

@@ -67,6 +67,23 @@ test("the badge is right before the view is first opened, and the list has the k
   await expect.poll(() => badge().count()).toBe(0);
 });
 
+test("a right click on a row offers its own actions, and they act on that row", async () => {
+  const { window, agent } = rig;
+  const calls = [];
+  for (const question of ["Keep me?", "Drop me?"]) {
+    calls.push(agent.ask(choice(question)));
+    await window.inboxRow(question).waitFor();
+  }
+  await window.formOf("Keep me?");
+  await window.inboxRow("Drop me?").click({ button: "right" });
+  const items = window.page.locator(".monaco-menu").getByRole("menuitem");
+  await expect.poll(() => items.allInnerTexts()).toEqual(["Open", "Show Terminal", "Discard"]);
+  // A menu ignores the mouse for its first moment.
+  await items.getByText("Discard").click({ delay: PAST_THE_GUARD_MS });
+  await window.answer("Keep me?", "Yes");
+  expect(await Promise.all(calls)).toMatchObject([{ answer: "Yes" }, { status: "cancelled" }]);
+});
+
 test("a morning's prompts are answered in the docked view, by keys, and nothing in the editor moves", async () => {
   const { window, editor } = rig;
   const { keyboard } = window.page;

@@ -67,6 +67,8 @@ test("on a laptop, a person comments on a long plan, sees what changed and appro
   expect(await form.locator(".context").evaluate(linesInView)).toBeGreaterThanOrEqual(10);
   for (const part of ["legend .text", ".actions"])
     expect(await form.locator(part).evaluate((it) => it.getBoundingClientRect().bottom <= innerHeight)).toBe(true);
+  // The question, its options and the text field need no scrolling.
+  expect(await form.locator(".questions").evaluate((it) => it.scrollHeight - it.clientHeight)).toBe(0);
 
   await window.comment("line 10", "Not before Friday");
   await window.comment("line 77", "Skip this service");

@@ -4,13 +4,11 @@ import { titleOf, type Typed } from "../../src/decisions/form";
 import type { FormScreen } from "../../src/protocol/page-messages";
 import { useSettling } from "../guards";
 import { saveDraft } from "../host";
+import { randomName } from "../random-name";
 import { DraftWriter } from "./draft-writer";
 import type { EditedEntry } from "./picking";
 
 type Edited = Typed & { entries: EditedEntry[] };
-
-/** `randomUUID` needs a secure context, which a phone on plain HTTP is not. */
-const randomName = () => crypto.getRandomValues(new Uint32Array(3)).join("-");
 
 /** What the form holds now, and a way to change it that also saves it. */
 export function useDraft({ key, form, typed: stored, revision }: FormScreen) {

@@ -4,6 +4,7 @@ import { send } from "../host";
 import { keyOf, usePart } from "../state";
 import { GroupLine, idOf, RowLine } from "./lines";
 import { linesOf, moveFor, type Line } from "./navigation";
+import { prepareMenu } from "./row-menu";
 
 /** A long list is drawn in slices, so that its first rows are there at once. */
 const SLICE = 40;
@@ -50,14 +51,23 @@ export function InboxList({ groups }: { groups: RowGroup[] }) {
     else setActive({ key: line.key, at: move });
   };
 
-  const onClick = ({ target }: MouseEvent) => {
-    if (!(target instanceof Element) || target.closest("button, .not-sent")) return;
+  /** Makes the line under the pointer the active one, unless the pointer is on one of its `own` parts. */
+  const pointAt = ({ target }: MouseEvent, own: string) => {
+    if (!(target instanceof Element) || target.closest(own)) return undefined;
     const index = lines.findIndex(({ key }) => idOf(key) === target.closest("[role=treeitem]")?.id);
     const line = lines[index];
-    if (!line) return;
-    setActive({ key: line.key, at: index });
-    activate(line);
+    if (line) setActive({ key: line.key, at: index });
+    return line;
   };
+
+  const onClick = (event: MouseEvent) => {
+    const line = pointAt(event, "button, .not-sent");
+    if (line) activate(line);
+  };
+
+  // The menu key sends its event to the tree itself.
+  const onContextMenu = (event: MouseEvent) =>
+    tree.current && prepareMenu(tree.current, event.target === tree.current ? lines[at] : pointAt(event, ".not-sent"));
 
   if (groups.length === 0) return <Welcome />;
   return (
@@ -68,7 +78,7 @@ export function InboxList({ groups }: { groups: RowGroup[] }) {
         aria-activedescendant={activeKey && idOf(activeKey)}
         tabIndex={0}
         ref={tree}
-        {...{ onKeyDown, onClick }}
+        {...{ onKeyDown, onClick, onContextMenu }}
       >
         {lines
           .slice(0, Math.max(limit, at + 1))

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { Emitter } from "../../base/emitter";
+import { ROW_ACTIONS, type MenuChoice, type RowAction } from "../../protocol/page-messages";
 import type { InboxPage, InboxPageParts } from "./inbox-page";
 
 const VIEW = "askUser.inbox";
@@ -19,7 +20,10 @@ export class InboxView {
   #view: vscode.WebviewView | undefined;
   #badge: vscode.ViewBadge | undefined;
 
-  readonly commands = { "askUser.showInbox": async () => vscode.commands.executeCommand(`${VIEW}.focus`) };
+  readonly commands = {
+    "askUser.showInbox": async () => vscode.commands.executeCommand(`${VIEW}.focus`),
+    ...Object.fromEntries(ROW_ACTIONS.map((action) => [`${VIEW}.${action}`, this.#menuCommand(action)])),
+  };
 
   constructor(parts: () => InboxPageParts) {
     const resolveWebviewView = async (view: vscode.WebviewView) => {
@@ -47,5 +51,13 @@ export class InboxView {
   dispose(): void {
     this.#registration.dispose();
     this.#badgeHolder.dispose();
+  }
+
+  /** The page knows which row its menu was for, so the command itself names no decision. */
+  #menuCommand(action: RowAction) {
+    return async (context?: { askUserMenu?: string }) => {
+      const choice: MenuChoice = { type: "menu", menu: context?.askUserMenu ?? "", action };
+      await this.#view?.webview.postMessage(choice);
+    };
   }
 }
