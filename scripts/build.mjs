@@ -2,6 +2,7 @@ import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { build, transform } from "esbuild";
 import { root } from "./paths.mjs";
+import { rawImports } from "./raw-imports.mjs";
 import { toolkitTokens } from "./toolkit-tokens.mjs";
 
 const dist = join(root, "dist");
@@ -31,7 +32,7 @@ const node = await build({
     entities: "./src/page/context/unused-parts.ts",
     "linkify-it": "./src/page/context/unused-parts.ts",
   },
-  loader: { ".md": "text" },
+  plugins: [rawImports],
   sourcemap: forDebugging && "inline",
 });
 for (const { path, text } of node.outputFiles) {

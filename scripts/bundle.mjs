@@ -2,6 +2,7 @@ import { rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { build } from "esbuild";
 import { root } from "./paths.mjs";
+import { rawImports } from "./raw-imports.mjs";
 
 /** Makes a TypeScript file of the project into one that Node 20 can run, and returns its path. */
 export async function bundled(file, plugins = []) {
@@ -25,8 +26,7 @@ export async function bundled(file, plugins = []) {
     format: "esm",
     platform: "node",
     packages: "external",
-    loader: { ".md": "text" },
-    plugins: [scriptsInPlace, ...plugins],
+    plugins: [scriptsInPlace, rawImports, ...plugins],
   });
   return join(outdir, "main.mjs");
 }

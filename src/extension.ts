@@ -1,6 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type * as vscode from "vscode";
 import type { AskUserApi } from "./api";
+import { watchAgents } from "./editor/agent-watchers";
 import { AwayFeature } from "./editor/away/away-feature";
 import { CodexFeature } from "./editor/codex/codex-feature";
 import { registerCommands } from "./editor/commands";
@@ -59,6 +60,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<AskUse
     showCounts(inbox, inboxView),
     createAlerts(inbox),
     createNotSentAlerts(inbox),
+    watchAgents(window, channel.log),
     scheduleOnboarding(context, desk, channel.log),
     ...registerCommands(
       { ...inbox, documents, showLog: channel.show },

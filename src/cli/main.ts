@@ -8,6 +8,7 @@ const COMMANDS = new Map<string, () => Promise<{ run(args: string[]): Promise<nu
   ["setup", () => import("./setup")],
   ["doctor", () => import("./doctor")],
   ["hook", () => import("./hook")],
+  ["link", () => import("./link")],
 ]);
 
 async function main([name = "", ...args]: string[]): Promise<number> {

@@ -15,18 +15,13 @@ export interface HookChoice extends Choice {
   hooks: Hook[];
 }
 
-/** For a hook that waits for no person. */
-const BRIEF_SECONDS = 10;
+/** The fields of a hook that waits for no person. */
+export const BRIEF = { timeout: 10 };
 
-/** The choice `--permissions`. `promptFields` are those of the one hook that waits. */
-export function permissionsChoice(agent: string, words: Omit<Choice, "flag">, promptFields: object): HookChoice {
+/** The choice `--permissions`, whose hooks all run `ask-user hook AGENT permissions`. */
+export function permissionsChoice(agent: string, words: Omit<Choice, "flag">, hooks: Omit<Hook, "args">[]): HookChoice {
   const args = ["hook", agent, "permissions"];
-  const brief = ["Stop", "UserPromptSubmit"].map((event) => ({ event, args, fields: { timeout: BRIEF_SECONDS } }));
-  return {
-    flag: "permissions",
-    ...words,
-    hooks: [{ event: "PermissionRequest", args, fields: promptFields }, ...brief],
-  };
+  return { flag: "permissions", ...words, hooks: hooks.map((hook) => ({ ...hook, args })) };
 }
 
 /** Where our entry stands among its event's, or -1. */

@@ -5,3 +5,4 @@ export { getJson, setJsonItem } from "./formats/json-edit";
 export { allowList, denyList, matches, mustNotBe, NEEDED_TOOLS, obstaclesIn, projectFolders } from "./obstacles";
 export { CLIENT_LIMIT_SECONDS, HYPHENATED_SERVER_NAME, SERVER_NAME } from "./server-entry";
 export { serverSetup } from "./server-setup";
+export { ownFile, refreshed, withLinkCommand } from "./own-files";

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Choice, Chosen, ToolSet } from "./agent-setup";
 import type { Edit } from "./config-files";
+import { ownFile } from "./own-files";
 import askSkill from "./skills/ask-user.md?raw";
 
 export const SKILL: Choice = {
@@ -11,18 +12,9 @@ export const SKILL: Choice = {
   isSuggested: true,
 };
 
-/** A skill of the same name without this mark is the user's own, and is left alone. */
-const OUR_MARK = "<!-- Installed by Ask User.";
-
 export function skillEdits(folder: string, toolSets: ToolSet[], chosen: Chosen | undefined): Edit[] {
-  const edit = (name: string, skill: string, flags: string[]): Edit => ({
-    path: skillPath(folder, name),
-    isOurs: true,
-    change: (text) => {
-      if (text !== "" && !text.includes(OUR_MARK)) return text;
-      return flags.every((flag) => chosen?.has(flag)) ? skill : "";
-    },
-  });
+  const edit = (name: string, skill: string, flags: string[]) =>
+    ownFile(skillPath(folder, name), flags.every((flag) => chosen?.has(flag)) ? skill : undefined);
   return [
     edit("ask-user", askSkill, [SKILL.flag]),
     ...toolSets.map(({ flag, skill }) => edit(skill.name, skill.text, [SKILL.flag, flag])),

@@ -1,28 +1,7 @@
 import { listAt, valueAt } from "../../setup/formats/config";
 import { parseJson, removeJson, setJson } from "../../setup/formats/json-edit";
-import { permissionsChoice, type HookChoice } from "../../setup/hook-entries";
-import { CLIENT_LIMIT_SECONDS, launcherPath, shellQuoted } from "../../setup/server-entry";
-
-const WAITS = { timeout: CLIENT_LIMIT_SECONDS };
-
-export const QUESTION_HOOK: HookChoice = {
-  flag: "hook",
-  label: "Show Claude Code's own questions in the panel",
-  why: "They then ask in the panel instead of the terminal, unless no editor is open.",
-  hooks: [{ event: "PreToolUse", matcher: "AskUserQuestion", args: ["hook", "claude"], fields: WAITS }],
-};
-
-export const HOOK_CHOICES: HookChoice[] = [
-  QUESTION_HOOK,
-  permissionsChoice(
-    "claude",
-    {
-      label: "Bring permission prompts, plans and finished turns to the inbox",
-      why: "Adds hooks, also for its own questions and finished turns. The terminal still asks.",
-    },
-    WAITS,
-  ),
-];
+import { launcherPath, shellQuoted } from "../../setup/server-entry";
+import { HOOK_CHOICES } from "./hook-choices";
 
 /**
  * One line, with no `args`. Cursor, VS Code and older versions of Claude Code also run these hooks, and drop `args`.

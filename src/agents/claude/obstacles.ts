@@ -4,7 +4,7 @@ import { listAt, valueAt, type Config } from "../../setup/formats/config";
 import { jsonConfig } from "../../setup/formats/json-config";
 import { denyList, mustNotBe, NEEDED_TOOLS, obstaclesIn, projectFolders, type Rule } from "../../setup/obstacles";
 import { SERVER_NAME } from "../../setup/server-entry";
-import { HOOK_CHOICES } from "./hook-entries";
+import { HOOK_CHOICES } from "./hook-choices";
 
 export const PERMISSION = `mcp__${SERVER_NAME}`;
 

@@ -8,7 +8,9 @@ import { CLIENT_LIMIT_SECONDS, SERVER_NAME } from "../../setup/server-entry";
 import { serverSetup } from "../../setup/server-setup";
 import { claudeFolder } from "./client";
 import { isHookOn, withHooks } from "../../setup/hook-entries";
-import { HOOK_CHOICES, hookCommand, withoutBareCmd } from "./hook-entries";
+import { HOOK_CHOICES } from "./hook-choices";
+import { hookCommand, withoutBareCmd } from "./hook-entries";
+import { modSetup } from "./mod/mod-setup";
 import { claudeObstacles, PERMISSION, plainJson } from "./obstacles";
 
 const BACKGROUND = ["env", "CLAUDE_CODE_MCP_AUTO_BACKGROUND_MS"];
@@ -24,6 +26,7 @@ export function claudeSetup(surroundings: Surroundings): AgentSetup {
   const serversPath = join(env.CLAUDE_CONFIG_DIR ? folder : userHome, ".claude.json");
   const servers = plainJson(serversPath, `${serversPath}.lock`);
   const settings = plainJson(join(folder, "settings.json"));
+  const mod = modSetup(home, folder);
 
   return serverSetup(surroundings, {
     folder,
@@ -45,8 +48,11 @@ export function claudeSetup(surroundings: Surroundings): AgentSetup {
       chosen.has(NO_BACKGROUND.flag)
         ? undefined
         : `A call waits 110 s; "ask-user setup claude --${NO_BACKGROUND.flag}" makes that a day.`,
-    obstacles: (workFolder, chosen) => claudeObstacles({ servers, settings }, workFolder, chosen),
-    repairs: [{ ...settings.file, change: withoutBareCmd }],
+    obstacles: async (workFolder, chosen) => [
+      ...(await claudeObstacles({ servers, settings }, workFolder, chosen)),
+      ...(await mod.obstacles(chosen)),
+    ],
+    repairs: [{ ...settings.file, change: withoutBareCmd }, ...mod.repairs],
     edits: async (chosen) => {
       const background = await backgroundEdits(home, settings, chosen);
       const permit = (text: string) =>
@@ -58,7 +64,7 @@ export function claudeSetup(surroundings: Surroundings): AgentSetup {
         background.change(
           withHooks(permit(withoutBareCmd(text)), HOOK_CHOICES, chosen, (args) => hookCommand(home, args)),
         );
-      return [{ ...settings.file, change }, background.note];
+      return [{ ...settings.file, change }, background.note, ...mod.edits(chosen)];
     },
   });
 }

@@ -3,7 +3,7 @@ import type { Prompt } from "../../../bridge/hooks/adapter";
 import { jsonConfig } from "../../../setup/formats/json-config";
 import { isHookOn } from "../../../setup/hook-entries";
 import { claudeFolder } from "../client";
-import { QUESTION_HOOK } from "../hook-entries";
+import { QUESTION_HOOK } from "../hook-choices";
 import { approvalPrompt } from "./approvals";
 import { permissionRequest, type PermissionRequest } from "./event";
 import { planPrompt } from "./plan";

@@ -4,7 +4,7 @@ import type { Chosen } from "../../../setup/agent-setup";
 import type { Edit } from "../../../setup/config-files";
 import { valueAt, type Config } from "../../../setup/formats/config";
 import { jsonConfig } from "../../../setup/formats/json-config";
-import { isHookOn, permissionsChoice, positionOf, withHooks, type Hook } from "../../../setup/hook-entries";
+import { BRIEF, isHookOn, permissionsChoice, positionOf, withHooks, type Hook } from "../../../setup/hook-entries";
 import { mustNotBe, obstaclesIn } from "../../../setup/obstacles";
 import { CLIENT_LIMIT_SECONDS, launcherPath, shellQuoted } from "../../../setup/server-entry";
 
@@ -12,10 +12,17 @@ import { CLIENT_LIMIT_SECONDS, launcherPath, shellQuoted } from "../../../setup/
 const PERMISSIONS = permissionsChoice(
   "codex",
   {
-    label: "Bring permission prompts and finished turns to the inbox",
+    label: "Bring its sessions and permission prompts to the inbox",
     why: "Adds hooks, which Codex asks you to trust once.",
   },
-  { timeout: CLIENT_LIMIT_SECONDS, statusMessage: "Waiting for you in Ask User" },
+  [
+    {
+      event: "PermissionRequest",
+      fields: { timeout: CLIENT_LIMIT_SECONDS, statusMessage: "Waiting for you in Ask User" },
+    },
+    ...["Stop", "UserPromptSubmit"].map((event) => ({ event, fields: BRIEF })),
+    ...["Interrupt", "SessionEnd"].map((event) => ({ event, fields: {} })),
+  ],
 );
 
 /** The part of Codex's set-up that is about its hooks. `config` is its `config.toml`. */

@@ -1,0 +1,2 @@
+// Installed by Ask User.
+export function register() {}
