@@ -1,0 +1,13 @@
+import type { Desk } from "../decisions/desk/desk";
+import type { SessionDesk } from "../sessions/session-desk";
+
+/** All that the inbox shows: decisions, sessions and the pause. */
+export interface InboxDesk extends Desk {
+  readonly sessions: SessionDesk;
+  /** When the pause ends. It is 0 while there is none. */
+  readonly pausedUntil: number;
+}
+
+export function isPaused({ pausedUntil }: Pick<InboxDesk, "pausedUntil">): boolean {
+  return pausedUntil > Date.now();
+}
