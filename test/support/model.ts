@@ -10,6 +10,7 @@ export const cell = (source) => ({ patch: source, custom: "exec" });
 export const shell = (cmd, more) => use("exec_command", { cmd, login: false, ...more });
 export const escalated = (cmd) =>
   shell(cmd, { sandbox_permissions: "require_escalated", justification: "It needs to write." });
+export const fail = (status, message) => ({ status, message });
 export const SILENCE = new Promise(() => {});
 
 const APIS = [
@@ -21,7 +22,8 @@ const APIS = [
 
 /**
  * A model on loopback that every agent can talk to. It gives the scripted replies in turn, and then
- * says "Done." A reply is one item, a list of items, or a promise of either. Set `usage` to serve an account's limits.
+ * says "Done." A reply is one item, a list of items, or a promise of either. Set `usage` to serve an account's limits,
+ * and `title` to answer a request for a session's title.
  */
 export async function startModel() {
   const model = { requests: [], replies: [] };
@@ -37,7 +39,13 @@ export async function startModel() {
     // Most agents also ask for titles and the like, without tools.
     const isTurn = toEvents === responsesEvents || body.tools?.length > 0;
     const number = isTurn ? model.requests.push(body) : 0;
-    const items = [(isTurn && (await model.replies.shift())) || say("Done.")].flat();
+    const title = !isTurn && model.title && say(JSON.stringify({ title: model.title }));
+    const items = [title || (isTurn && (await model.replies.shift())) || say("Done.")].flat();
+    const [{ status, message }] = items;
+    if (status) {
+      const error = { type: "invalid_request_error", code: status, message };
+      return void response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify({ error }));
+    }
     response.writeHead(200, { "content-type": "text/event-stream" });
     const toLines = (event) => `${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`;
     response.end(toEvents(items, `${Date.now()}_${number}`, body).map(toLines).join(""));
