@@ -18,6 +18,7 @@ async function setup(surroundings: Surroundings): Promise<AgentSetup> {
     flags: ["--workspace", "${workspaceFolder}"],
     entry: (bridge) => ({ type: "stdio", ...bridge }),
     remoteFields: ["url", "headers", "auth"],
+    projectConfigs: (project) => [kit.jsonConfig(join(project, ".cursor", "mcp.json"))],
     next: `Restart Cursor. If it asks before the first call, add ${kit.SERVER_NAME} to its MCP allowlist.`,
     caveat: () => "Whether the server is switched on shows only in Cursor's own settings.",
     edits: async (chosen) => {

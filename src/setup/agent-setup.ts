@@ -6,7 +6,7 @@ export interface Choice {
   flag: string;
   label: string;
   why: string;
-  /** The editor ticks it for an agent that is not yet connected. */
+  /** It is on unless the person says otherwise, when set-up connects the agents that it has found. */
   isSuggested?: boolean;
 }
 
@@ -31,6 +31,8 @@ export interface AgentSetup {
   choices: Choice[];
   /** What to do after set-up. */
   next: string;
+  /** Whether the person seems to have this agent. */
+  isInstalled(): Promise<boolean>;
   inspect(): Promise<{ isConnected: boolean; chosen: Chosen }>;
   /** The edits that connect it with these choices, or without any that disconnect it. */
   edits(chosen: Chosen | undefined): Promise<Edit[]>;

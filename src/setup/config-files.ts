@@ -31,6 +31,8 @@ export interface Edit extends ConfigFile {
   change(text: string): string;
   /** The file is wholly ours, and is deleted when emptied. */
   isOurs?: boolean;
+  /** A folder around that file which is deleted with it, with all that the agent has put there. */
+  ownFolder?: string;
   /** What the preview says besides showing the change. */
   notice?: string;
 }
@@ -118,9 +120,9 @@ export async function applyChanges(previewed: Change[], home: string): Promise<s
 }
 
 /** Says whether the file was still as the change expects. It follows a symlink, and keeps mode and owner. */
-async function write({ edit: { path, isOurs }, before, after }: Change): Promise<boolean> {
+async function write({ edit: { path, isOurs, ownFolder }, before, after }: Change): Promise<boolean> {
   if (after === "" && isOurs) {
-    await rm(path);
+    await rm(ownFolder ?? path, { recursive: true, force: true });
     // This fails, as it should, if the person keeps other files in the folder.
     await rmdir(dirname(path)).catch(() => {});
     return true;

@@ -21,7 +21,7 @@ export const BRIEF = { timeout: 10 };
 /** The choice `--permissions`, whose hooks all run `ask-user hook AGENT permissions`. */
 export function permissionsChoice(agent: string, words: Omit<Choice, "flag">, hooks: Omit<Hook, "args">[]): HookChoice {
   const args = ["hook", agent, "permissions"];
-  return { flag: "permissions", ...words, hooks: hooks.map((hook) => ({ ...hook, args })) };
+  return { flag: "permissions", isSuggested: true, ...words, hooks: hooks.map((hook) => ({ ...hook, args })) };
 }
 
 /** Where our entry stands among its event's, or -1. */

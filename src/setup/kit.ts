@@ -6,3 +6,4 @@ export { allowList, denyList, matches, mustNotBe, NEEDED_TOOLS, obstaclesIn, pro
 export { CLIENT_LIMIT_SECONDS, HYPHENATED_SERVER_NAME, SERVER_NAME } from "./server-entry";
 export { serverSetup } from "./server-setup";
 export { ownFile, refreshed, withLinkCommand } from "./own-files";
+export { hookCommand } from "./hook-command";

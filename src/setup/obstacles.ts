@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { listAt, valueAt, type Config } from "./formats/config";
+import { dirname, isAbsolute, join, resolve } from "node:path";
+import which from "which";
+import { commandOf, listAt, valueAt, type Config } from "./formats/config";
 
 /** Without these an agent cannot ask, or cannot collect a late answer. */
 export const NEEDED_TOOLS = ["ask_user", "await_decision"];
@@ -37,6 +38,21 @@ export function allowList(at: string[], names: string[]): Rule {
 
 export function mustNotBe(at: string[], value: boolean): Rule {
   return (content) => (valueAt(content, at) === value ? `${at.join(".")} is ${value}. Remove that.` : undefined);
+}
+
+/** A project's own entry at `at` must name a program that exists. It is never run, since that is the project's code. */
+export function mustStart(at: string[], project: string): Rule {
+  return (content) => {
+    const [program, ...args] = commandOf(valueAt(content, at));
+    if (program === undefined) return undefined;
+    const scripts = args.filter((arg) => isAbsolute(arg) && /\.[cm]?js$/.test(arg));
+    const canRun = which.sync(/[\\/]/.test(program) ? resolve(project, program) : program, { nothrow: true });
+    // Only the agent knows what a variable stands for.
+    const missing = [canRun ? [] : program, scripts.filter((path) => !existsSync(path))]
+      .flat()
+      .find((word) => !/[${%]/.test(word));
+    return missing && `the ${at.at(-1)} entry hides ours, and cannot start: there is no ${missing}. Remove that entry.`;
+  };
 }
 
 /** `*` in a pattern stands for any text. */

@@ -4,9 +4,10 @@ import { launcherCommand } from "./server-entry";
 /** Every file that is wholly ours says this. A file of the same name without it is the user's own, and is left alone. */
 const OUR_MARK = "Installed by Ask User.";
 
-/** Writes a file that is wholly ours, or without `text` removes it. */
-export function ownFile(path: string, text: string | undefined): Edit {
-  return { path, isOurs: true, change: (old) => (old === "" || old.includes(OUR_MARK) ? (text ?? "") : old) };
+/** Writes a file that is wholly ours, or without `text` removes it, and then also all of `ownFolder`. */
+export function ownFile(path: string, text: string | undefined, ownFolder?: string): Edit {
+  const change = (old: string) => (old === "" || old.includes(OUR_MARK) ? (text ?? "") : old);
+  return { path, isOurs: true, ownFolder, change };
 }
 
 /** Brings such a file up to date, if it is there. */

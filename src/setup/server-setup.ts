@@ -1,10 +1,12 @@
 import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import which from "which";
 import { A_DAY_SECONDS } from "../base/time-limit";
 import type { AgentSetup, Choice, Chosen, Surroundings } from "./agent-setup";
 import { backupFolder, type Edit } from "./config-files";
-import { listAt, valueAt, type Config, type Fields } from "./formats/config";
+import { commandOf, valueAt, type Config, type Fields } from "./formats/config";
+import { mustStart, obstaclesIn, projectFolders } from "./obstacles";
 import { launcherCommand, type Command } from "./server-entry";
 import { hasSkill, SKILL, skillEdits } from "./skill-files";
 
@@ -23,8 +25,10 @@ interface Description extends Pick<AgentSetup, "next" | "stepLeft" | "caveat" | 
   entry(bridge: Command, existing: unknown): Fields;
   /** Fields that make the entry one of a remote server. */
   remoteFields: string[];
-  /** The folder that holds the agent's `skills` folder. */
+  /** The agent's own folder, which holds its `skills` folder. */
   folder: string;
+  /** The files in a project's folder whose entry at `at` takes the place of ours. */
+  projectConfigs?(this: void, project: string): Config[];
   choices?: OwnChoice[];
   /** Edits to other files. */
   edits?: AgentSetup["edits"];
@@ -32,7 +36,7 @@ interface Description extends Pick<AgentSetup, "next" | "stepLeft" | "caveat" | 
 }
 
 /** The set-up of an agent that starts the servers which a config file lists. */
-export function serverSetup({ home, toolSets }: Surroundings, agent: Description): AgentSetup {
+export function serverSetup({ home, env, toolSets }: Surroundings, agent: Description): AgentSetup {
   const { config, at, folder, choices = [], flags = ["--wait", String(A_DAY_SECONDS)] } = agent;
   const readEntry = async () => valueAt(await config.read(), at);
   const fieldsFor = (chosen: Chosen, existing: unknown) => {
@@ -44,6 +48,15 @@ export function serverSetup({ home, toolSets }: Surroundings, agent: Description
     ...(valueAt(entry, ["enabled"]) === false ? ["enabled"] : []),
     ...(valueAt(entry, ["disabled"]) === true ? ["disabled"] : []),
   ];
+
+  const projectObstacles = async (workFolder: string) => {
+    const found: string[] = [];
+    for (const project of projectFolders(workFolder)) {
+      const configs = (agent.projectConfigs?.(project) ?? []).filter(({ file }) => file.path !== config.file.path);
+      found.push(...(await obstaclesIn(configs, [mustStart(at, project)])));
+    }
+    return found;
+  };
 
   const connect = (chosen: Chosen): Edit => ({
     ...config.file,
@@ -69,9 +82,16 @@ export function serverSetup({ home, toolSets }: Surroundings, agent: Description
     repairs: agent.repairs,
     choices: [SKILL, ...choices, ...toolSets],
 
+    // An agent that runs only inside an editor has a folder and no command. One that has never run has no folder.
+    isInstalled: async () => {
+      const command = agent.selfChecks?.[0]?.run[0];
+      if (existsSync(folder)) return true;
+      return Boolean(command && env.PATH && (await which(command, { path: env.PATH, nothrow: true })));
+    },
+
     inspect: async () => {
       const entry = await readEntry();
-      const words = [...listAt(entry, ["command"]), ...listAt(entry, ["args"])];
+      const words = commandOf(entry);
       const chosen = new Set(toolSets.map(({ flag }) => flag).filter((flag) => words.includes(`--${flag}`)));
       if (hasSkill(folder)) chosen.add(SKILL.flag);
       for (const choice of choices) if (await choice.isOn()) chosen.add(choice.flag);
@@ -97,6 +117,7 @@ export function serverSetup({ home, toolSets }: Surroundings, agent: Description
             : `${where} is switched off by "${field}". Set-up switches it on.`,
         ),
         ...(startsNowhere ? [`${where} has a "cwd" that does not exist. Remove it.`] : []),
+        ...(await projectObstacles(workFolder)),
         ...((await agent.obstacles?.(workFolder, chosen)) ?? []),
       ];
       return [...new Set(found)];

@@ -7,9 +7,10 @@ import { removeJson, setJson, setJsonItem } from "../../setup/formats/json-edit"
 import { CLIENT_LIMIT_SECONDS, SERVER_NAME } from "../../setup/server-entry";
 import { serverSetup } from "../../setup/server-setup";
 import { claudeFolder } from "./client";
+import { hookCommand } from "../../setup/hook-command";
 import { isHookOn, withHooks } from "../../setup/hook-entries";
 import { HOOK_CHOICES } from "./hook-choices";
-import { hookCommand, withoutBareCmd } from "./hook-entries";
+import { withoutBareCmd } from "./hook-entries";
 import { modSetup } from "./mod/mod-setup";
 import { claudeObstacles, PERMISSION, plainJson } from "./obstacles";
 
@@ -34,6 +35,7 @@ export function claudeSetup(surroundings: Surroundings): AgentSetup {
     at: ["mcpServers", SERVER_NAME],
     entry: (bridge) => ({ type: "stdio", ...bridge, timeout: CLIENT_LIMIT_SECONDS * 1000, alwaysLoad: true }),
     remoteFields: ["url", "headers", "headersHelper", "oauth"],
+    projectConfigs: (project) => [plainJson(join(project, ".mcp.json"))],
     next: "Start a new Claude Code session.",
     selfChecks: [
       { run: ["claude", "mcp", "get", SERVER_NAME] },

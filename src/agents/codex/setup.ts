@@ -36,6 +36,7 @@ export function codexSetup(surroundings: Surroundings): AgentSetup {
     }),
     // With any of these beside a command, Codex does not start at all.
     remoteFields: ["url", "bearer_token", "bearer_token_env_var", "http_headers", "env_http_headers", "oauth_resource"],
+    projectConfigs: (project) => [tomlConfig(join(project, ".codex", "config.toml"))],
     next: "Start a new Codex session.",
     selfChecks: [{ run: ["codex", "mcp", "get", SERVER_NAME] }],
     choices: [hooks.choice],

@@ -50,3 +50,8 @@ export function listAt(content: unknown, at: string[]): unknown[] {
   const value = valueAt(content, at);
   return Array.isArray(value) ? value : [];
 }
+
+/** The program and arguments of a server's or a hook's entry. Agents write them as one list, or in two fields. */
+export function commandOf(entry: unknown): string[] {
+  return [valueAt(entry, ["command"]), listAt(entry, ["args"])].flat().filter((word) => typeof word === "string");
+}

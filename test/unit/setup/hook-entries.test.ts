@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
-import { quotedForWindows, withoutBareCmd } from "../../../src/agents/claude/hook-entries";
+import { withoutBareCmd } from "../../../src/agents/claude/hook-entries";
+import { quotedForWindows } from "../../../src/setup/hook-command";
 
 test.each(["me", "José Núñez", "O'Brien (work)", "a$HOME`id` & b"])(
   "Git Bash reads the launcher's path of the user %s as one word that starts with no quote",

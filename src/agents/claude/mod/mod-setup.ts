@@ -20,7 +20,7 @@ export function modSetup(home: string, claudeFolder: string) {
   return {
     repairs: files.map(([path, text]) => refreshed(path, text)),
     edits: (chosen: Chosen | undefined): Edit[] =>
-      files.map(([path, text]) => ownFile(path, chosen?.has(PERMISSIONS.flag) ? text : undefined)),
+      files.map(([path, text]) => ownFile(path, chosen?.has(PERMISSIONS.flag) ? text : undefined, folder)),
     obstacles: async (chosen: Chosen): Promise<string[]> => (chosen.has(PERMISSIONS.flag) ? modObstacles(home) : []),
   };
 }
