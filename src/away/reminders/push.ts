@@ -58,10 +58,10 @@ interface Delivery {
 export async function pushWithRetries(
   target: Target,
   message: Message,
-  delivery: Delivery & { isWanted(): boolean },
+  delivery: Delivery & { isWanted(): Promise<boolean> },
 ): Promise<void> {
   const { signal, retryPolicy = DEFAULT_RETRY_POLICY } = delivery;
-  for (let attempt = 0; attempt === 0 || delivery.isWanted(); attempt++) {
+  for (let attempt = 0; attempt === 0 || (await delivery.isWanted()); attempt++) {
     try {
       return await push(target, message, delivery);
     } catch (error) {
@@ -115,9 +115,9 @@ function forNtfy(url: URL, { title, body, link }: Message) {
   return { type: "text/plain; charset=utf-8", body };
 }
 
-function forWebhook({ title, body, link, decisions }: Message) {
+function forWebhook({ title, body, link, decisions, sessions }: Message) {
   const text = withoutMarkup([body, link].filter(Boolean).join("\n"));
-  const fields = { title, message: body, text, url: link, decisions, ...forDiscord(body, link) };
+  const fields = { title, message: body, text, url: link, decisions, sessions, ...forDiscord(body, link) };
   return { type: "application/json", body: JSON.stringify(fields) };
 }
 

@@ -1,20 +1,20 @@
+import { Emitter } from "../../base/emitter";
 import { messageOf } from "../../base/errors";
 import type { Log } from "../../base/log";
-import type { Desk, Item } from "../../decisions/desk/desk";
+import { unlessAborted } from "../../base/time-limit";
 import type { AwaySettings } from "../settings";
 import { notificationProgram, runProgram, soundProgram } from "./desktop";
 import { messageFor } from "./message";
+import { needsOn, type DeskWithSessions, type Need } from "./needs";
 import { pushWithRetries, targetsOf, type RetryPolicy, type TokenOf } from "./push";
-import { Reminder } from "./reminder";
+import { Reminder, type ReminderParts } from "./reminder";
 import { Told } from "./told";
 
 export interface RemindersParts {
-  desk: Desk;
+  desk: DeskWithSessions & { pausedUntil: number };
   home: string;
   settings(): AwaySettings;
   /** Whether any editor window has the focus. */
-  /** Where a push leads, if the page is published. */
-  pageAddress(): URL | undefined;
   isInEditor(): boolean;
   /** Where a push leads, if the page is published. */
   pageAddress(): URL | undefined;
@@ -24,6 +24,9 @@ export interface RemindersParts {
   warn(message: string): void;
 }
 
+/** With many agents, one or another is always finishing. */
+const DESKTOP_FINISH_GAP_SECONDS = 60;
+
 /** The ways of calling the person: a push for one who has left, and the desktop for one who is in another program. */
 export class Reminders {
   readonly #reminders: Reminder[];
@@ -31,14 +34,29 @@ export class Reminders {
   readonly #underWay = new Set<Promise<void>>();
   /** What has failed and been reported. It is reported again only after it has worked in between. */
   readonly #failing = new Set<string>();
+  /** The person has had the chance to see what finished or failed before this, in the editor or its terminal. */
+  #leftEditorAt = Date.now();
 
   constructor(private readonly parts: RemindersParts) {
-    const forPush = (now: AwaySettings) => (targetsOf(now).length > 0 ? now.afterSeconds : undefined);
-    const forDesktop = (now: AwaySettings) =>
-      (now.sound || now.systemNotification) && !parts.isInEditor() ? 0 : undefined;
+    const { desk, home } = parts;
+    const isNewsAtDesktop = ({ about: { kind, item } }: Need) =>
+      kind === "decision" || kind === "waiting" || item.session.since >= this.#leftEditorAt;
     this.#reminders = [
-      this.#remind(new Told(parts.home, "push"), forPush, (items) => this.#push(items)),
-      this.#remind(new Told(parts.home, "desktop"), forDesktop, (items) => this.#alert(items)),
+      this.#remind(new Told(home, "push"), (needs) => this.#push(needs), {
+        needs: () => needsOn(desk),
+        afterSeconds: () => (targetsOf(parts.settings()).length > 0 ? parts.settings().afterSeconds : undefined),
+      }),
+      this.#remind(new Told(home, "desktop"), (needs) => this.#alert(needs), {
+        needs: () => {
+          this.#followFocus();
+          return needsOn(desk).filter(isNewsAtDesktop);
+        },
+        afterSeconds: () => {
+          const { sound, systemNotification } = parts.settings();
+          return (sound || systemNotification) && !parts.isInEditor() ? 0 : undefined;
+        },
+        finishGapSeconds: DESKTOP_FINISH_GAP_SECONDS,
+      }),
     ];
   }
 
@@ -53,47 +71,67 @@ export class Reminders {
     await Promise.all(this.#underWay);
   }
 
+  #followFocus(): void {
+    this.#leftEditorAt = this.parts.isInEditor() ? Infinity : Math.min(this.#leftEditorAt, Date.now());
+  }
+
   #remind(
     told: Told,
-    afterSeconds: (settings: AwaySettings) => number | undefined,
-    send: (items: Item[]) => Promise<boolean>[],
+    send: (needs: Need[]) => Promise<boolean>[],
+    timing: Pick<ReminderParts, "needs" | "afterSeconds" | "finishGapSeconds">,
   ): Reminder {
-    const { parts } = this;
-    const tell = async (items: Item[]) => {
-      const keys = items.map(({ decision }) => decision.key);
-      const isCutOff = !(await Promise.all(send(items))).includes(true) && this.#stopped.signal.aborted;
+    const { desk, log } = this.parts;
+    const tell = async (needs: Need[]) => {
+      const keys = needs.map(({ key }) => key);
+      const isCutOff = !(await Promise.all(send(needs))).includes(true) && this.#stopped.signal.aborted;
       // What a reload cut off is left for the next window to send.
       if (isCutOff) return told.release(keys);
       await told.finish(keys);
-      await told.prune(parts.desk.items().map(({ decision }) => decision.key));
+      await told.prune([...desk.items().map(({ decision }) => decision), ...needsOn(desk)].map(({ key }) => key));
     };
     return new Reminder({
-      desk: parts.desk,
-      afterSeconds: () => afterSeconds(parts.settings()),
+      ...timing,
+      onChange: desk.onChange,
+      afterSeconds: () => (desk.pausedUntil ? undefined : timing.afterSeconds()),
       claim: (key) => told.claim(key),
-      tell: (items) => {
-        const work = tell(items)
-          .catch((error: unknown) => parts.log("A reminder could not be recorded.", { error }))
+      tell: (needs) => {
+        const work = tell(needs)
+          .catch((error: unknown) => log("A reminder could not be recorded.", { error }))
           .finally(() => this.#underWay.delete(work));
         this.#underWay.add(work);
       },
     });
   }
 
-  #push(items: Item[]): Promise<boolean>[] {
+  #push(needs: Need[]): Promise<boolean>[] {
     const { desk, tokenOf, retryPolicy } = this.parts;
     const settings = this.parts.settings();
-    const message = messageFor(items, settings.includeText, this.parts.pageAddress());
-    const isWanted = () => items.some(({ decision }) => desk.item(decision.key)?.decision.status === "pending");
+    const message = messageFor(subjectsOf(needs), settings.includeText, this.parts.pageAddress());
+    const keys = new Set(needs.map(({ key }) => key));
+    const isWanted = async () => {
+      await this.#endOfPause();
+      return needsOn(desk).some(({ key }) => keys.has(key));
+    };
     const delivery = { tokenOf, retryPolicy, isWanted, signal: this.#stopped.signal };
     return targetsOf(settings).map((target) =>
       this.#report(`The ${target.kind} push was not sent.`, pushWithRetries(target, message, delivery)),
     );
   }
 
-  #alert(items: Item[]): Promise<boolean>[] {
+  async #endOfPause(): Promise<void> {
+    const { desk } = this.parts;
+    const changed = new Emitter();
+    const subscription = desk.onChange(() => changed.emit());
+    try {
+      while (desk.pausedUntil) await unlessAborted(this.#stopped.signal, changed.next());
+    } finally {
+      subscription.dispose();
+    }
+  }
+
+  #alert(needs: Need[]): Promise<boolean>[] {
     const { sound, systemNotification, includeText } = this.parts.settings();
-    const notification = notificationProgram(messageFor(items, includeText));
+    const notification = notificationProgram(messageFor(subjectsOf(needs), includeText));
     return [
       sound && this.#report("No sound was played.", runProgram(soundProgram())),
       systemNotification && this.#report("No system notification was shown.", runProgram(notification)),
@@ -114,4 +152,8 @@ export class Reminders {
       return false;
     }
   }
+}
+
+function subjectsOf(needs: Need[]): Need["about"][] {
+  return needs.map(({ about }) => about);
 }

@@ -11,7 +11,7 @@ const TOLD_VERSION = 1;
 const toldSchema = z.object({ pid: z.int().positive(), pidSpace: z.string(), isDone: z.boolean() });
 const KEEP_MS = 30 * 24 * 3_600_000;
 
-/** The decisions that the person has been told of in one way. Every editor shares these records, so only one tells. */
+/** The needs that the person has been told of in one way. Every editor shares these records, so only one tells. */
 export class Told {
   readonly #path: string;
 
@@ -19,7 +19,7 @@ export class Told {
     this.#path = join(home, "told", way);
   }
 
-  /** Whether it falls to this process to tell of the decision. It does if another began to, and died. */
+  /** Whether it falls to this process to tell of the need. It does if another began to, and died. */
   claim(key: string): boolean {
     const record = encode(TOLD_VERSION, { ...thisProcessRef(), isDone: false });
     try {

@@ -1,8 +1,10 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
 import { afterAll, expect, test, vi } from "vitest";
 import { startNtfy } from "../../../scripts/ntfy.mjs";
 import { itemOn, submitOn } from "../../support/desks";
+import { agentCaller, playSession } from "../../support/played-sessions";
 import { startWebhook } from "./webhook";
 import { askOn, withAway } from "./with-away";
 
@@ -41,6 +43,55 @@ test("a decision gives one push across windows, editors and a change of steward,
   void askOn(other, choice("Four?"));
   await expect.poll(() => bodies("once")).toEqual(["Agent in shop has a question.", "Agent in other has a question."]);
   expect(rig.warnings).toEqual([]);
+});
+
+test("an unread finish gives one push across a change of hub, with a link to its session and none of its text", async () => {
+  const { got } = await startHook(200);
+  rig.settings.publicUrl = "laptop.example";
+  const [first, second] = [await rig.open("first"), await rig.open("second")];
+  const agent = playSession(rig.home, agentCaller("a", { folder: rig.scratch.folder("shop") }));
+  agent.report("prompted", { title: "Text of a title" });
+  agent.report("finished");
+  const { startedAt, result } = await agent.on(second, (session) => session.result);
+  await toldOf({ key: `${agent.key}-${startedAt}-${result.number}` });
+  expect(got[0].body).toMatchObject({
+    title: "An agent has finished",
+    url: `https://laptop.example/?session=${agent.key}`,
+    decisions: [],
+    sessions: [{ agent: "Agent", project: "shop", state: "finished" }],
+  });
+  expect(JSON.stringify(got)).not.toContain("Text of");
+
+  await first.shut();
+  await expect.poll(() => second.client.isHub).toBe(true);
+  playSession(rig.home, agentCaller("b", { folder: rig.scratch.folder("blog") })).report("waiting");
+  await expect
+    .poll(() => got.map(({ body }) => body.message))
+    .toEqual(["Agent in shop has finished.", "Agent in blog waits in its terminal."]);
+});
+
+test("a pause holds back pushes and their retries, also in the next hub, and what still waits is pushed after it", async () => {
+  const { got } = await startHook(0, 200);
+  const first = await rig.open("first", { retryPolicy: { timeoutSeconds: 1 } });
+  const second = await rig.open("second");
+  void askOn(second, choice("Before?"));
+  await expect.poll(() => got.length).toBe(1);
+  await second.client.pause(Date.now() + 3_600_000);
+  const [read, unread] = ["read", "unread"].map((id) =>
+    playSession(rig.home, agentCaller(id, { folder: rig.scratch.folder(id) })),
+  );
+  for (const agent of [read, unread]) agent.report("failed");
+  await read.on(second);
+  // Nothing tells that a push has not come. Each wait is longer than a retry or a burst takes.
+  await delay(2_000);
+  await first.shut();
+  await expect.poll(() => second.client.isHub).toBe(true);
+  await second.desk.sessions.act({ type: "read", key: read.key, until: 1 });
+  await delay(2_000);
+  expect(got).toHaveLength(1);
+
+  await second.client.pause(0);
+  await expect.poll(() => got[1]?.body.message).toBe("Agent in second has a question.\nAgent in unread has failed.");
 });
 
 test("with includeText, ntfy and a webhook get the question as text, and a link to it", async () => {
@@ -129,6 +180,10 @@ test("the sound and the notification wait until no window has the focus, and a m
   const { got } = await startHook(200);
   const [shop, other] = [await rig.open("shop"), await rig.open("other", { described: { isFocused: true } })];
   await expect.poll(() => shop.desk.windows).toHaveLength(2);
+  // The person is in the editor when this one finishes, so leaving it later is no reason to call them back.
+  const agent = playSession(rig.home, agentCaller("a", { folder: rig.scratch.folder("shop") }));
+  agent.report("finished");
+  await agent.on(shop);
   void askOn(shop, choice("Go?"));
   // The push comes no sooner than the notification would have.
   await expect.poll(() => got).toHaveLength(1);
@@ -137,4 +192,6 @@ test("the sound and the notification wait until no window has the focus, and a m
   other.report({ isFocused: false });
   await expect.poll(() => readFileSync(ran, "utf8")).toMatch(/-- An agent is waiting Agent in shop has a question.\n$/);
   await expect.poll(() => rig.warnings).toEqual([expect.stringMatching(/No sound was played\. \S+ is not installed/)]);
+  agent.report("failed");
+  await expect.poll(() => readFileSync(ran, "utf8")).toMatch(/-- An agent has failed Agent in shop has failed.\n$/);
 });

@@ -6,15 +6,56 @@ import { notificationProgram } from "../../../src/away/reminders/desktop";
 import { messageFor } from "../../../src/away/reminders/message";
 import { urlOf } from "../../../src/away/reminders/push";
 import { commandForm } from "../../support/cards";
+import { sessionAfter } from "../../support/played-sessions";
 
 const item = (text, { label = "Codex", name = "shop", folder = "", secret, form } = {}) => ({
-  decision: {
-    key: "k1",
-    caller: { id: "c", label, folder },
-    form: form ?? { kind: "question", questions: [{ text, secret }] },
+  kind: "decision",
+  item: {
+    decision: {
+      key: "k1",
+      caller: { id: "c", label, folder },
+      form: form ?? { kind: "question", questions: [{ text, secret }] },
+    },
+    project: { name },
   },
-  project: { name },
 });
+
+const news = (kind, id = kind, text = "Shall I backport it?") => ({
+  kind,
+  item: {
+    session: sessionAfter(
+      [
+        { type: "prompted", text: "Fix the cart" },
+        { type: kind, text, what: text },
+      ],
+      id,
+    ),
+    project: {},
+  },
+});
+
+test("a message holds none of a session's text unless asked to, and never what it waits for", () => {
+  const all = [news("finished"), news("failed", "b", "No credit"), news("waiting", "c", "curl -u s3cr3t")];
+  expect(messageFor(all, false).body).toBe(
+    "Agent in shop waits in its terminal.\nAgent in shop has failed.\nAgent in shop has finished.",
+  );
+  expect(JSON.stringify(messageFor(all, false))).not.toMatch(/cart|backport|credit|s3cr3t/);
+  expect(messageFor(all, true).body.split("\n")).toEqual([
+    "Agent in shop (“Fix the cart”) waits in its terminal.",
+    "Agent in shop (“Fix the cart”) has failed: No credit",
+    "Agent in shop (“Fix the cart”) has finished: Shall I backport it?",
+  ]);
+  expect(JSON.stringify(messageFor(all, true))).not.toContain("s3cr3t");
+});
+
+test.each([
+  ["An agent has finished", [news("finished")]],
+  ["An agent has failed", [news("failed")]],
+  ["An agent is waiting", [news("waiting")]],
+  ["An agent is waiting", [item("Drop it?")]],
+  ["2 agents have finished", [news("finished", "a"), news("finished", "b")]],
+  ["2 agents need you", [news("finished"), item("Drop it?")]],
+])("a message is headed %j", (title, all) => expect(messageFor(all, false).title).toBe(title));
 
 test("a message names the agent and project, and quotes only when asked to and never a secret question", () => {
   const items = [item("Drop it?"), item("", { form: commandForm("make all") }), item("Password?", { secret: true })];
@@ -45,7 +86,11 @@ test("whatever agents write, a message has a line for each and fits ntfy's limit
   const text = fc.oneof(fc.string({ unit: "binary", maxLength: 400, size: "max" }), fc.constant("😀".repeat(900)));
   const items = fc.array(fc.tuple(text, text, text), { minLength: 1, maxLength: 8 });
   const property = fc.property(items, (all) => {
-    const asked = all.map(([question, label, name]) => item(question, { label, name }));
+    const asked = all.map(([question, label, name], at) => {
+      if (at % 2) return item(question, { label, name });
+      const session = { caller: { label, folder: "" }, title: question, result: { summary: question } };
+      return { kind: "finished", item: { session, project: { name } } };
+    });
     const { body } = messageFor(asked, true);
     expect(Buffer.byteLength(body)).toBeLessThan(4_096);
     expect(body.split("\n").length).toBeLessThanOrEqual(Math.min(all.length, 4));

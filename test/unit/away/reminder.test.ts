@@ -1,26 +1,38 @@
 import fc from "fast-check";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { needsOn } from "../../../src/away/reminders/needs";
 import { Reminder } from "../../../src/away/reminders/reminder";
 import { Emitter } from "../../../src/base/emitter";
 import { BLANK_DRAFT } from "../../../src/decisions/form";
+import { sessionAfter } from "../../support/played-sessions";
 
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
 
 const pass = (seconds) => vi.advanceTimersByTime(seconds * 1000);
 
-function watch(seconds = 120) {
+function watch(seconds = 120, finishGapSeconds = 0) {
+  const sessions = new Map();
   const [items, changed, claimed, told] = [new Map(), new Emitter(), new Set(), []];
   const rig = { told, claimed, seconds };
   rig.reminder = new Reminder({
-    desk: { items: () => [...items.values()], onChange: changed.subscribe },
+    needs: () => needsOn({ items: () => [...items.values()], sessions: { all: () => [...sessions.values()] } }),
+    onChange: changed.subscribe,
+    finishGapSeconds,
     afterSeconds: () => rig.seconds,
     claim: (key) => !claimed.has(key) && !!claimed.add(key),
-    tell: (due) => told.push(due.map(({ decision }) => decision.key)),
+    tell: (due) =>
+      told.push(
+        due.map(({ key, about: { kind, item } }) => (item.session ? `${item.session.caller.id} ${kind}` : key)),
+      ),
   });
   rig.set = (key, { status = "pending", isWaitedFor = true, text } = {}) => {
     const draft = text ? { ...BLANK_DRAFT, entries: [{ picked: [], text }] } : BLANK_DRAFT;
-    items.set(key, { decision: { key, status, form: {} }, draft, isWaitedFor });
+    items.set(key, { decision: { key, status, form: {}, caller: { id: key } }, draft, isWaitedFor });
+    changed.emit();
+  };
+  rig.session = (id, events, { listsFinished = true, ...fields } = {}) => {
+    sessions.set(id, { session: { ...sessionAfter(events, id), ...fields }, listsFinished });
     changed.emit();
   };
   return rig;
@@ -123,4 +135,67 @@ test("any burst gives one reminder, whatever the time that is set", () => {
     expect(told.map((keys) => keys.length)).toEqual([pauses.length]);
   });
   fc.assert(property, { seed: 17 });
+});
+
+test.each([
+  [["prompted", "finished"], "a finished"],
+  [["prompted", "failed"], "a failed"],
+  [["prompted", "waiting"], "a waiting"],
+  [["failed", "ended"], "a failed"],
+  [["finished", "lost"], "a finished"],
+])("a session that has %j is told of once", (events, news) => {
+  const { session, told } = watch();
+  session("a", events);
+  pass(119);
+  expect(told).toEqual([]);
+  pass(1);
+  session("a", events, { title: "Renamed" });
+  pass(1_000);
+  expect(told).toEqual([[news]]);
+});
+
+test.each([
+  ["was read", ["finished"], { readUntil: 1 }],
+  ["went on", ["finished", "working"], {}],
+  ["was stopped", ["prompted", "stopped"], {}],
+  ["was closed", ["finished", "ended"], {}],
+  ["has a queued message", ["finished"], { messages: [{ id: "m", text: "Go on" }] }],
+  ["is not listed", ["finished"], { listsFinished: false }],
+])("a turn that %s is never told of", (_, events, fields) => {
+  const { session, told } = watch();
+  session("a", events, fields);
+  pass(1_000);
+  expect(told).toEqual([]);
+});
+
+test("a failure is told of also where finished turns are not listed, and each turn is news of its own", () => {
+  const { session, told } = watch();
+  session("a", ["failed"], { listsFinished: false });
+  pass(120);
+  session("a", ["failed", "prompted", "failed"], { listsFinished: false });
+  pass(120);
+  expect(told).toEqual([["a failed"], ["a failed"]]);
+});
+
+test.each([
+  ["pending", [["a"]]],
+  ["dismissed", []],
+])("an agent whose %s prompt is also in its terminal is told of only as that prompt", (status, expected) => {
+  const { set, session, told } = watch();
+  session("a", ["prompted", "waiting"]);
+  set("a", { status });
+  pass(1_000);
+  expect(told).toEqual(expected);
+});
+
+test("ten agents that finish in turn give a reminder a minute, and a question is not held back by them", () => {
+  const { set, session, told } = watch(0, 60);
+  for (let agent = 0; agent < 10; agent++) {
+    session(`s${agent}`, ["finished"]);
+    pass(10);
+  }
+  expect(told.map((keys) => keys.length)).toEqual([1, 6]);
+  set("question");
+  pass(2);
+  expect(told[2]).toEqual(["question", "s7 finished", "s8 finished", "s9 finished"]);
 });
