@@ -45,7 +45,8 @@ export function openTerminal(userHome, cwd, command, env = {}) {
   };
 }
 
-export async function openClaude(userHome, model, cwd, args = []) {
+/** Answers the questions of Claude Code's first start. */
+export function putClaudeAtEase(userHome, cwd) {
   const file = join(userHome, ".claude.json");
   const settled = {
     hasCompletedOnboarding: true,
@@ -53,7 +54,14 @@ export async function openClaude(userHome, model, cwd, args = []) {
     projects: { [cwd]: { hasTrustDialogAccepted: true } },
   };
   writeFileSync(file, JSON.stringify({ ...(existsSync(file) && JSON.parse(readFileSync(file, "utf8"))), ...settled }));
-  const terminal = openTerminal(userHome, cwd, [claudeBinary, ...args], claudeEnvironment(userHome, model));
+}
+
+export async function openClaude(userHome, model, cwd, args = [], env = {}) {
+  putClaudeAtEase(userHome, cwd);
+  const terminal = openTerminal(userHome, cwd, [claudeBinary, ...args], {
+    ...claudeEnvironment(userHome, model),
+    ...env,
+  });
   await terminal.shows(/❯/);
   return terminal;
 }

@@ -9,4 +9,8 @@ export const claude: Agent = {
     const adapters = await import("./hooks/adapters");
     return which === "permissions" ? adapters.permissionHooks() : adapters.questionHook();
   },
+  plugin: async () => {
+    const { ModAdapter } = await import("./mod/mod-adapter");
+    return (host) => new ModAdapter(host);
+  },
 };

@@ -18,6 +18,11 @@ export const claudeClient: ClientTraits = {
   },
 };
 
+/** Claude Code's own process, for a program that it has started. On Windows that program's parent is a shell. */
+export function claudePid(): number | undefined {
+  return process.platform === "win32" ? undefined : process.ppid;
+}
+
 export function claudeFolder(env: NodeJS.ProcessEnv, userHome = homedir()): string {
   return resolve(env.CLAUDE_CONFIG_DIR || join(userHome, ".claude"));
 }

@@ -1,6 +1,11 @@
+import { askUserHome } from "../../../base/home";
 import type { HookAdapter } from "../../../bridge/hooks/adapter";
-import { commonFields, decodeEvent } from "../../hook-format";
+import { commonFields } from "../../hook-format";
 import { claudeClient } from "../client";
+import { readNotes } from "../mod/link-notes";
+import { MOD_IS_OFF, noteMod } from "../mod/mod-health";
+import { titleIn } from "./transcript";
+import { turnEventOf } from "./turn-events";
 
 const claudeCode = () => ({
   traits: claudeClient,
@@ -8,15 +13,32 @@ const claudeCode = () => ({
   waitsForReload: true,
 });
 
-/** `--permissions`: Claude Code's permission prompts, plans, questions and finished turns. */
+/** Without the mod, nothing tells of an interrupt. */
+const WITHOUT_MOD = { whyUnlinked: MOD_IS_OFF, trustSeconds: 30 * 60 };
+
+/** `--permissions`: Claude Code's sessions, permission prompts, plans and questions. */
 export function permissionHooks(): HookAdapter {
   const agent = claudeCode();
+  const home = askUserHome();
   return {
     ...agent,
     decode: async (input) => {
-      const event = commonFields.parse(JSON.parse(input));
-      if (!isAttended(event, process.env)) return undefined;
-      return decodeEvent(event, async () => (await import("./request")).promptFor(input, agent.pid));
+      const fields = commonFields.parse(JSON.parse(input));
+      if (!isAttended(fields, process.env)) return undefined;
+      // The event's own folder follows the agent's `cd`.
+      const about = { session: fields.session_id, folder: process.env.CLAUDE_PROJECT_DIR || fields.cwd };
+      const notes = () => readNotes(home, about.session);
+      const hasMod = notes() !== undefined;
+      if (fields.hook_event_name === "PermissionRequest") {
+        const prompt = await (await import("./request")).promptFor(input, agent.pid, notes);
+        return prompt && { ...about, type: "prompt", prompt, isListed: !hasMod };
+      }
+      const event = turnEventOf(fields);
+      if (!event) return undefined;
+      // At the very first prompt, the link may still be starting.
+      if (event.type === "finished") noteMod(home, hasMod);
+      const title = typeof fields.session_title === "string" ? fields.session_title : await titleIn(fields);
+      return { ...about, type: "report", report: { event, title, ...(!hasMod && WITHOUT_MOD) } };
     },
   };
 }

@@ -4,8 +4,9 @@ import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import { unlessItFails } from "../../../base/errors";
 import { claudeFolder } from "../client";
+import { nameOfCall, type readNotes } from "../mod/link-notes";
 import type { PermissionRequest } from "./event";
-import { TAIL_BYTES } from "./transcript";
+import { TAIL_BYTES, transcriptOf } from "./transcript";
 
 const sessionFile = z.object({ status: z.string(), statusUpdatedAt: z.number().catch(0) });
 
@@ -20,14 +21,21 @@ const transcriptRow = toolCall.extend({
     .catch(undefined),
 });
 
+export type ReadNotes = () => ReturnType<typeof readNotes>;
+
 /**
- * Tells whether the person has answered this prompt in the terminal. A Yes there sends the hook no signal, so this reads
- * two files that Claude Code keeps for itself. If they change their shape, the form stays until the hook is ended.
+ * Tells whether the person has answered this prompt in the terminal, as a Yes there sends the hook no signal. Without the
+ * mod, this reads two files that Claude Code keeps for itself. If they change, the form stays until the hook is ended.
  */
-export function watchTerminal(asked: PermissionRequest, pid: number | undefined): () => boolean {
+export function watchTerminal(asked: PermissionRequest, pid: number | undefined, notes: ReadNotes): () => boolean {
   const signs = [stopsWaiting(asked, pid), startsOrEnds(asked)];
-  // A file that is missing or half written says nothing yet, and is read again at the next check.
-  return () => signs.some((sign) => unlessItFails(sign));
+  const thisCall = nameOfCall(asked.tool_name, asked.tool_input, asked.agent_id);
+  // That no dialog is open says nothing of a subagent's prompt, whose dialog may be still to come.
+  const isThis = (call: string | undefined) => call === thisCall || (call === undefined && !asked.agent_id);
+  return () =>
+    notes()?.some(({ at, call }) => at > performance.timeOrigin && isThis(call)) ??
+    // A file that is missing or half written says nothing yet, and is read again at the next check.
+    signs.some((sign) => unlessItFails(sign));
 }
 
 /** The session's status is "waiting" while any prompt is up. */
@@ -43,11 +51,8 @@ function stopsWaiting(asked: PermissionRequest, pid: number | undefined): () => 
 }
 
 /** With several prompts in a row the status stays, but the transcript shows this call start or end. */
-function startsOrEnds({
-  transcript_path: path = "",
-  tool_name: tool,
-  tool_input: input,
-}: PermissionRequest): () => boolean {
+function startsOrEnds(asked: PermissionRequest): () => boolean {
+  const [path, { tool_name: tool, tool_input: input }] = [transcriptOf(asked), asked];
   const ids = new Set<unknown>();
   let offset: number | undefined;
   const isThisCall = (call: z.infer<typeof toolCall>) =>

@@ -14,13 +14,26 @@ const block = z.object({ type: z.string(), text, id: text, name: text, tool_use_
 const messageRow = z.object({ message: z.object({ id: text, content: z.array(block) }) });
 const modeRow = z.object({ permissionMode: z.string() });
 
+const titleRow = z.object({ aiTitle: text, customTitle: text });
+
+/** The title that the person has given the session, or else the one that Claude Code has made up. */
+export async function titleIn({ transcript_path: path }: { transcript_path?: string | null }) {
+  const titles: z.infer<typeof titleRow> = {};
+  try {
+    for await (const row of tailOf(path ?? "", titleRow, (line) => line.includes('-title"')))
+      Object.assign(titles, row);
+  } catch {
+    // Before the first reply there is no transcript. The session then goes by its first prompt.
+  }
+  return titles.customTitle ?? titles.aiTitle;
+}
+
 /** What the agent wrote in the reply that made this call. */
 export async function lastWords(request: PermissionRequest): Promise<string | undefined> {
   const path = transcriptOf(request);
   let reply: { id?: string; words?: string; openCalls: Set<unknown> } = { openCalls: new Set() };
   try {
-    const start = Math.max(0, (await stat(path)).size - TAIL_BYTES);
-    for await (const { message } of jsonLines(path, messageRow, undefined, start)) {
+    for await (const { message } of tailOf(path, messageRow)) {
       if (message.id !== undefined && message.id !== reply.id) reply = { id: message.id, openCalls: new Set() };
       for (const each of message.content) {
         if (each.type === "text" && message.id !== undefined) reply.words = each.text;
@@ -49,6 +62,10 @@ export async function wasInAutoMode(request: PermissionRequest): Promise<boolean
   return mode === "auto";
 }
 
-function transcriptOf({ transcript_path: path = "", agent_id: subagent }: PermissionRequest): string {
+async function* tailOf<Row>(path: string, schema: z.ZodType<Row>, isWanted?: (line: string) => boolean) {
+  yield* jsonLines(path, schema, isWanted, Math.max(0, (await stat(path)).size - TAIL_BYTES));
+}
+
+export function transcriptOf({ transcript_path: path = "", agent_id: subagent }: PermissionRequest): string {
   return !subagent ? path : join(path.replace(/\.jsonl$/, ""), "subagents", `agent-${subagent}.jsonl`);
 }
