@@ -18,6 +18,8 @@ export interface ClientTraits {
   conversation?(env: NodeJS.ProcessEnv): string | undefined;
   /** How long a call may wait: until just before the agent would give up. `flag` is from `--wait`. */
   waitSeconds?(flag: number | undefined, env: NodeJS.ProcessEnv): number;
+  /** Whether this process was started by a daemon that many terminals share. */
+  isInDaemon?(this: void): boolean;
   /** It can decline its own form with no person involved. */
   declinesUnattended?: boolean;
 }
@@ -31,10 +33,10 @@ export function traitsOf({ name, title }: ClientInfo, known: readonly ClientTrai
 }
 
 /** A caller is one conversation if the client names it, and otherwise this process. */
-export function callerOf({ client, label }: ClientTraits, folder: string, named?: string): Caller {
+export function callerOf({ client, label, isInDaemon }: ClientTraits, folder: string, named?: string): Caller {
   const conversation = named?.slice(0, 200) || undefined;
   const id = conversation === undefined ? thisProcess : `${client}:${conversation}`;
-  return { id, client, label, folder, conversation, ...thisProcessRef() };
+  return { id, client, label, folder, conversation, ...thisProcessRef(), ...(isInDaemon?.() && { inDaemon: true }) };
 }
 
 export function waitInForce(traits: ClientTraits, flag: number | undefined, env: NodeJS.ProcessEnv): number {

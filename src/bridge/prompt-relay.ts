@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as delay } from "node:timers/promises";
+import { nameFor } from "../base/digest";
 import { A_DAY_SECONDS, unlessAborted } from "../base/time-limit";
 import type { Caller } from "../decisions/caller";
 import type { Form } from "../decisions/form";
@@ -22,6 +23,11 @@ export interface RelayedPrompt {
   isWithheld: boolean;
   /** It waits for an editor that is reloading. */
   waitsForReload: boolean;
+  /**
+   * For a prompt that outlives the process that relays it. `id` names it, and `pid` is the process that waits for it.
+   * When `signal` aborts, the relay rejects and leaves the form up, and the next relay of that prompt goes on with it.
+   */
+  handover?: { id: string; pid: number; signal: AbortSignal };
 }
 
 /** What waits for no person must not hold the agent up, however busy the window is. */
@@ -34,7 +40,7 @@ const HEAD_START_MS = { usual: 1_500, afterAnswer: 150 };
 
 /** Shows a prompt in the inbox. Resolves with the person's reply, or with nothing if it is left to the terminal. */
 export async function relayPrompt(home: string, caller: Caller, prompt: RelayedPrompt): Promise<Receipt | undefined> {
-  const relay = new Relay(home, { ...caller, waiterPid: process.pid }, prompt);
+  const relay = new Relay(home, { ...caller, waiterPid: prompt.handover?.pid ?? process.pid }, prompt);
   try {
     if (!prompt.isWithheld && (await Promise.race([prompt.settled, relay.headStart()]))) return undefined;
     return await askUntilUnchanged(prompt.describe, async (form) =>
@@ -66,8 +72,9 @@ class Relay {
   }
 
   async show(form: Form): Promise<Receipt | undefined> {
-    const { settled, isWithheld } = this.prompt;
-    const id = randomUUID();
+    const { settled, isWithheld, handover } = this.prompt;
+    // An answer counts only for the very form that it was given on.
+    const id = handover ? nameFor(handover.id, JSON.stringify(form)) : randomUUID();
     let accepted = () => {};
     const isListed = new Promise<void>((resolve) => (accepted = resolve));
     const reply = this.#call("hook_prompt", { args: { id, form, isWithheld }, waitSeconds: A_DAY_SECONDS, accepted });
@@ -93,6 +100,7 @@ class Relay {
     const reloadMs = name === "hook_prompt" && this.prompt.waitsForReload ? RELOAD_MS : ELECTION_MS;
     const { caller } = this;
     const call = { id: randomUUID(), name, caller, args: {}, waitSeconds: 0, accepted: () => {}, ...more };
-    return this.#forwarder.forward({ ...call, signal: this.#closing.signal }, { reloadMs });
+    const signal = AbortSignal.any([this.#closing.signal, this.prompt.handover?.signal ?? this.#closing.signal]);
+    return this.#forwarder.forward({ ...call, signal }, { reloadMs });
   }
 }

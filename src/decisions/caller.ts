@@ -16,6 +16,8 @@ export interface Caller {
   pid?: number;
   /** Where `pid` has its meaning. In a container that is not where the editor runs. */
   pidSpace?: string;
+  /** It runs in a daemon that many terminals share, so its processes lead to no terminal, or to another's. */
+  inDaemon?: boolean;
   /** The git checkout of its folder, when it asked. */
   checkout?: { repository: string; branch?: string; worktree?: string };
   /** The caller lives in the extension host and ends with it, and so do its decisions. */
@@ -36,6 +38,11 @@ export function isReserved({ id, client }: Caller): boolean {
 }
 
 /** Whether it is an agent, which runs in a process of its own and has a chat. */
-export function isAgent({ pid, client }: Caller): boolean {
-  return pid !== undefined && client !== SCRIPT_CLIENT;
+export function isAgent({ pid, inDaemon, client }: Caller): boolean {
+  return (pid !== undefined || inDaemon === true) && client !== SCRIPT_CLIENT;
+}
+
+/** Whether its process leads to the terminal in which the person talks to it. */
+export function hasOwnTerminal({ pid, inDaemon }: Caller): boolean {
+  return pid !== undefined && !inDaemon;
 }

@@ -20,6 +20,7 @@ export const callerSchema = z.object({
   named: flag,
   pid: z.int().positive().optional(),
   pidSpace: text,
+  inDaemon: flag,
   checkout: z.object({ repository: z.string(), branch: text, worktree: text }).optional(),
   transient: flag,
   waiterPid: z.int().positive().optional(),
