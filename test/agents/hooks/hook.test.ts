@@ -1,33 +1,31 @@
-// The built hook, given events as Claude Code and Codex send them.
-import { appendFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+// The built hook, given events as Claude Code sends them.
+import { appendFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { StoredArchive } from "../../../src/storage/stored-archive";
 import { commandForm } from "../../support/cards";
 import { runCli } from "../../support/real-agents";
+import { sessionOn } from "../../support/sessions";
 import { arrival, picks } from "../../support/window";
 import { withWindows } from "../../support/with-windows";
-import { setTimeout as delay } from "node:timers/promises";
 
 const rig = withWindows();
 const transcript = () => join(rig.scratch.path, "transcript.jsonl");
 const command = { hook_event_name: "PermissionRequest", tool_name: "Bash", tool_input: { command: "make" } };
-const hook = (event, { agent = "claude", env } = {}) => {
+const hook = (event, { env } = {}) => {
   const input =
     typeof event === "string"
       ? event
       : JSON.stringify({ session_id: "s", cwd: rig.project, transcript_path: transcript(), ...event });
-  return runCli(rig.userHome, ["hook", agent, "permissions"], { input, env });
+  return runCli(rig.userHome, ["hook", "claude", "permissions"], { input, env });
 };
 const waiting = (inbox, ...besides) => arrival(inbox, ({ key }) => inbox.isWaitedFor(key) && !besides.includes(key));
 const decisionOf = async (run) => JSON.parse((await run).stdout).hookSpecificOutput.decision;
 const ASIDE = { code: 0, stdout: "" };
 
-test("with no editor the hook steps aside, and Codex's does not even wait for a window that is reloading", async () => {
+test("with no editor the hook steps aside", async () => {
   expect(await hook(command)).toMatchObject(ASIDE);
-  await (await rig.window()).stop();
-  writeFileSync(transcript(), JSON.stringify({ type: "session_meta", payload: { source: "cli" } }));
-  expect(await hook(command, { agent: "codex" })).toMatchObject(ASIDE);
 });
 
 test("Claude Code's prompt that comes during a reload waits for the window", async () => {
@@ -53,17 +51,6 @@ test("on unknown or broken input, and on what it could not show whole, it steps 
     { ...command, tool_input: { command: "x".repeat(200_001) } },
   ];
   for (const event of events) expect(await hook(event)).toMatchObject(ASIDE);
-  expect(readdirSync(window.path)).not.toContain("live");
-});
-
-test("Codex's own reviewer is not passed over", async () => {
-  const window = await rig.window();
-  const rows = [
-    { type: "session_meta", payload: { source: "cli" } },
-    { type: "turn_context", payload: { approvals_reviewer: "auto_review" } },
-  ];
-  writeFileSync(transcript(), rows.map((row) => JSON.stringify(row)).join("\n"));
-  expect(await hook(command, { agent: "codex" })).toMatchObject(ASIDE);
   expect(readdirSync(window.path)).not.toContain("live");
 });
 
@@ -127,20 +114,19 @@ test("no tool call can make a permission form", async () => {
   expect(inbox.all()).toMatchObject([{ fromHook: undefined, form: { kind: "question" } }]);
 });
 
-test("a conversation has one notice, which survives a reload, goes when it asks, and can be turned off", async () => {
-  const stop = (message, session_id = "s") =>
-    hook({ hook_event_name: "Stop", session_id, last_assistant_message: message });
-  const first = await rig.window();
-  for (const args of [["One"], ["Two"], ["Other", "other"]]) expect(await stop(...args)).toMatchObject(ASIDE);
-  await first.stop();
-  const { inbox } = await rig.window({ described: { showsNotices: false } });
-  await stop("Unwanted", "third");
-  expect(inbox.all().map(({ form }) => form.context)).toEqual(["Two", "Other"]);
-
-  const agent = await rig.agent({ name: "claude-code", env: { CLAUDE_CODE_SESSION_ID: "s" } });
-  expect((await agent.call("decision_status")).decisions).toEqual([]);
-  await agent.ask({ question: "Go?", wait_seconds: 0 });
-  expect(inbox.all().map(({ form }) => form.context)).toEqual(["Other", undefined]);
+test("what an agent does while the editor is closed is known when it is back, with the session's own title", async () => {
+  await (await rig.window()).stop();
+  writeFileSync(transcript(), `${JSON.stringify({ type: "ai-title", aiTitle: "Cart total" })}\n`);
+  for (const event of [
+    { hook_event_name: "UserPromptSubmit", prompt: "fix it" },
+    { hook_event_name: "Stop", last_assistant_message: "Soon.", background_tasks: [{ type: "subagent" }] },
+    { hook_event_name: "UserPromptSubmit", prompt: "<task-notification>done</task-notification>" },
+    { hook_event_name: "Stop", last_assistant_message: "Fixed.", background_tasks: [{ type: "shell" }] },
+  ])
+    expect(await hook(event)).toMatchObject(ASIDE);
+  const session = sessionOn(await rig.window());
+  expect(await session.becomes("finished")).toMatchObject({ title: "Cart total" });
+  expect((await session.events()).map(({ text }) => text)).toEqual(["fix it", "Fixed."]);
 });
 
 test("prompts are kept apart from the history of real decisions", async () => {
@@ -151,40 +137,6 @@ test("prompts are kept apart from the history of real decisions", async () => {
   const archive = new StoredArchive([join(rig.home, "storage")], window.project);
   expect((await archive.newestFirst(["history"]).next()).done).toBe(true);
   expect((await archive.newestFirst(["routine"]).next()).value.decision.form.kind).toBe("approval");
-});
-
-test.each([
-  ["claude", [".claude", "settings.json"]],
-  ["codex", [".codex", "hooks.json"]],
-])(
-  "setup %s --permissions keeps the user's own hooks, changes nothing when run again, and is undone whole",
-  async (agent, path) => {
-    const file = join(rig.scratch.folder("user", path[0]), path[1]);
-    const own = `${JSON.stringify({ hooks: { Stop: [{ hooks: [{ type: "command", command: "say done" }] }] } }, null, 2)}\n`;
-    writeFileSync(file, own);
-    const setup = (...flags) => runCli(rig.userHome, ["setup", agent, "--yes", ...flags]);
-    expect((await setup("--permissions")).stdout.includes("Trust all")).toBe(agent === "codex");
-    const installed = readFileSync(file, "utf8");
-    expect(JSON.parse(installed).hooks).toMatchObject({
-      Stop: [{ hooks: [{ command: "say done" }] }, {}],
-      PermissionRequest: [{}],
-    });
-    expect((await setup()).stdout).toContain("Nothing to change");
-    await setup("--remove");
-    expect(readFileSync(file, "utf8")).toBe(own);
-  },
-);
-
-test("the entry that Codex's users have trusted never changes", async () => {
-  await runCli(rig.userHome, ["setup", "codex", "--permissions", "--yes"]);
-  const run = { type: "command", command: `'${join(rig.home, "bin", "ask-user")}' hook codex permissions` };
-  expect(JSON.parse(readFileSync(join(rig.userHome, ".codex", "hooks.json"), "utf8"))).toEqual({
-    hooks: {
-      PermissionRequest: [{ hooks: [{ ...run, timeout: 86_500, statusMessage: "Waiting for you in Ask User" }] }],
-      Stop: [{ hooks: [{ ...run, timeout: 10 }] }],
-      UserPromptSubmit: [{ hooks: [{ ...run, timeout: 10 }] }],
-    },
-  });
 });
 
 test("six prompts that come at once while each save takes a second all stay, and one whose hook is killed goes", async () => {
