@@ -1,6 +1,7 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { formArea } from "./form-area";
 import { InboxList } from "./list/inbox-list";
+import { Paused } from "./list/paused";
 import { Problem } from "./parts";
 import { usePart } from "./state";
 import "./toolkit";
@@ -10,6 +11,7 @@ import "./styles/context.css";
 import "./styles/review.css";
 import "./styles/card.css";
 import "./styles/list.css";
+import "./styles/session.css";
 
 /** The one page. A panel gets only screens; the inbox view and a phone get a list too. */
 export function App() {
@@ -20,6 +22,7 @@ export function App() {
   return (
     <div class={`app ${groups ? "has-list" : ""} ${isEmpty ? "" : "has-screen"}`}>
       {isEmpty && <Problem text={problem} />}
+      {groups && <Paused />}
       {groups && <InboxList groups={groups} />}
       <main ref={holder} key="main" />
     </div>

@@ -1,6 +1,6 @@
 // The page as the editor runs it: in a panel, or in the inbox view.
 import { h, render } from "preact";
-import type { Outcome, Request, ToEditorPage } from "../src/protocol/page-messages";
+import { isDraftRequest, type Outcome, type Request, type ToEditorPage } from "../src/protocol/page-messages";
 import { App } from "./app";
 import { receive, reportPresence } from "./form-area";
 import { connect, send } from "./host";
@@ -17,7 +17,7 @@ connect({
     new Promise((resolve) => {
       const request: Request = { id: nextId++, message };
       waiting.set(request.id, (outcome) => {
-        if (message.type === "draft" && outcome.status !== "done") update({ problem: outcome.reason });
+        if (isDraftRequest(message) && outcome.status !== "done") update({ problem: outcome.reason });
         resolve(outcome);
       });
       deadline.addEventListener("abort", () => resolve(NO_REPLY));

@@ -1,7 +1,7 @@
 import { options, render } from "preact";
 import { visible } from "../src/base/visible-text";
 import { titleOf } from "../src/decisions/form";
-import type { Notice, Screen, ToPage } from "../src/protocol/page-messages";
+import type { Notice, Screen, SessionChange, SessionScreen, ToPage } from "../src/protocol/page-messages";
 import { CardView } from "./card/card-view";
 import { claimDrags } from "./form/attachments";
 import { FormView } from "./form/form-view";
@@ -12,6 +12,7 @@ import { send } from "./host";
 import { followLink } from "./links";
 import { PairingView } from "./pairing-view";
 import { RecordView } from "./record-view";
+import { SessionView } from "./session/session-view";
 import { current, keyOf, onChange, update, type State } from "./state";
 
 /** Where the screen is drawn. Each screen has a root of its own in it, so nothing of one decision can reach the next. */
@@ -35,6 +36,7 @@ onChange((change) => DRAWN_HERE.some((name) => name in change) && render(view(cu
 function view({ screen, status, notice, problem }: State) {
   if (screen.kind === "pairing") return <PairingView screen={screen} problem={problem} />;
   if (screen.kind === "record") return <RecordView screen={screen} problem={problem} />;
+  if (screen.kind === "session") return <SessionView {...{ screen, problem }} showProblem={actions.showProblem} />;
   if (screen.kind === "empty" || !status) return null;
   const { form } = screen;
   const props = { screen, status, notice, problem, ...actions };
@@ -56,11 +58,26 @@ function show({ screen, status, notice }: ToPage & { type: "show" }): void {
     root =
       (screen.kind === "form" && screen.form.kind !== "approval" && takeSpareForm()) || document.createElement("div");
     formArea.replaceChildren(root);
-    return update({ screen, status, notice, problem: undefined, ...(screen.kind === "empty" && { notSent: [] }) });
+    // What was not sent for one decision stays in view above the next.
+    const keepsNotSent = screen.kind !== "empty" && screen.kind !== "session" && before.kind !== "session";
+    return update({ screen, status, notice, problem: undefined, ...(!keepsNotSent && { notSent: [] }) });
   }
   // A form is frozen, so of the same one only the draft can be new. Drawing its context again would lose the person's place.
   const isForm = screen.kind === "form" && before.kind === "form";
   update({ screen: isForm ? { ...before, typed: screen.typed, revision: screen.revision } : screen, status, notice });
+}
+
+function changed(
+  screen: SessionScreen,
+  { status = screen.status, draft = screen.draft, log }: SessionChange,
+): SessionScreen {
+  const known = (number: number) => screen.log.find((entry) => entry.number === number) ?? [];
+  return {
+    ...screen,
+    status,
+    draft,
+    log: log?.flatMap((each) => (typeof each === "number" ? known(each) : each)) ?? screen.log,
+  };
 }
 
 /** Focusing from a page that does not have the focus would take it from the editor. */
@@ -90,10 +107,13 @@ export function receive(message: ToPage): void {
     case "typed":
       if (screen.kind !== "form" || screen.key !== message.key) return;
       return update({ screen: { ...screen, typed: message.typed, revision: message.revision } });
+    case "session":
+      if (screen.kind !== "session" || screen.key !== message.key) return;
+      return update({ screen: changed(screen, message) });
     case "notSent":
       return update({ notSent: message.entries });
     case "list":
-      update({ groups: message.groups });
+      update({ groups: message.groups, pausedUntil: message.pausedUntil });
       // The view may have been given the focus before it had a list.
       return void setTimeout(() => current().screen.kind === "empty" && focusForm());
     case "problem":

@@ -1,14 +1,19 @@
-import type { FromPage, Outcome } from "../src/protocol/page-messages";
-import { Outbox, type DraftRequest } from "./outbox";
-import { current, keyOf, update } from "./state";
+import type { DraftRequest, FromPage, Outcome } from "../src/protocol/page-messages";
+import { Outbox } from "./outbox";
+import { wasSent } from "./session/message-writer";
+import { current, update } from "./state";
 import { NO_REPLY, type Transport } from "./transport";
 
 /** A little longer than the host waits for the hub, so that its own word comes first. An image takes its time. */
 const DEADLINE_MS = { usual: 7_000, attach: 120_000 };
 
-const REPLIES: FromPage["type"][] = ["submit", "decline", "handOver"];
+const REPLIES: FromPage["type"][] = ["submit", "decline", "handOver", "sendMessage"];
 /** The page says these by itself, so the person need not hear that one has failed. */
-const UNASKED: FromPage["type"][] = ["ready", "presence"];
+const UNASKED: FromPage["type"][] = ["ready", "presence", "read"];
+const NOT_CONFIRMED = {
+  message: "No confirmation has come. If your message stays in the box, send it again. It cannot arrive twice.",
+  other: "No confirmation has come, so it may or may not have been done. Trying again is safe.",
+};
 
 /** A browser that is not paired has none. */
 let transport: Transport | undefined;
@@ -24,20 +29,34 @@ export function send(message: FromPage): void {
   void perform(message);
 }
 
-/** Sends what the person has done, and tells them if it fails. While it is under way, a second press does nothing. */
-export async function perform(message: FromPage): Promise<void> {
-  const key = "key" in message && message.type !== "resume" ? message.key : undefined;
-  if (key !== undefined && current().sending.includes(key)) return;
+/**
+ * Sends what the person has done, and tells them if it fails. While it is under way, a second press does nothing.
+ * Resolves with whether it is known to be done.
+ */
+export async function perform(message: FromPage): Promise<boolean> {
+  const isUnasked = UNASKED.includes(message.type);
+  const key = "key" in message && message.type !== "resume" && !isUnasked ? message.key : undefined;
+  if (key !== undefined && current().sending.includes(key)) return false;
   const pending = request(message);
   if (key !== undefined) update({ sending: [...current().sending, key], problem: undefined });
   const outcome = await pending;
   if (key !== undefined) update({ sending: current().sending.filter((each) => each !== key) });
-  if (outcome.status === "done" || UNASKED.includes(message.type)) return;
+  const problem = outcome.status === "done" || isUnasked ? undefined : problemWith(message, outcome);
+  if (problem !== undefined) update({ problem });
+  return outcome.status === "done";
+}
+
+function problemWith(message: FromPage, outcome: Exclude<Outcome, { status: "done" }>): string | undefined {
   const isReply = REPLIES.includes(message.type);
+  if (outcome.status === "failed") return `${isReply ? "Nothing was sent. " : ""}${outcome.reason}`;
+  if (!isReply) return outcome === NO_REPLY ? NOT_CONFIRMED.other : outcome.reason;
   const { screen } = current();
-  // The form has gone meanwhile, and what has taken its place says how it ended.
-  if (isReply && outcome.status === "unknown" && (screen.kind !== "form" || keyOf(screen) !== key)) return;
-  update({ problem: `${isReply && outcome.status === "failed" ? "Nothing was sent. " : ""}${outcome.reason}` });
+  if (message.type === "sendMessage")
+    return screen.kind === "session" && wasSent(message.edit.revision, screen.status.sent)
+      ? undefined
+      : NOT_CONFIRMED.message;
+  // If the form has gone meanwhile, what has taken its place says how it ended.
+  return screen.kind === "form" && "key" in message && screen.key === message.key ? outcome.reason : undefined;
 }
 
 export function saveDraft(message: DraftRequest): Promise<Outcome> {

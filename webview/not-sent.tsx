@@ -57,14 +57,14 @@ export function NotSentDetails({ entry }: { entry: ShownNotSent }) {
   );
 }
 
-function UseButton({ entry: { id, usableIn: key = "" } }: { entry: ShownNotSent }) {
+function UseButton({ entry: { id, usableIn: key = "", isMessage } }: { entry: ShownNotSent }) {
   return (
     <button
       class="link"
-      title="Add this to the draft of the open question"
-      onClick={() => send({ type: "useNotSent", key, from: id })}
+      title={isMessage ? "Put this into the session's Message box" : "Add this to the draft of the open question"}
+      onClick={() => send({ type: isMessage ? "useInMessage" : "useNotSent", key, from: id })}
     >
-      Add to Draft
+      {isMessage ? "Add to Message" : "Add to Draft"}
     </button>
   );
 }

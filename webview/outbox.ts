@@ -1,6 +1,4 @@
-import type { FromPage, Outcome } from "../src/protocol/page-messages";
-
-export type DraftRequest = Extract<FromPage, { type: "draft" }>;
+import type { DraftRequest, Outcome } from "../src/protocol/page-messages";
 
 /** Where edits wait until the host has stored them. With `storage` they outlast the page. */
 export class Outbox {

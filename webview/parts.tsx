@@ -1,10 +1,11 @@
 import type { ComponentChildren } from "preact";
-import { useEffect, useState } from "preact/hooks";
 import { age, visible } from "../src/base/visible-text";
 import type { Heading, Notice, ShownImage } from "../src/protocol/page-messages";
+import { useNow } from "./clock";
 import { send } from "./host";
 import { usePart } from "./state";
 
+const CIRCLE = "M8 1.5a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13";
 const ICONS = {
   previous: "M10 3 5 8l5 5",
   next: "m6 3 5 5-5 5",
@@ -19,14 +20,21 @@ const ICONS = {
   "bell-dot":
     "M12.5 8v1.5l1.2 2.5H2.3l1.2-2.5V6.5A4.5 4.5 0 0 1 8 2M6.5 12a1.5 1.5 0 0 0 3 0M12 2a2 2 0 1 0 0 4 2 2 0 0 0 0-4",
   "bell-slash": "M12.5 6.5v3l1.2 2.5H2.3l1.2-2.5v-3a4.5 4.5 0 0 1 9 0M6.5 12a1.5 1.5 0 0 0 3 0M2 14 14 2",
-  question: "M8 1.5a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13M6 6.5a2 2 0 1 1 3 1.7c-.7.4-1 .8-1 1.5m0 1v1.2",
+  question: `${CIRCLE}M6 6.5a2 2 0 1 1 3 1.7c-.7.4-1 .8-1 1.5m0 1v1.2`,
   comment: "M1.5 2.5h13v9h-7L4.5 14v-2.5h-3z",
-  "play-circle": "M8 1.5a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13M6.5 5.5v5l4-2.5z",
+  "play-circle": `${CIRCLE}M6.5 5.5v5l4-2.5z`,
   edit: "m2 14 .8-3.3L11.5 2 14 4.5l-8.7 8.7zm8-10.5L12.5 6",
   undo: "M3 2v4.5h4.5M3 6.5c2-3 5.5-4.5 8.3-1.8s1 5-1 6.8L7 14.5",
   archive: "M1.5 2.5h13v3h-13zm1 3v8h11v-8M6 8h4",
   trash: "M2.5 3.5h11M6 3.5v-2h4v2m-6 0v11h8v-11M6.5 6v6m3-6v6",
-  stop: "M3 3h10v10H3z",
+  "debug-stop": "M3 3h10v10H3z",
+  error: `${CIRCLE}M5.5 5.5l5 5m0-5-5 5`,
+  "circle-slash": `${CIRCLE}M3.5 12.5l9-9`,
+  clock: `${CIRCLE}M8 4.5V8l2.5 1.5`,
+  account: `${CIRCLE}M8 4.5a2 2 0 1 0 0 4 2 2 0 0 0 0-4M4 13c.5-4 7.5-4 8 0`,
+  sync: "M2.5 7a5.6 5.6 0 0 1 10.5-1.5M13.5 2v3.5H10m3.5 3.5A5.6 5.6 0 0 1 3 10.5M2.5 14v-3.5H6",
+  "eye-closed": "M1.5 8c3-5.5 10-5.5 13 0-3 5.5-10 5.5-13 0M2.5 13.5l11-11",
+  pause: "M5.5 3v10m5-10v10",
   window: "M1.5 2.5h13v11h-13zm0 3h13",
 };
 
@@ -48,11 +56,7 @@ interface HeaderProps {
 }
 
 export function Header({ heading, isCard, children }: HeaderProps) {
-  const [, setNow] = useState(0);
-  useEffect(() => {
-    const timer = setInterval(() => setNow(Date.now()), 60_000);
-    return () => clearInterval(timer);
-  }, []);
+  useNow();
   return (
     <header>
       <h1>
@@ -67,6 +71,9 @@ export function Header({ heading, isCard, children }: HeaderProps) {
         {" · "}
         <Age at={heading.askedAt} />
       </h1>
+      {heading.hasSession && (
+        <IconButton icon="comment" label="Show Session" onClick={() => send({ type: "session" })} />
+      )}
       {children}
     </header>
   );

@@ -10,6 +10,7 @@ export interface State {
   notSent: ShownNotSent[];
   /** Only a page that has a list gets any. */
   groups?: RowGroup[];
+  pausedUntil?: number;
   problem?: string;
   /** The keys of the decisions and rows for which an act awaits its outcome. */
   sending: string[];

@@ -1,13 +1,24 @@
 import * as vscode from "vscode";
 
 export function isOurTab(tab: vscode.Tab | undefined): boolean {
-  return tab?.input instanceof vscode.TabInputWebview && /\baskUser\./.test(tab.input.viewType);
+  return panelIn(tab) !== undefined;
+}
+
+/** Which of our panels this is, such as "form" or "session". */
+export function panelIn(tab: vscode.Tab | undefined): string | undefined {
+  return tab?.input instanceof vscode.TabInputWebview ? /\baskUser\.(\w+)/.exec(tab.input.viewType)?.[1] : undefined;
 }
 
 /** Where a new form opens. In the active column, even a panel that preserves focus swallows keystrokes. */
 export function columnForForm(): vscode.ViewColumn {
   // A reload leaves the panel's old group behind, empty.
   return vscode.window.tabGroups.all.find(({ tabs }) => tabs.length === 0)?.viewColumn ?? vscode.ViewColumn.Beside;
+}
+
+/** Where a form or a session opens that the person chose. The two share a column, so going between them moves nothing. */
+export function columnForChoice(): vscode.ViewColumn {
+  const holdsOne = ({ tabs }: vscode.TabGroup) => tabs.some((tab) => ["form", "session"].includes(panelIn(tab) ?? ""));
+  return vscode.window.tabGroups.all.find(holdsOne)?.viewColumn ?? columnForForm();
 }
 
 /** Where everything else of ours opens, so that it never covers a form. After an answer, the form's group is the active one. */

@@ -7,7 +7,7 @@ import type { FromPage, ToPage } from "../protocol/page-messages";
 import { CLOSED, nextKey, step, type FormEffect, type FormEvent } from "./form-state";
 import { PageFeed } from "./page-feed";
 import type { Display } from "./screens";
-import { UnsavedEdits } from "./unsaved-edits";
+import { SAVE_EVERY_MS, UnsavedEdits, type UnsavedAnswers } from "./unsaved-edits";
 
 /** Where a form is shown: the panel, the inbox view, or a paired browser. */
 export interface Surface extends Display {
@@ -25,14 +25,12 @@ export interface Surface extends Display {
   follow(message: Outward, item: Item): Promise<unknown>;
 }
 
-export type Outward = Extract<FromPage, { type: "link" | "diff" | "context" | "terminal" }>;
-
-const SAVE_EVERY_MS = 200;
+export type Outward = Extract<FromPage, { type: "link" | "diff" | "context" | "terminal" | "session" }>;
 
 /** Runs one form: it feeds the desk's changes and the page's messages to `step`, and does what that says. */
 export class FormSession {
   readonly #feed: PageFeed;
-  readonly #edits: UnsavedEdits;
+  readonly #edits: UnsavedAnswers;
   readonly #subscriptions: Subscription[];
   readonly #actInTurn = serial();
   #state = CLOSED;
@@ -46,7 +44,7 @@ export class FormSession {
     private readonly surface: Surface,
     saveEveryMs = SAVE_EVERY_MS,
   ) {
-    this.#edits = new UnsavedEdits(desk, saveEveryMs);
+    this.#edits = new UnsavedEdits(({ edit, ...named }) => desk.act({ ...named, ...edit }), saveEveryMs);
     this.#feed = new PageFeed(desk, surface, this.#edits, () => this.#state);
     this.#subscriptions = [
       desk.onSaved(({ item }) => item.decision.key === this.shownKey && (this.#lastSaved = item)),
@@ -157,11 +155,9 @@ export class FormSession {
       case "diff":
       case "context":
       case "terminal":
+      case "session":
         return this.#state.shown && this.surface.follow(message, this.#state.shown);
-      case "row":
-      case "resume":
-      case "pairing":
-      case "welcome":
+      default:
         throw new Error("That cannot be done here.");
     }
   }
@@ -175,7 +171,7 @@ export class FormSession {
         this.#follow(false);
         throw error;
       });
-      if (isReply(intent) && intent.revision) this.#edits.markSent({ ...intent, revision: intent.revision });
+      if (isReply(intent) && intent.revision) this.#edits.markSent(intent.revision);
       // The agent's receipt goes first.
       await nextTurn();
       this.#follow(intent.key === this.shownKey);

@@ -1,6 +1,6 @@
 import type { Subscription } from "../base/emitter";
-import type { Desk } from "../decisions/desk/desk";
 import type { ToPage } from "../protocol/page-messages";
+import { isPaused, type InboxDesk } from "./inbox-desk";
 import { rowGroupsOf } from "./rows";
 import type { Display } from "./screens";
 
@@ -13,7 +13,7 @@ export class ListFeed {
   #onPage = "";
 
   constructor(
-    private readonly desk: Desk,
+    private readonly desk: InboxDesk,
     private readonly page: Display & { readonly isCovered: boolean; post(message: ToPage): void },
   ) {
     this.#subscription = desk.onChange(() => (this.#due ??= setTimeout(() => this.update(), GATHER_MS)));
@@ -29,9 +29,10 @@ export class ListFeed {
     clearTimeout(this.#due);
     this.#due = undefined;
     if (this.page.isCovered) return;
-    const groups = rowGroupsOf(this.desk, this.page);
-    const listed = JSON.stringify(groups);
-    if (listed !== this.#onPage) this.page.post({ type: "list", groups });
+    const pausedUntil = isPaused(this.desk) ? this.desk.pausedUntil : undefined;
+    const list = { groups: rowGroupsOf(this.desk, this.page), pausedUntil };
+    const listed = JSON.stringify(list);
+    if (listed !== this.#onPage) this.page.post({ type: "list", ...list });
     this.#onPage = listed;
   }
 

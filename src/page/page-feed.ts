@@ -7,7 +7,7 @@ import { isOpen, type Decision } from "../decisions/lifecycle";
 import type { ToPage } from "../protocol/page-messages";
 import type { FormState } from "./form-state";
 import { formScreen, recordScreen, shownNotSent, statusOf, type Display } from "./screens";
-import type { UnsavedEdits } from "./unsaved-edits";
+import type { UnsavedAnswers } from "./unsaved-edits";
 
 /** What the page holds. */
 const NO_FORM: { key: string; status: string; revision?: Revision } = { key: "", status: "" };
@@ -23,7 +23,7 @@ export class PageFeed {
   constructor(
     private readonly desk: Desk,
     private readonly page: Display & { post(message: ToPage): void },
-    private readonly edits: UnsavedEdits,
+    private readonly edits: UnsavedAnswers,
     private readonly state: () => FormState,
   ) {}
 

@@ -1,21 +1,27 @@
 import { oneLine } from "../base/visible-text";
-import { isAgent } from "../decisions/caller";
-import type { Desk, Item, ProjectRun } from "../decisions/desk/desk";
-import { groupsOf, type Group } from "../decisions/desk/groups";
+import { hasOwnTerminal, isAgent } from "../decisions/caller";
+import type { Item, ProjectRun } from "../decisions/desk/desk";
 import { iconOf } from "../decisions/desk/looks";
 import { standingOf, standingWords } from "../decisions/desk/order";
-import { askerOf, outcomeOf, rowTitleOf } from "../decisions/desk/wording";
+import { describeCaller, outcomeOf } from "../decisions/desk/wording";
 import { hasSecret } from "../decisions/form";
 import { canDiscard, canTakeBack, isOpen, isReplied, type Decision } from "../decisions/lifecycle";
 import type { NotSent } from "../decisions/not-sent";
-import { ROW_ACTIONS, type Row, type RowAction, type RowGroup } from "../protocol/page-messages";
+import type { Row, RowGroup } from "../protocol/page-messages";
+import { isUnread, titleOf, type Session } from "../sessions/session";
+import type { InboxDesk } from "./inbox-desk";
+import { sectionsOf, type Listed, type Section } from "./listing";
 import { shownNotSent, type Display } from "./screens";
+import { actionsOf, sessionActions } from "./sessions/actions";
+import { titleAt } from "./sessions/log";
+import type { SessionSummary } from "./sessions/standing";
+import { askerIn, nameOf, shownState } from "./sessions/wording";
 
 const WHERE = { this: "this window", other: "", none: "closed" };
 
 /** The inbox as a list. Away from the editor, it says nothing of a question that asks for a secret. */
-export function rowGroupsOf(desk: Desk, display: Display): RowGroup[] {
-  const groups = groupsOf(desk).map((group) => projectGroup(group, display));
+export function rowGroupsOf(desk: InboxDesk, display: Display): RowGroup[] {
+  const groups = sectionsOf(desk).map((section) => rowGroup(section, display));
   const notSent = desk.notSent().filter(({ staysAtDesk }) => display.hasEditor || !staysAtDesk);
   if (notSent.length === 0) return groups;
   const decisions = desk.items().map(({ decision }) => decision);
@@ -23,30 +29,65 @@ export function rowGroupsOf(desk: Desk, display: Display): RowGroup[] {
   return [...groups, { key: "not sent", name: "Not sent", note: "", actions: [], rows }];
 }
 
-function projectGroup({ project, items, runs }: Group, display: Display): RowGroup {
+function rowGroup({ name, project, listed }: Section, display: Display): RowGroup {
   const { hasEditor = false } = display;
-  const rows = [...items.map((item) => decisionRow(item, display)), ...runs.map((run) => runRow(run, display))];
+  const rows = listed.map((each) => rowOf(each, project?.name, display));
+  if (!project) return { key: name, name, note: String(rows.length), actions: [], rows };
   const waiting = rows.filter(({ isWaiting }) => isWaiting).length;
+  const unread = rows.filter(({ isWaiting, session }) => !isWaiting && session?.isUnread).length;
   const where = hasEditor || project.window === "none" ? WHERE[project.window] : "";
   return {
     key: project.workspace,
-    name: oneLine(project.name, 80),
-    note: [waiting > 0 && `${waiting} waiting`, where].filter(Boolean).join(" · "),
+    name: oneLine(name, 80),
+    note: [waiting > 0 && `${waiting} waiting`, unread > 0 && `${unread} unread`, where].filter(Boolean).join(" · "),
     actions: actionsOf({ goToWindow: hasEditor && project.window !== "this" && project.uri !== undefined }),
     rows,
   };
 }
 
-function decisionRow(item: Item, { hasEditor = false, hasTerminals }: Display): Row {
+function rowOf(listed: Listed, heading: string | undefined, display: Display): Row {
+  if (listed.type === "run") return runRow(listed.run, display);
+  return listed.type === "session"
+    ? sessionRow(listed.summary, heading, display)
+    : decisionRow(listed.item, listed.session, display);
+}
+
+/** The row does not repeat the project's name that stands in its `heading`. */
+function sessionRow(summary: SessionSummary, heading: string | undefined, display: Display): Row {
+  const { session, standing, listsFinished } = summary;
+  const { agent, place, checkout } = describeCaller(session.caller);
+  const { icon, words, since, detail } = shownState(summary);
+  const queued = session.messages.length > 0 && `${session.messages.length} queued`;
+  const who = [titleOf(session) !== undefined && agent, place !== heading && place, checkout];
+  return {
+    key: session.key,
+    icon,
+    title: oneLine(nameOf(session), 200),
+    who: oneLine(who.filter(Boolean).join(" · "), 120),
+    standing: [words, queued].filter(Boolean).join(", "),
+    isWaiting: standing === "waiting",
+    since,
+    // On a phone a slip of the thumb would hit the others, and the session's page has them.
+    actions: display.hasEditor ? sessionActions(summary, display) : ["open"],
+    session: {
+      detail: detail ? oneLine(detail, 200) : undefined,
+      isUnread: isUnread(session) && (listsFinished || session.result?.status === "failed"),
+    },
+  };
+}
+
+function decisionRow(item: Item, session: Session | undefined, { hasEditor = false, hasTerminals }: Display): Row {
   const { decision, project } = item;
-  const { agent, place, checkout, tag } = askerOf(decision);
+  const { agent, place, checkout, tag } = askerIn(decision, session);
   const isHidden = !hasEditor && hasSecret(decision.form);
-  const who = [place && place !== project.name ? `${agent} in ${place}` : agent, checkout, tag];
+  const asker = [place && place !== project.name ? `${agent} in ${place}` : agent, checkout];
+  // A narrow list cuts off the end, and a session's title says more than its agent's name.
+  const who = session && titleOf(session) !== undefined ? [tag, ...asker] : [...asker, tag];
   const standing = [standingWords(item), isReplied(decision) && !isHidden && outcomeOf(decision)];
   return {
     key: decision.key,
     icon: iconOf(item),
-    title: isHidden ? "A secret is asked for. Answer it in the editor." : oneLine(rowTitleOf(decision), 200),
+    title: titleAt(decision, hasEditor),
     who: oneLine(who.filter(Boolean).join(" · "), 120),
     standing: oneLine(standing.filter(Boolean).join(": "), 100),
     isWaiting: standingOf(item) === "waiting",
@@ -54,7 +95,8 @@ function decisionRow(item: Item, { hasEditor = false, hasTerminals }: Display): 
     // On a phone a slip of the thumb would hit the others, and the decision's own screen has them.
     actions: actionsOf({
       open: !isHidden,
-      showTerminal: hasTerminals && isAgent(decision.caller),
+      showSession: hasEditor && session !== undefined,
+      showTerminal: hasTerminals && isAgent(decision.caller) && hasOwnTerminal(decision.caller),
       takeBack: hasEditor && canTakeBack(decision),
       archive: hasEditor && !isOpen(decision),
       discard: hasEditor && canDiscard(decision),
@@ -86,8 +128,4 @@ function notSentRow(entry: NotSent, decisions: Decision[], display: Display): Ro
     actions: [],
     notSent,
   };
-}
-
-function actionsOf(offered: Partial<Record<RowAction, boolean>>): RowAction[] {
-  return ROW_ACTIONS.filter((action) => offered[action]);
 }

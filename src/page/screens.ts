@@ -1,9 +1,9 @@
 import { homedir } from "node:os";
 import { sentComments } from "../decisions/answers/comments";
-import { isAgent } from "../decisions/caller";
+import { hasOwnTerminal, isAgent } from "../decisions/caller";
 import type { Item } from "../decisions/desk/desk";
 import { earlierReply, fitsForm } from "../decisions/desk/hand-over";
-import { askerOf, whoExactly } from "../decisions/desk/wording";
+import { whoExactly } from "../decisions/desk/wording";
 import { contextOf, type Image, type Question } from "../decisions/form";
 import { canDiscard, canTakeBack, isOpen, isReplied, type Decision, type FinalDecision } from "../decisions/lifecycle";
 import { textOf, type NotSent } from "../decisions/not-sent";
@@ -19,7 +19,10 @@ import type {
   ShownNotSent,
   Status,
 } from "../protocol/page-messages";
+import { hasEnded, sessionKeyOf } from "../sessions/session";
+import type { SessionDesk } from "../sessions/session-desk";
 import { queueOf } from "./queue";
+import { askerIn } from "./sessions/wording";
 
 /** What differs between the places in which the page runs. */
 export interface Display {
@@ -28,6 +31,8 @@ export interface Display {
   hasTerminals: boolean;
   /** Without an editor there are no file links, no diff editor and no Open in Editor. */
   hasEditor?: boolean;
+  /** The sessions whose pages can be opened from here. */
+  sessions?: Pick<SessionDesk, "get">;
 }
 
 export async function formScreen({ decision, draft }: Item, display: Display): Promise<FormScreen> {
@@ -89,11 +94,14 @@ export async function recordScreen(
   };
 }
 
-/** It can be used in its own decision while that is open, and in the one that has replaced it. */
+/** It can be used in its own decision while that is open, in the one that has replaced it, or in its session. */
 export function shownNotSent(entry: NotSent, decisions: Decision[], display: Display): ShownNotSent {
   const { id, key, question, why, images } = entry;
+  const kept = { id, question, why, text: textOf(entry), images: shown(images, display) };
+  const session = display.sessions?.get(key)?.session;
+  if (session) return { ...kept, isMessage: true, usableIn: hasEnded(session) ? undefined : key };
   const usableIn = decisions.find((each) => isOpen(each) && (each.key === key || each.replaces === key))?.key;
-  return { id, question, why, text: textOf(entry), images: shown(images, display), usableIn };
+  return { ...kept, usableIn };
 }
 
 function withoutContext<Each extends Decision>(decision: Each): Each {
@@ -105,9 +113,17 @@ function shown(images: Image[], { imageSource }: Display): ShownImage[] {
   return images.map(({ path }) => ({ path, src: imageSource(path) }));
 }
 
-function headingOf(decision: Decision, { hasTerminals }: Display): Heading {
+function headingOf(decision: Decision, { hasTerminals, sessions }: Display): Heading {
   const { key, caller, createdAt: askedAt } = decision;
-  return { key, ...askerOf(decision), askedAt, home: homedir(), hasTerminal: hasTerminals && caller.pid !== undefined };
+  const session = sessions?.get(sessionKeyOf(caller))?.session;
+  return {
+    key,
+    ...askerIn(decision, session),
+    askedAt,
+    home: homedir(),
+    hasTerminal: hasTerminals && hasOwnTerminal(caller),
+    hasSession: session !== undefined,
+  };
 }
 
 function commentsOf(decision: FinalDecision): SentComment[] {

@@ -1,28 +1,27 @@
-import type { Desk } from "../decisions/desk/desk";
-import type { Edit } from "../decisions/form";
-import type { FromPage } from "../protocol/page-messages";
+import type { Revision } from "../decisions/form";
+import type { DraftRequest } from "../protocol/page-messages";
 
-type DraftRequest = Extract<FromPage, { type: "draft" }>;
+export const SAVE_EVERY_MS = 200;
 
-interface Unsaved {
-  request: DraftRequest;
+interface Unsaved<Request> {
+  request: Request;
   /** Those who wait for this edit, or an earlier one of its writer, to be stored. */
   waiting: ((saved: Promise<void>) => void)[];
 }
 
 /** Gets what is being typed to the desk, without a write for every key. */
-export class UnsavedEdits {
+export class UnsavedEdits<Request extends DraftRequest> {
   /** The last edit of each writer, in the order in which the writers began. */
-  readonly #byWriter = new Map<string, Unsaved>();
+  readonly #byWriter = new Map<string, Unsaved<Request>>();
   #timer: NodeJS.Timeout | undefined;
 
   constructor(
-    private readonly desk: Pick<Desk, "act">,
+    private readonly store: (request: Request) => Promise<void>,
     private readonly saveAfterMs: number,
   ) {}
 
   /** Resolves once this edit, or a later one of its writer, is stored. */
-  save(request: DraftRequest): Promise<void> {
+  save(request: Request): Promise<void> {
     const { writer } = request.edit.revision;
     this.#timer ??= setTimeout(() => void this.flush(), this.saveAfterMs);
     return new Promise((resolve) => {
@@ -30,12 +29,12 @@ export class UnsavedEdits {
     });
   }
 
-  latest(key: string): Edit | undefined {
+  latest(key: string): Request["edit"] | undefined {
     return [...this.#byWriter.values()].findLast(({ request }) => request.key === key)?.request.edit;
   }
 
   /** For an edit that has just gone as a reply, so that it is not saved as a draft too. */
-  markSent({ revision }: Edit): void {
+  markSent(revision: Revision): void {
     const unsaved = this.#byWriter.get(revision.writer);
     if (!unsaved || unsaved.request.edit.revision.count > revision.count) return;
     this.#byWriter.delete(revision.writer);
@@ -48,8 +47,7 @@ export class UnsavedEdits {
     this.#timer = undefined;
     const due = [...this.#byWriter].filter(([, { waiting }]) => waiting.length > 0);
     const saves = due.map(([writer, unsaved]) => {
-      const { edit, ...named } = unsaved.request;
-      const saved = this.desk.act({ ...named, ...edit }).finally(() => {
+      const saved = this.store(unsaved.request).finally(() => {
         if (this.#byWriter.get(writer) === unsaved) this.#byWriter.delete(writer);
       });
       for (const resolve of unsaved.waiting.splice(0)) resolve(saved);
@@ -58,3 +56,5 @@ export class UnsavedEdits {
     await Promise.allSettled(saves);
   }
 }
+
+export type UnsavedAnswers = UnsavedEdits<Extract<DraftRequest, { type: "draft" }>>;

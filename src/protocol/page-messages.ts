@@ -1,6 +1,6 @@
 import type { RowIcon } from "../decisions/desk/looks";
 import type { Asker } from "../decisions/desk/wording";
-import type { Edit, Form, Revision, Typed } from "../decisions/form";
+import type { Comment, Edit, Form, Revision, Typed } from "../decisions/form";
 import type { FinalDecision, RepliedDecision } from "../decisions/lifecycle";
 import type { SentComment } from "../decisions/receipt-schema";
 
@@ -12,6 +12,8 @@ export interface Heading extends Asker {
   /** The person's home folder, which paths shorten to `~`. */
   home: string;
   hasTerminal: boolean;
+  /** Its caller has a session, whose page can be opened. */
+  hasSession: boolean;
 }
 
 export interface ShownImage {
@@ -87,7 +89,73 @@ export interface PairingScreen {
   devices: { id: string; name: string; pairedAt: number }[];
 }
 
-export type Screen = FormScreen | RecordScreen | PairingScreen | { kind: "empty" };
+/** The names are those of the editor's own icons. */
+export type SessionIcon = "bell-dot" | "error" | "check" | "sync" | "debug-stop" | "circle-slash" | "eye-closed";
+
+/** A session's state in the person's words. */
+export interface ShownState {
+  icon: SessionIcon;
+  words: string;
+  since: number;
+  /** What it waits for, why it failed, or the start of its last message. */
+  detail?: string;
+}
+
+/** One thing that has happened in a session. */
+export type LogEntry = { number: number; at: number } & (
+  | { type: "prompt"; text: string; isMessage?: boolean }
+  | { type: "finished"; context: ShownContext }
+  | { type: "failed"; text: string }
+  | { type: "notSent"; text: string; why: string }
+  | { type: "decision"; isPermission: boolean; title: string; outcome: string; note?: string }
+  | { type: "stopped" | "ended" }
+);
+
+/** What a session's page shows around its log and its draft. */
+export interface SessionStatus extends Asker {
+  title: string;
+  state: ShownState;
+  readUntil: number;
+  /** The log has entries before the first that is shown. */
+  hasEarlier: boolean;
+  open: { key: string; title: string; icon: RowIcon; canOpen: boolean }[];
+  queued: { id: string; text: string; isUnderWay: boolean }[];
+  /** What each recent writer sent last. It tells a page that its message was taken, even if the outcome was lost. */
+  sent: Revision[];
+  whyNoMessages?: string;
+  isBusy: boolean;
+  actions: RowAction[];
+}
+
+/** What stands in a Message box. */
+export interface MessageDraft {
+  text: string;
+  comments: Comment[];
+  /** The number of the entry that the comments are on. */
+  about?: number;
+  revision?: Revision;
+}
+
+export type MessageEdit = MessageDraft & Pick<Edit, "revision" | "base">;
+
+export interface SessionScreen {
+  kind: "session";
+  key: string;
+  status: SessionStatus;
+  log: LogEntry[];
+  draft: MessageDraft;
+}
+
+/** What has changed on a session's page. */
+export interface SessionChange {
+  key: string;
+  status?: SessionStatus;
+  draft?: MessageDraft;
+  /** All entries in order. One that the page already has is given by its number. */
+  log?: (LogEntry | number)[];
+}
+
+export type Screen = FormScreen | RecordScreen | SessionScreen | PairingScreen | { kind: "empty" };
 
 export interface ShownNotSent {
   id: string;
@@ -95,23 +163,37 @@ export interface ShownNotSent {
   why: string;
   text: string;
   images: ShownImage[];
-  /** The key of the open decision whose draft it can go into. */
+  /** The key of the open decision or the session whose draft it can go into. */
   usableIn?: string;
+  /** It was typed for a session's Message box. */
+  isMessage?: boolean;
 }
 
-export const ROW_ACTIONS = ["open", "showTerminal", "takeBack", "archive", "discard", "stop", "goToWindow"] as const;
+export const ROW_ACTIONS = [
+  "open",
+  "showSession",
+  "showTerminal",
+  "takeBack",
+  "archive",
+  "discard",
+  "stop",
+  "dismiss",
+  "goToWindow",
+] as const;
 export type RowAction = (typeof ROW_ACTIONS)[number];
 
 /** A row of the inbox's list. Its texts are safe to show as they are. */
 export interface Row {
   key: string;
-  icon: RowIcon;
+  icon: RowIcon | SessionIcon;
   title: string;
   who: string;
   standing: string;
   isWaiting: boolean;
   since: number;
   actions: RowAction[];
+  /** Only a session's own row has this. */
+  session?: { detail?: string; isUnread: boolean };
   /** The row opens in place, to show this. */
   notSent?: ShownNotSent;
 }
@@ -158,13 +240,44 @@ export type ToPage =
   | { type: "typed"; key: string; typed: Typed; revision?: Revision }
   /** What was not sent for the decisions that this page has shown. */
   | { type: "notSent"; entries: ShownNotSent[] }
-  | { type: "list"; groups: RowGroup[] }
+  | ({ type: "session" } & SessionChange)
+  | { type: "list"; groups: RowGroup[]; pausedUntil?: number }
   /** Something has failed that the page did not ask for. */
   | { type: "problem"; text: string }
   | { type: "focus" };
 
+/** What only a session's page asks for. The key is the session's. */
+export type SessionRequest =
+  | { type: "messageDraft"; key: string; edit: MessageEdit }
+  | { type: "sendMessage"; key: string; edit: MessageEdit }
+  | { type: "takeBackMessage"; key: string; id: string }
+  | { type: "useInMessage"; key: string; from: string }
+  | { type: "read"; key: string; until: number }
+  | { type: "showEarlier"; key: string };
+
+const SESSION_REQUESTS = new Set<string>([
+  "messageDraft",
+  "sendMessage",
+  "takeBackMessage",
+  "useInMessage",
+  "read",
+  "showEarlier",
+] satisfies SessionRequest["type"][]);
+
+export function isSessionRequest(message: FromPage): message is SessionRequest {
+  return SESSION_REQUESTS.has(message.type);
+}
+
+/** All that one writer's form or Message box holds now. */
+export type DraftRequest = Extract<FromPage, { type: "draft" | "messageDraft" }>;
+
+export function isDraftRequest(message: FromPage): message is DraftRequest {
+  return message.type === "draft" || message.type === "messageDraft";
+}
+
 /** A request names its decision, so it can never apply to one that has since taken its place. */
 export type FromPage =
+  | SessionRequest
   | { type: "ready" }
   | { type: "presence"; hasFocus: boolean; hasRoom: boolean }
   | { type: "draft"; key: string; title: string; edit: Edit }
@@ -175,11 +288,13 @@ export type FromPage =
   | { type: "detach"; key: string; path: string }
   | { type: "move"; by: 1 | -1 }
   | { type: "row"; key: string; action: RowAction }
-  /** Shows a decision as it stands now, as after a lost connection, or with no key goes back to the list. */
+  /** Shows a decision or session as it stands now, as after a lost connection, or with no key goes back to the list. */
   | { type: "resume"; key?: string }
   | { type: "pairing"; action: "copy" | "address" | "renew" | "revoke"; key: string }
-  | { type: "welcome"; action: "connectAgent" | "trySample" }
+  | { type: "welcome"; action: "connectAgent" | "trySample" | "pause" }
   | { type: "terminal" }
+  /** Leads from a decision to its session's page. */
+  | { type: "session" }
   /** Open in Editor. */
   | { type: "context" }
   | { type: "link"; href: string }

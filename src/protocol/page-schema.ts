@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { editSchema } from "../storage/records";
+import { messageEditSchema } from "../storage/session-records";
 import { ROW_ACTIONS, type FromPage, type Request } from "./page-messages";
 
 const key = z.string().max(100);
@@ -11,14 +12,21 @@ export const fromPageSchema: z.ZodType<FromPage> = z.discriminatedUnion("type", 
   z.object({ type: z.enum(["submit", "decline"]), key, edit: editSchema }),
   z.object({ type: z.enum(["later", "chat", "discard", "takeBack", "letGo"]), key }),
   z.object({ type: z.enum(["handOver", "useNotSent"]), key, from: key }),
+  z.object({ type: z.literal("messageDraft"), key, edit: messageEditSchema }),
+  z.object({ type: z.literal("sendMessage"), key, edit: messageEditSchema }),
+  z.object({ type: z.literal("takeBackMessage"), key, id: key }),
+  z.object({ type: z.literal("useInMessage"), key, from: key }),
+  z.object({ type: z.literal("read"), key, until: z.int() }),
+  z.object({ type: z.literal("showEarlier"), key }),
   z.object({ type: z.literal("attach"), key, base64: z.string() }),
   z.object({ type: z.literal("detach"), key, path: z.string() }),
   z.object({ type: z.literal("move"), by: z.literal([1, -1]) }),
   z.object({ type: z.literal("row"), key, action: z.enum(ROW_ACTIONS) }),
   z.object({ type: z.literal("resume"), key: key.optional() }),
   z.object({ type: z.literal("pairing"), action: z.enum(["copy", "address", "renew", "revoke"]), key }),
-  z.object({ type: z.literal("welcome"), action: z.enum(["connectAgent", "trySample"]) }),
+  z.object({ type: z.literal("welcome"), action: z.enum(["connectAgent", "trySample", "pause"]) }),
   z.object({ type: z.literal("terminal") }),
+  z.object({ type: z.literal("session") }),
   z.object({ type: z.literal("context") }),
   z.object({ type: z.literal("link"), href: z.string() }),
   z.object({ type: z.literal("diff"), key, file: z.string() }),

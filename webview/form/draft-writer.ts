@@ -1,7 +1,7 @@
-import { isSameRevision, type Edit, type Revision, type Typed } from "../../src/decisions/form";
+import { isSameRevision, type Revision } from "../../src/decisions/form";
 
-/** One form's side of a draft. Its edits count only over the revision on which they were made. */
-export class DraftWriter<Content extends Typed> {
+/** One form's or Message box's side of a draft. Its edits count only over the revision on which they were made. */
+export class DraftWriter<Content extends object> {
   #writer = "";
   #count = 0;
   #base: Revision | undefined;
@@ -24,9 +24,8 @@ export class DraftWriter<Content extends Typed> {
     return this.#content;
   }
 
-  get edit(): Edit {
-    const { entries, comments } = this.#content;
-    return { entries, comments, revision: { writer: this.#writer, count: this.#count }, base: this.#base };
+  get edit(): Content & { revision: Revision; base?: Revision } {
+    return { ...this.#content, revision: { writer: this.#writer, count: this.#count }, base: this.#base };
   }
 
   change(change: Partial<Content>): void {
@@ -36,7 +35,10 @@ export class DraftWriter<Content extends Typed> {
 
   /** Takes a draft that was written elsewhere. This form's own edits are on their way to the host, which keeps them. */
   follow(stored: Content, revision: Revision | undefined): void {
-    if (revision?.writer !== this.#writer && !isSameRevision(revision, this.#base)) this.#start(stored, revision);
+    if (revision?.writer === this.#writer) return;
+    if (!isSameRevision(revision, this.#base)) this.#start(stored, revision);
+    // Sending a message empties its draft, and leaves the revision as it is.
+    else if (this.#count === 0) this.#content = stored;
   }
 
   #start(stored: Content, revision: Revision | undefined): void {

@@ -28,6 +28,7 @@ const screen: FormScreen = {
   takesImages: true,
   canDiscard: true,
   hasTerminal: true,
+  hasSession: false,
   hasEditor: true,
 };
 const status: Status = { position: 1, total: 1, isWaitedFor: true, images: [] };

@@ -1,5 +1,6 @@
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { RowGroup } from "../../src/protocol/page-messages";
+import { useNow } from "../clock";
 import { send } from "../host";
 import { keyOf, usePart } from "../state";
 import { GroupLine, idOf, RowLine } from "./lines";
@@ -8,15 +9,14 @@ import { prepareMenu } from "./row-menu";
 
 /** A long list is drawn in slices, so that its first rows are there at once. */
 const SLICE = 40;
-const AGES_EVERY_MS = 60_000;
 
-/** What waits for the person, by project. It has the roles and the keys of the editor's own trees. */
+/** What waits for the person, by project, and then the other agents. It has the roles and the keys of the editor's own trees. */
 export function InboxList({ groups }: { groups: RowGroup[] }) {
   const [folded, setFolded] = useState<string[]>([]);
   const [expanded, setExpanded] = useState<string>();
   const [active, setActive] = useState({ key: "", at: 0 });
   const [limit, setLimit] = useState(SLICE);
-  const [now, setNow] = useState(Date.now());
+  const now = useNow();
   const shownKey = keyOf(usePart("screen"));
   const tree = useRef<HTMLDivElement>(null);
 
@@ -29,10 +29,6 @@ export function InboxList({ groups }: { groups: RowGroup[] }) {
   useEffect(() => {
     if (limit < lines.length) setLimit(limit + SLICE);
   });
-  useEffect(() => {
-    const timer = setInterval(() => setNow(Date.now()), AGES_EVERY_MS);
-    return () => clearInterval(timer);
-  }, []);
   useLayoutEffect(() => document.getElementById(idOf(active.key))?.scrollIntoView({ block: "nearest" }), [active]);
 
   const activate = ({ key, row }: Line) => {
@@ -105,7 +101,7 @@ function Welcome() {
     <section class="inbox welcome" aria-label="Inbox">
       <p>Nothing is waiting for you.</p>
       <div class="only-in-editor">
-        <p class="hint">Questions from the agents of all your windows come here.</p>
+        <p class="hint">The agents of all your windows show here, with their questions.</p>
         <vscode-button onClick={() => send({ type: "welcome", action: "connectAgent" })}>
           Connect an Agent
         </vscode-button>

@@ -1,16 +1,19 @@
 import { useMemo } from "preact/hooks";
 import { age } from "../../src/base/visible-text";
 import type { Row, RowAction, RowGroup } from "../../src/protocol/page-messages";
+import { timeSince } from "../clock";
 import { send } from "../host";
 import { NotSentDetails } from "../not-sent";
 import { Icon, type IconName } from "../parts";
 
 const BUTTONS: Record<Exclude<RowAction, "open">, { label: string; icon: IconName }> = {
+  showSession: { label: "Show Session", icon: "comment" },
   showTerminal: { label: "Show Terminal", icon: "terminal" },
   takeBack: { label: "Take Back", icon: "undo" },
   archive: { label: "Move to History", icon: "archive" },
   discard: { label: "Discard", icon: "trash" },
-  stop: { label: "Stop", icon: "stop" },
+  stop: { label: "Stop", icon: "debug-stop" },
+  dismiss: { label: "Dismiss", icon: "close" },
   goToWindow: { label: "Go to Window", icon: "window" },
 };
 
@@ -48,7 +51,46 @@ interface RowProps {
 
 export function RowLine(props: RowProps) {
   // Each update brings all rows anew, and only those that differ are drawn again.
-  return useMemo(() => <RowContent {...props} />, [JSON.stringify(props)]);
+  return useMemo(
+    () => (props.row.session ? <SessionRow {...props} /> : <RowContent {...props} />),
+    [JSON.stringify(props)],
+  );
+}
+
+function SessionRow({ row, isActive }: RowProps) {
+  const { key, icon, title, who, standing, isWaiting, session } = row;
+  const time = timeSince(row.since);
+  const all = [title, who, `${standing} · ${time}`, session?.isUnread && "unread", session?.detail].filter(Boolean);
+  return (
+    <div
+      id={idOf(key)}
+      class={`inbox-row session-row ${icon} ${isActive ? "active" : ""} ${isWaiting ? "is-waiting" : ""} ${session?.isUnread ? "is-unread" : ""}`}
+      role="treeitem"
+      aria-level={2}
+      aria-selected={false}
+      aria-label={all.join(", ")}
+    >
+      <Icon name={icon} />
+      <div class="lines" title={all.join("\n")}>
+        <div class="first-line">
+          <div class="title" dir="auto">
+            {title}
+          </div>
+          <span class="description time">{time}</span>
+        </div>
+        <div class="description">
+          <span class="state">{standing}</span>
+          {who && ` · ${who}`}
+        </div>
+        {session?.detail && (
+          <div class="description detail" dir="auto">
+            {session.detail}
+          </div>
+        )}
+      </div>
+      <Actions owner={row} isActive={isActive} />
+    </div>
+  );
 }
 
 function RowContent({ row, isActive, isShown, isExpanded }: RowProps) {

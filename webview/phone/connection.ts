@@ -1,6 +1,6 @@
 import { createParser } from "eventsource-parser";
 import { serial } from "../../src/base/serial";
-import type { FromPage, Outcome } from "../../src/protocol/page-messages";
+import { isDraftRequest, type FromPage, type Outcome } from "../../src/protocol/page-messages";
 import { CREDENTIAL_HEADER, HEARTBEAT_MS, UNPAIRED_HEADER, type ToPhone } from "../../src/protocol/phone-messages";
 import { NO_REPLY, type Transport } from "../transport";
 
@@ -45,7 +45,7 @@ export class Connection implements Transport {
 
   request(message: FromPage, deadline: AbortSignal): Promise<Outcome> {
     const [id, attempt] = [this.#id, this.#attempt];
-    const writer = message.type === "draft" ? message.edit.revision.writer : undefined;
+    const writer = isDraftRequest(message) ? message.edit.revision.writer : undefined;
     if (writer !== undefined) this.#lastEdits.set(writer, message);
     let hasLeft = false;
     const sent = this.#inTurn(async () => {

@@ -1,5 +1,5 @@
 import { unlessItFails } from "../../src/base/errors";
-import type { DraftRequest } from "../outbox";
+import type { DraftRequest } from "../../src/protocol/page-messages";
 
 const PREFIX = `ask-user edit ${location.pathname} `;
 

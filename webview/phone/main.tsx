@@ -21,7 +21,9 @@ function Phone({ secret }: { secret: string }) {
   const [link, setLink] = useState<Link>({ is: "connecting" });
   useMemo(() => new Session(secret, setLink), []);
   const [groups = [], screen] = [usePart("groups"), usePart("screen")];
-  const waiting = groups.flatMap(({ rows }) => rows).filter(({ isWaiting }) => isWaiting).length;
+  const waiting = groups
+    .flatMap(({ rows }) => rows)
+    .filter(({ isWaiting, session }) => isWaiting || session?.isUnread).length;
   useEffect(() => void (document.title = waiting > 0 ? `(${waiting}) Ask User` : "Ask User"), [waiting]);
   if (link.is === "unpaired") return <Unpaired />;
   return (

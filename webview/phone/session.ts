@@ -17,10 +17,10 @@ const PLACE = "ask-user place";
 /** A paired browser's visit: it keeps the page connected, and brings the person back to where they were. */
 export class Session {
   readonly #outbox: Outbox;
-  /** The decision that the person is in. A phone throws away a page that it has not shown for a while. */
+  /** The decision or session that the person is in. A phone throws away a page that it has not shown for a while. */
   #place = sessionStorage.getItem(PLACE) || undefined;
-  /** The decision of the push that the person tapped, until it has been opened. */
-  #pushed = new URLSearchParams(location.search).get("decision");
+  /** The decision or session of the push that the person tapped, until it has been opened. */
+  #pushed = pushedKey(new URLSearchParams(location.search));
   #lostAt: number | undefined;
 
   constructor(
@@ -98,4 +98,8 @@ export class Session {
     receive({ type: "show", screen: { kind: "empty" } });
     if (this.#lostAt === undefined) send({ type: "resume" });
   }
+}
+
+function pushedKey(query: URLSearchParams): string | null {
+  return query.get("decision") ?? query.get("session");
 }

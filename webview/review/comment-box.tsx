@@ -10,14 +10,16 @@ interface Props {
   onRemove(this: void): void;
 }
 
-export function CommentCard({ place, text, onRemove, onEdit }: Props & { onEdit(this: void): void }) {
+export function CommentCard({ place, text, onRemove, onEdit }: Props & { onEdit?(this: void): void }) {
   return (
     <div class="comment" role="group" aria-label={`Your comment on ${place}`} tabIndex={-1}>
       <div class="comment-bar">
         <span class="hint">You, on {place}</span>
-        <button class="link" onClick={onEdit}>
-          Edit
-        </button>
+        {onEdit && (
+          <button class="link" onClick={onEdit}>
+            Edit
+          </button>
+        )}
         <button class="link" onClick={onRemove}>
           Remove
         </button>

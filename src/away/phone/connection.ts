@@ -1,15 +1,19 @@
 import type { Past } from "../../decisions/desk/archive";
-import type { Desk } from "../../decisions/desk/desk";
+import type { Desk, Item } from "../../decisions/desk/desk";
 import { BLANK_DRAFT } from "../../decisions/form";
-import { FormSession, type Surface } from "../../page/form-session";
+import { FormSession, type Outward, type Surface } from "../../page/form-session";
+import type { InboxDesk } from "../../page/inbox-desk";
 import { ListFeed } from "../../page/list-feed";
-import type { FromPage, RowAction } from "../../protocol/page-messages";
+import { SessionPage } from "../../page/sessions/session-page";
+import { isSessionRequest, type FromPage, type RowAction } from "../../protocol/page-messages";
 import type { ToPhone } from "../../protocol/phone-messages";
+import { sessionKeyOf } from "../../sessions/session";
+import type { SessionDesk } from "../../sessions/session-desk";
 import { newSecret, type Device } from "./pairings";
 import { phoneDesk } from "./phone-desk";
 
 export interface ConnectionParts {
-  desk: Desk;
+  desk: InboxDesk;
   paired: Device;
   recoveryKey: string;
   /** A decision that has lately gone to history. */
@@ -18,7 +22,9 @@ export interface ConnectionParts {
   hangUp(): void;
 }
 
-/** One open page of a paired browser: its list, and the form that the person has gone into. */
+const ONLY_IN_EDITOR = "That opens only in the editor.";
+
+/** One open page of a paired browser: its list, and the form or session that the person has gone into. */
 export class Connection implements Surface {
   readonly id = newSecret();
   readonly paired: Device;
@@ -28,25 +34,31 @@ export class Connection implements Surface {
   readonly hasTerminals = false;
   /** The paths of the images that this page is shown, by the secret name under which it may load each. */
   readonly images = new Map<string, string>();
+  readonly sessions: SessionDesk;
   readonly #desk: Desk;
   readonly #list: ListFeed;
-  readonly #session: FormSession;
+  readonly #form: FormSession;
+  readonly #sessionPage: SessionPage;
   #isEnded = false;
 
   constructor(private readonly parts: ConnectionParts) {
     this.paired = parts.paired;
     this.device = parts.paired.name;
+    this.sessions = parts.desk.sessions;
     this.#desk = phoneDesk(parts.desk);
     // A phone has one request under way at a time, which already gathers its keys.
-    this.#session = new FormSession(this.#desk, this, 0);
+    this.#form = new FormSession(this.#desk, this, 0);
+    this.#sessionPage = new SessionPage(parts.desk, this, 0);
     this.#list = new ListFeed(parts.desk, this);
     this.post({ type: "hello", connection: this.id, device: this.device, recoveryKey: parts.recoveryKey });
     this.#list.show();
   }
 
   async receive(message: FromPage): Promise<void> {
+    if (isSessionRequest(message)) return this.#sessionPage.receive(message);
+    if (message.type === "link") throw new Error(ONLY_IN_EDITOR);
     if (message.type === "row") return this.#actOnRow(message.action, message.key);
-    return message.type === "resume" ? this.#resume(message.key) : this.#session.receive(message);
+    return message.type === "resume" ? this.#resume(message.key) : this.#form.receive(message);
   }
 
   post(message: ToPhone): void {
@@ -59,7 +71,7 @@ export class Connection implements Surface {
     return `images/${name}`;
   };
 
-  /** The form has nothing more to show. */
+  /** The form or the session has nothing more to show. */
   close(): void {
     this.post({ type: "show", screen: { kind: "empty" } });
   }
@@ -68,36 +80,43 @@ export class Connection implements Surface {
   takeFocus(): void {}
   returnFocus(): void {}
 
-  follow(): Promise<never> {
-    return Promise.reject(new Error("That opens only in the editor."));
+  async follow({ type }: Outward, { decision }: Item): Promise<void> {
+    if (type !== "session") throw new Error(ONLY_IN_EDITOR);
+    await this.#resume(sessionKeyOf(decision.caller));
   }
 
-  end(): Promise<void> {
+  async end(): Promise<void> {
     if (!this.#isEnded) this.parts.hangUp();
     this.#isEnded = true;
     this.#list.dispose();
-    return this.#session.dispose();
+    await Promise.all([this.#form.dispose(), this.#sessionPage.dispose()]);
   }
 
   async #actOnRow(action: RowAction, key: string): Promise<void> {
-    if (action === "stop") return this.#desk.act({ type: "stopRun", key });
-    if (action !== "open") return this.follow();
+    if (action === "stop")
+      return this.sessions.get(key)
+        ? this.sessions.act({ type: "stop", key })
+        : this.#desk.act({ type: "stopRun", key });
+    if (action === "dismiss") return this.#sessionPage.dismiss(key);
+    if (action !== "open") throw new Error(ONLY_IN_EDITOR);
     // The person chose this decision, so one that was put off opens again.
     if (this.#desk.item(key)?.decision.status === "dismissed") await this.#desk.act({ type: "reopen", key });
     await this.#resume(key);
   }
 
-  /** Shows the decision as it stands, whatever became of it while the phone was not listening. */
+  /** Shows the decision or session as it stands, whatever became of it while the phone was not listening. */
   async #resume(key: string | undefined): Promise<void> {
-    this.#session.dispatch({ type: "left" });
+    this.#form.dispatch({ type: "left" });
+    this.#sessionPage.leave();
     this.images.clear();
     this.#list.update();
     if (key === undefined) return;
+    if (this.sessions.get(key)) return this.#sessionPage.show(key);
     const past = this.#desk.item(key) ? undefined : await this.parts.findPast(key);
     const item = this.#desk.item(key) ?? (past && { ...past, draft: BLANK_DRAFT, isWaitedFor: false });
     if (!item || item.decision.status === "dismissed") this.close();
     if (!item) throw new Error("That is no longer in the inbox.");
     if (item.decision.status !== "dismissed")
-      this.#session.dispatch({ type: "opened", key, fromTerminal: false, past: item });
+      this.#form.dispatch({ type: "opened", key, fromTerminal: false, past: item });
   }
 }

@@ -1,8 +1,10 @@
 import { visible } from "../../base/visible-text";
 import { linesOf, readDiffs } from "../../decisions/answers/diff-lines";
+import type { Caller } from "../../decisions/caller";
 import type { Item } from "../../decisions/desk/desk";
 import { contextOf } from "../../decisions/form";
 import type { Outward } from "../../page/form-session";
+import { sessionKeyOf } from "../../sessions/session";
 import { showBesidePanel } from "../columns";
 import type { Documents } from "../documents";
 import { openLink } from "./links";
@@ -10,15 +12,21 @@ import { openLink } from "./links";
 export interface FollowParts {
   documents(): Documents;
   openDiff(workspacePath: string, job: string, file: string): Promise<void>;
-  showTerminal(item: Item): Promise<void>;
+  showTerminal(caller: Caller): Promise<void>;
 }
 
 /** Does what leads out of a page and into the editor. */
-export async function follow(message: Outward, item: Item, parts: FollowParts): Promise<unknown> {
+export async function follow(
+  message: Outward,
+  item: Item,
+  parts: FollowParts & { openSession(key: string): Promise<void> },
+): Promise<unknown> {
   const { caller, form } = item.decision;
   switch (message.type) {
     case "terminal":
-      return parts.showTerminal(item);
+      return parts.showTerminal(caller);
+    case "session":
+      return parts.openSession(sessionKeyOf(caller));
     case "link":
       return openLink(message.href, caller.folder);
     case "context":

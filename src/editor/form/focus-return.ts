@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { isOurTab } from "../columns";
+import { panelIn } from "../columns";
 
 const ORDINALS = ["First", "Second", "Third", "Fourth", "Fifth", "Sixth", "Seventh", "Eighth"];
 
@@ -33,6 +33,6 @@ export class FocusReturn {
 
   #note(): void {
     const { activeTab, viewColumn } = vscode.window.tabGroups.activeTabGroup;
-    if (activeTab && !isOurTab(activeTab)) this.#column = viewColumn;
+    if (activeTab && [undefined, "session"].includes(panelIn(activeTab))) this.#column = viewColumn;
   }
 }

@@ -1,15 +1,16 @@
 import * as vscode from "vscode";
-import type { Desk } from "../../decisions/desk/desk";
 import { FormSession, type Surface } from "../../page/form-session";
+import type { InboxDesk } from "../../page/inbox-desk";
 import type { ToPage } from "../../protocol/page-messages";
-import { columnForForm } from "../columns";
+import type { SessionDesk } from "../../sessions/session-desk";
+import { columnForChoice, columnForForm } from "../columns";
 import { reportFailure } from "../report";
 import { settings } from "../settings";
 import { FocusReturn } from "./focus-return";
 import { Page } from "./page";
 
 export interface PanelParts {
-  desk: Desk;
+  desk: InboxDesk;
   extensionUri: vscode.Uri;
   /** The folders under which the projects' images lie. */
   storagePaths(): string[];
@@ -20,6 +21,7 @@ export interface PanelParts {
 export class FormPanel implements Surface {
   readonly session: FormSession;
   readonly follow: Surface["follow"];
+  readonly sessions: SessionDesk;
   readonly hasTerminals = true;
   readonly hasEditor = true;
   readonly #focus = new FocusReturn();
@@ -28,6 +30,7 @@ export class FormPanel implements Surface {
   constructor(private readonly parts: PanelParts) {
     this.session = new FormSession(parts.desk, this);
     this.follow = parts.follow;
+    this.sessions = parts.desk.sessions;
   }
 
   get staysOpen(): boolean {
@@ -48,7 +51,7 @@ export class FormPanel implements Surface {
       title: "Ask User",
       extensionUri: this.parts.extensionUri,
       storagePaths: this.parts.storagePaths(),
-      column: columnForForm(),
+      column: takeFocus ? columnForChoice() : columnForForm(),
       takeFocus,
       holdsInput: true,
       onMessage: (message) => this.session.receive(message),

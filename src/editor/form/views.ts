@@ -1,25 +1,34 @@
 import * as vscode from "vscode";
 import { isOwn, type Item } from "../../decisions/desk/desk";
+import { isPaused } from "../../page/inbox-desk";
 import { isOurTab } from "../columns";
 import type { RecordPanel } from "../history/record-panel";
 import type { InboxView } from "../inbox/inbox-view";
 import { reportFailure } from "../report";
 import { settings } from "../settings";
 import type { FormPanel, PanelParts } from "./form-panel";
+import type { SessionPanel } from "./session-panel";
 import type { FollowParts } from "../context/follow";
 
 type ViewParts = Omit<PanelParts, "follow"> & FollowParts & { inboxView: InboxView };
 
-/** Chooses where a decision is shown: in one of the two panels, or in the inbox view. Their code loads on first use. */
+/** Chooses where a decision or session is shown: in one of the panels, or in the inbox view. Their code loads on first use. */
 export class Views {
   #form: Promise<FormPanel> | undefined;
   #record: Promise<RecordPanel> | undefined;
+  #session: Promise<SessionPanel> | undefined;
 
   constructor(private readonly parts: ViewParts) {
     // The tabs of a crashed extension host stay behind, clickable but dead.
     const dead = vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs).filter(isOurTab);
     if (dead.length > 0) reportFailure(vscode.window.tabGroups.close(dead, true));
     parts.desk.onSaved(({ item, isNew }) => isNew && this.#presentItem(item));
+    let wasPaused = false;
+    parts.desk.onChange(() => {
+      const hasResumed = wasPaused && !isPaused(parts.desk);
+      wasPaused = isPaused(parts.desk);
+      if (hasResumed) this.presentFirst();
+    });
     // A card that goes out of sight with the inbox view moves to the panel.
     parts.inboxView.onHidden(() => {
       const session = parts.inboxView.page?.session;
@@ -31,6 +40,15 @@ export class Views {
   }
 
   readonly open = async (key: string): Promise<void> => (await this.#formPanel()).session.open(key);
+
+  readonly openSession = async (key: string): Promise<void> => {
+    const parts = { ...this.parts, openDecision: this.open };
+    this.#session ??= import("./session-panel").then((loaded) => new loaded.SessionPanel(parts));
+    await (await this.#session).open(key);
+  };
+
+  /** Whether the person can see this session's page. */
+  readonly isSessionVisible = async (key: string): Promise<boolean> => (await this.#session)?.isInSight(key) ?? false;
 
   readonly takeBack = async (key: string): Promise<void> => {
     await this.parts.desk.act({ type: "takeBack", key });
@@ -44,7 +62,9 @@ export class Views {
   };
 
   readonly showsNotSentOf = async (key: string): Promise<boolean> =>
-    this.parts.inboxView.page?.isCovered === false || (await this.#form)?.session.showsNotSentOf(key) === true;
+    this.parts.inboxView.page?.isCovered === false ||
+    (await this.#form)?.session.showsNotSentOf(key) === true ||
+    this.isSessionVisible(key);
 
   readonly showRecord = async (item: Item): Promise<void> => {
     const parts = { ...this.panelParts(), takeBack: this.takeBack };
@@ -52,7 +72,7 @@ export class Views {
     await (await this.#record).show(item);
   };
 
-  /** Shows the first question of this window's, after it has started. */
+  /** Shows the first question of this window's, after it has started or a pause has ended. */
   presentFirst(): void {
     const first = this.parts.desk.items().find((item) => isOwn(item) && item.decision.status === "pending");
     if (first) this.#presentItem({ ...first, isPresentedHere: true });
@@ -74,12 +94,13 @@ export class Views {
 
   async close(): Promise<void> {
     await this.closeRecord();
-    const form = await this.#form;
-    await Promise.all([form?.dispose(), this.parts.inboxView.page?.dispose()]);
+    const [form, session] = [await this.#form, await this.#session];
+    await Promise.all([form?.dispose(), session?.dispose(), this.parts.inboxView.page?.dispose()]);
   }
 
   /** A short approval goes to the inbox view if that is in sight. The panel opens only if the person lets it. */
   #presentItem(item: Item): void {
+    if (isPaused(this.parts.desk)) return;
     const [{ key }, { page }] = [item.decision, this.parts.inboxView];
     if (page?.takes(item)) page.session.present(key);
     else if (item.isPresentedHere && settings.autoOpen)
@@ -88,7 +109,7 @@ export class Views {
 
   panelParts(): PanelParts {
     const follow: PanelParts["follow"] = async (message, item) =>
-      (await import("../context/follow")).follow(message, item, this.parts);
+      (await import("../context/follow")).follow(message, item, { ...this.parts, openSession: this.openSession });
     return { ...this.parts, follow };
   }
 

@@ -46,14 +46,23 @@ export class RecordPanel {
   async #receive(message: FromPage): Promise<unknown> {
     if (message.type === "ready") return this.#render();
     if (message.type === "takeBack") return this.parts.takeBack(message.key);
-    const leadsOut = message.type === "link" || message.type === "context" || message.type === "terminal";
+    const leadsOut =
+      message.type === "link" ||
+      message.type === "context" ||
+      message.type === "terminal" ||
+      message.type === "session";
     return leadsOut && this.#item && this.parts.follow(message, this.#item);
   }
 
   async #render(): Promise<void> {
     const [page, decision] = [this.#page, this.#item?.decision];
     if (!page || !decision || isOpen(decision)) return;
-    const display = { imageSource: page.imageSource, hasTerminals: true, hasEditor: true };
+    const display = {
+      imageSource: page.imageSource,
+      hasTerminals: true,
+      hasEditor: true,
+      sessions: this.parts.desk.sessions,
+    };
     page.post({ type: "show", screen: await recordScreen(decision, display, true) });
   }
 }

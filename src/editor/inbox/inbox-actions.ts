@@ -1,12 +1,13 @@
-import type { Desk, Item } from "../../decisions/desk/desk";
+import type { Item } from "../../decisions/desk/desk";
 import { isOpen } from "../../decisions/lifecycle";
 import type { Run } from "../../decisions/runs";
 import type { WindowClient } from "../../hub/client/window-client";
+import type { InboxDesk } from "../../page/inbox-desk";
 import type { Views } from "../form/views";
 
 /** What the inbox view, the palette and the notifications work with. */
 export interface InboxParts {
-  desk: Desk;
+  desk: InboxDesk;
   window: WindowClient;
   views: Views;
   showTranscript(this: void, run: Run): Promise<unknown>;

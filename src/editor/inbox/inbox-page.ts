@@ -6,6 +6,8 @@ import { deskView } from "../../page/desk-view";
 import { FormSession, type Surface } from "../../page/form-session";
 import { ListFeed } from "../../page/list-feed";
 import type { FromPage, RowAction, ToPage } from "../../protocol/page-messages";
+import { sessionKeyOf } from "../../sessions/session";
+import type { SessionDesk } from "../../sessions/session-desk";
 import { FocusReturn } from "../form/focus-return";
 import type { PanelParts } from "../form/form-panel";
 import { resourceRoots } from "../form/page-html";
@@ -24,6 +26,7 @@ const SHORT = { characters: 600, lines: 20 };
 export class InboxPage implements Surface {
   readonly session: FormSession;
   readonly follow: Surface["follow"];
+  readonly sessions: SessionDesk;
   readonly staysOpen = false;
   readonly hasTerminals = true;
   readonly hasEditor = true;
@@ -41,6 +44,7 @@ export class InboxPage implements Surface {
       this.#fits(item) ? { ...item, isPresentedHere: isOwn(item) || item.isWaitedFor } : undefined,
     );
     this.follow = parts.follow;
+    this.sessions = parts.desk.sessions;
     this.session = new FormSession(cards, this);
     this.#list = new ListFeed(parts.desk, this);
     const localResourceRoots = resourceRoots(parts.extensionUri, parts.storagePaths());
@@ -90,6 +94,10 @@ export class InboxPage implements Surface {
 
   async #receive(message: FromPage): Promise<unknown> {
     if (message.type === "row") return this.#actOnRow(message.action, message.key);
+    if (message.type === "useInMessage") {
+      await this.sessions.act({ type: "useNotSent", key: message.key, from: message.from });
+      return this.parts.views.openSession(message.key);
+    }
     if (message.type === "welcome") return reportFailure(vscode.commands.executeCommand(`askUser.${message.action}`));
     if (message.type === "ready") this.#list.show();
     return this.session.receive(message);
@@ -98,21 +106,30 @@ export class InboxPage implements Surface {
   async #actOnRow(action: RowAction, key: string): Promise<unknown> {
     const { desk, views, window, showTranscript } = this.parts;
     const [item, run] = [desk.item(key), desk.runs().find(({ id }) => id === key)];
+    const session = this.sessions.get(key)?.session;
     switch (action) {
       case "open":
+        if (session) return views.openSession(key);
         if (!item) return run && showTranscript(run);
         return this.takes(item) ? this.session.open(key) : openItem(this.parts, item);
-      case "showTerminal":
-        return item && showTerminalOf(item, window);
+      case "showSession":
+        return item && views.openSession(sessionKeyOf(item.decision.caller));
+      case "showTerminal": {
+        const caller = (session ?? item?.decision)?.caller;
+        return caller && showTerminalOf(caller, window);
+      }
       case "takeBack":
         return views.takeBack(key);
       case "archive":
       case "discard":
         return desk.act({ type: action, key });
       case "stop":
-        return desk.act({ type: "stopRun", key });
+        return session ? this.sessions.act({ type: "stop", key }) : desk.act({ type: "stopRun", key });
+      case "dismiss":
+        return this.sessions.act({ type: "dismiss", key });
       case "goToWindow": {
-        const project = [...desk.items(), ...desk.runs()].find((each) => each.project.workspace === key)?.project;
+        const listed = [...desk.items(), ...desk.runs(), ...this.sessions.all()];
+        const project = listed.find((each) => each.project.workspace === key)?.project;
         return project && goToWindow(project);
       }
     }

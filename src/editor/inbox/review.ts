@@ -1,12 +1,17 @@
 import * as vscode from "vscode";
 import { age } from "../../base/visible-text";
 import type { Item, ProjectRun } from "../../decisions/desk/desk";
-import { groupsOf, projectName } from "../../decisions/desk/groups";
+import { projectName } from "../../decisions/desk/groups";
 import { standingWords } from "../../decisions/desk/order";
-import { outcomeOf, rowTitleOf, whoExactly } from "../../decisions/desk/wording";
+import { outcomeOf, rowTitleOf, whoExactly, whoIs } from "../../decisions/desk/wording";
 import { isPermission, markedLabel, questionsOf, shownPresets, titleOf } from "../../decisions/form";
 import { canDiscard, canTakeBack, isOpen, isReplied } from "../../decisions/lifecycle";
 import { textOf, type NotSent } from "../../decisions/not-sent";
+import { sectionsOf, type Listed } from "../../page/listing";
+import { sessionActions } from "../../page/sessions/actions";
+import type { SessionSummary } from "../../page/sessions/standing";
+import { nameOf, shownState } from "../../page/sessions/wording";
+import { isUnread } from "../../sessions/session";
 import { asLabel } from "../plain-text";
 import { offer, reportFailure } from "../report";
 import { openItem, type InboxParts } from "./inbox-actions";
@@ -30,7 +35,7 @@ export function reviewPending(parts: InboxParts): void {
   }
   // The list stays as it was opened: rows that moved could put another decision under the pointer.
   const picker = vscode.window.createQuickPick<Row>();
-  Object.assign(picker, { items, title: "Pending Decisions", placeholder: "Pick a decision to open it" });
+  Object.assign(picker, { items, title: "Pending Decisions", placeholder: "Pick a decision or a session to open it" });
   picker.matchOnDescription = picker.matchOnDetail = true;
   const run = (action: Action | undefined) => {
     if (!action?.act) return;
@@ -44,12 +49,36 @@ export function reviewPending(parts: InboxParts): void {
 }
 
 function rowsOf(parts: InboxParts): Row[] {
-  return groupsOf(parts.desk).flatMap(({ project, items, runs }) =>
-    section(asLabel(projectName(project), 60), [
-      ...items.map((item) => itemRow(item, parts)),
-      ...runs.map((run) => runRow(run, parts)),
-    ]),
+  return sectionsOf(parts.desk).flatMap(({ name, project, listed }) =>
+    section(
+      asLabel(project ? projectName(project) : name, 60),
+      listed.map((each) => rowOf(each, parts)),
+    ),
   );
+}
+
+function rowOf(listed: Listed, parts: InboxParts): Row {
+  if (listed.type === "session") return sessionRow(listed.summary, parts);
+  return listed.type === "run" ? runRow(listed.run, parts) : itemRow(listed.item, parts);
+}
+
+function sessionRow(summary: SessionSummary, { desk, views }: InboxParts): Row {
+  const { session } = summary;
+  const { key, caller } = session;
+  const { icon, words, since, detail } = shownState(summary);
+  const facts = [whoIs(caller), caller.checkout?.branch, age(Date.now() - since), words, isUnread(session) && "unread"];
+  const actions = sessionActions(summary, { hasTerminals: false });
+  const buttons = [
+    actions.includes("stop") && button("debug-stop", "Stop", () => desk.sessions.act({ type: "stop", key })),
+    actions.includes("dismiss") && button("close", "Dismiss", () => desk.sessions.act({ type: "dismiss", key })),
+  ];
+  return {
+    label: `$(${icon}) ${asLabel(nameOf(session))}`,
+    description: detail && asLabel(detail),
+    detail: asLabel(facts.filter(Boolean).join(" · "), 400),
+    buttons: buttons.filter((each) => each !== false),
+    act: () => views.openSession(key),
+  };
 }
 
 function itemRow(item: Item, parts: InboxParts): Row {

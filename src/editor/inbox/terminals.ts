@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { ancestryOf } from "../../base/ancestry";
 import { fateOf } from "../../base/processes";
-import type { Item } from "../../decisions/desk/desk";
+import type { Caller } from "../../decisions/caller";
 import type { WindowClient } from "../../hub/client/window-client";
 import { inform, offer } from "../report";
 import { goToWindow } from "./other-windows";
@@ -16,7 +16,7 @@ export async function revealTerminal(pids: number[]): Promise<boolean> {
   return false;
 }
 
-export async function showTerminalOf({ decision: { caller } }: Item, window: WindowClient): Promise<void> {
+export async function showTerminalOf(caller: Caller, window: WindowClient): Promise<void> {
   const fate = fateOf(caller);
   if (fate === "gone") return inform(`${caller.label} is no longer running.`);
   const pids = fate === "running" && caller.pid !== undefined ? await ancestryOf(caller.pid) : [];

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { root } from "../../../scripts/paths.mjs";
+import { SessionPage } from "../../support/session-page";
 
 const PAST_THE_GUARD_MS = 450;
 
@@ -21,6 +22,7 @@ export class Phone {
   constructor(page) {
     this.page = page;
     this.text = page.locator(".answer textarea");
+    this.session = new SessionPage(page);
     this.status = page.locator(".bar .status");
     page.on("pageerror", (error) => this.errors.push(error.message));
     page.on("console", (message) => /Content.Security/.test(message.text()) && this.errors.push(message.text()));
@@ -49,6 +51,12 @@ export class Phone {
   async choose(question) {
     await this.row(question).tap();
     await this.formOf(question);
+  }
+
+  async openSession(title) {
+    await this.row(title).tap();
+    await this.session.shows(title);
+    return this.session;
   }
 
   async formOf(question) {

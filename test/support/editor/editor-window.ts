@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import axe from "axe-core";
 import { windowsAt } from "../hub";
+import { SessionPage } from "../session-page";
 import { until } from "../until";
 
 export const PAST_THE_GUARD_MS = 450;
@@ -75,6 +76,35 @@ export class EditorWindow {
 
   inboxRow(text) {
     return this.inbox.getByRole("treeitem").filter({ hasText: text });
+  }
+
+  /** The frame of the panel that has this on its page, when several are open. */
+  panelWith(selector) {
+    const find = async () => {
+      for (const frame of this.page.frames()) {
+        // A frame can go while it is asked.
+        const has = (css) =>
+          frame
+            .locator(css)
+            .count()
+            .catch(() => 0);
+        if ((await has(selector)) > 0 && (await has(".has-list")) === 0) return frame;
+      }
+      return undefined;
+    };
+    return until(find, `a panel with ${selector}`, 30_000);
+  }
+
+  /** Opens a session from its row in the inbox view. */
+  async openSession(title) {
+    await this.inbox.locator(".session-row .title", { hasText: title }).click();
+    return this.sessionPage(title);
+  }
+
+  async sessionPage(title) {
+    const page = new SessionPage(await this.panelWith(".session"));
+    await page.shows(title);
+    return page;
   }
 
   async pressOnInboxRow(text, name) {

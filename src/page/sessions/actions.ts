@@ -1,0 +1,24 @@
+import { hasOwnTerminal } from "../../decisions/caller";
+import { ROW_ACTIONS, type RowAction } from "../../protocol/page-messages";
+import { hasEnded, isBusy } from "../../sessions/session";
+import type { Display } from "../screens";
+import type { SessionSummary } from "./standing";
+
+export function actionsOf(offered: Partial<Record<RowAction, boolean>>): RowAction[] {
+  return ROW_ACTIONS.filter((action) => offered[action]);
+}
+
+/** What the person can do with a session, on its row and on its page. */
+export function sessionActions(
+  { session, standing, open }: SessionSummary,
+  { hasTerminals }: Pick<Display, "hasTerminals">,
+): RowAction[] {
+  const canStop = isBusy(session) && session.isLinked;
+  return actionsOf({
+    open: true,
+    showTerminal: hasTerminals && hasOwnTerminal(session.caller) && !hasEnded(session),
+    stop: canStop,
+    // A session that asks something would stay listed by its decision.
+    dismiss: !canStop && standing !== undefined && open.length === 0,
+  });
+}

@@ -1,0 +1,54 @@
+import { oneLine } from "../../base/visible-text";
+import { outcomeOf, rowTitleOf } from "../../decisions/desk/wording";
+import { hasSecret, isPermission } from "../../decisions/form";
+import { describeEnding, isOpen, wasTakenAway, type Decision, type FinalDecision } from "../../decisions/lifecycle";
+import type { LogEntry } from "../../protocol/page-messages";
+import type { Session, SessionEvent } from "../../sessions/session";
+import type { Display } from "../screens";
+
+/** An event as its session's page shows it. An open decision stands apart from the log, and a deleted one is left out. */
+export async function logEntry(
+  event: SessionEvent,
+  decisions: Decision[],
+  { caller }: Session,
+  { hasEditor = false }: Display,
+): Promise<LogEntry | undefined> {
+  const { number, at } = event;
+  switch (event.type) {
+    case "finished": {
+      const { shownContext } = await import("../context/rich-text");
+      return { type: "finished", number, at, context: await shownContext({ caller }, event.text, hasEditor) };
+    }
+    case "failed":
+      return { type: "failed", number, at, text: event.text };
+    case "decision": {
+      const decision = decisions.find(({ key }) => key === event.key);
+      if (!decision || isOpen(decision)) return undefined;
+      const title = titleAt(decision, hasEditor);
+      const answer = !hasEditor && hasSecret(decision.form) ? { outcome: decision.status } : answerTo(decision);
+      return { type: "decision", number, at, isPermission: isPermission(decision.form), title, ...answer };
+    }
+    default:
+      return event;
+  }
+}
+
+/** Away from the editor, nothing is said of a question that asks for a secret. */
+export function titleAt(decision: Decision, hasEditor: boolean): string {
+  return !hasEditor && hasSecret(decision.form)
+    ? "A secret is asked for. Answer it in the editor."
+    : oneLine(rowTitleOf(decision), 200);
+}
+
+function answerTo(decision: FinalDecision): { outcome: string; note?: string } {
+  if (wasTakenAway(decision)) return { outcome: describeEnding(decision) };
+  const notes =
+    decision.status === "answered"
+      ? decision.answers.map(({ note }) => note)
+      : [decision.status === "declined" && decision.note];
+  const outcome = outcomeOf(decision);
+  return {
+    outcome: decision.status === "answered" ? outcome : `You ${outcome} it.`,
+    note: notes.filter(Boolean).join("\n") || undefined,
+  };
+}

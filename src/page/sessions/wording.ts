@@ -1,0 +1,46 @@
+// The words that every view uses for a session. They hold an agent's text, and are not yet safe to show.
+import { askerOf, type Asker } from "../../decisions/desk/wording";
+import type { Decision } from "../../decisions/lifecycle";
+import type { ShownState } from "../../protocol/page-messages";
+import { isUnread, titleOf, type Session } from "../../sessions/session";
+import type { SessionSummary } from "./standing";
+
+export function nameOf(session: Session): string {
+  return titleOf(session) ?? session.caller.label;
+}
+
+/** Who asks, under the title that its session has now. An agent often gives one only after its first question. */
+export function askerIn(decision: Decision, session: Session | undefined): Asker {
+  const title = (session && titleOf(session)) ?? decision.caller.title;
+  return askerOf({ ...decision, caller: { ...decision.caller, title } });
+}
+
+export function shownState({ session, open }: SessionSummary): ShownState {
+  const { state, since, result } = session;
+  const asked = open.find(({ isWaitedFor }) => isWaitedFor)?.decision;
+  if (asked) return { icon: "bell-dot", words: "waiting for you", since: asked.createdAt };
+  const unread = isUnread(session) ? result?.summary : undefined;
+  switch (state.status) {
+    case "working":
+      return { icon: "sync", words: "working", since, detail: unread };
+    case "waiting":
+      return { icon: "bell-dot", words: "waiting in its terminal", since, detail: state.what };
+    case "finished":
+      return state.summary === undefined
+        ? { icon: "debug-stop", words: "stopped", since, detail: unread }
+        : { icon: "check", words: "finished", since, detail: state.summary };
+    case "failed":
+      return { icon: "error", words: "failed", since, detail: state.summary };
+    case "ended":
+      return { icon: "circle-slash", words: "ended", since, detail: unread };
+    case "unknown":
+      return { icon: "eye-closed", words: "lost sight of it", since, detail: unread ?? LAST_SEEN[state.was] };
+  }
+}
+
+const LAST_SEEN = {
+  working: "It was last seen working.",
+  waiting: "It was last seen waiting in its terminal.",
+  finished: "It had finished its turn.",
+  failed: "Its last turn had failed.",
+};

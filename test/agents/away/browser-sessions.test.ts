@@ -1,0 +1,115 @@
+import { setTimeout as delay } from "node:timers/promises";
+import { expect, test } from "vitest";
+import { isUnread } from "../../../src/sessions/session";
+import { agentCaller, playSession } from "../../support/played-sessions";
+import { askOn } from "./with-away";
+import { choice, withPhones } from "./with-phones";
+
+const { rig, pairedPhone } = await withPhones();
+
+async function finishedSession(text = "Should I backport it?") {
+  const window = await rig.open();
+  const agent = playSession(rig.home, agentCaller("agent", { folder: rig.scratch.folder("shop") }));
+  agent.report({ type: "prompted", text: "Fix the cart" });
+  agent.report({ type: "finished", text });
+  await agent.on(window, (session) => session.isLinked && isUnread(session));
+  return { window, agent, phone: await pairedPhone() };
+}
+
+test("a push's link opens the session, where the person replies, answers what follows and stops it", async () => {
+  const { window, agent, phone } = await finishedSession();
+  const page = phone.session;
+  await phone.page.goto(`${rig.url}/?session=${agent.key}`);
+  await page.shows("Fix the cart");
+  await agent.on(window, (session) => !isUnread(session));
+  await page.send("Yes, to 2.4");
+  await page.entry("prompt", "Delivered").waitFor();
+  expect([agent.given, await page.box.inputValue()]).toEqual([["Yes, to 2.4"], ""]);
+
+  const receipt = askOn(window, choice("Push it?"));
+  await page.press("Answer");
+  await phone.formOf("Push it?");
+  expect(await phone.page.locator("h1").textContent()).toContain("“Fix the cart”");
+  await phone.pick("Yes");
+  await phone.press("Submit");
+  await receipt;
+  await phone.sees("Answered on My phone");
+  await delay(450);
+  await phone.page.getByRole("button", { name: "Show Session" }).tap();
+  expect(await page.entry("decision", "Push it?").locator(".given").textContent()).toBe("Yes");
+
+  await page.press("Stop");
+  await expect.poll(() => agent.stops).toHaveLength(1);
+  agent.report("stopped");
+  await page.entry("stopped").waitFor();
+  await phone.keepPicture("session");
+  await page.press("Dismiss");
+  await phone.sees("Nothing is waiting for you.");
+});
+
+test("the page opens where the person last read, and only what they have had in view is read", async () => {
+  const long = (name) => `${name}\n\n${"A line of it.\n\n".repeat(40)}`;
+  const { window, agent, phone } = await finishedSession(long("First"));
+  await window.desk.sessions.act({ type: "read", key: agent.key, until: 2 });
+  for (const name of ["Second", "Third"]) agent.report({ type: "finished", text: long(name) });
+  await agent.on(window, ({ count }) => count === 4);
+  const page = await phone.openSession("Fix the cart");
+  const [line, log] = await Promise.all([".unread-line", ".log"].map((css) => page.root.locator(css).boundingBox()));
+  expect(Math.abs(line.y - log.y)).toBeLessThan(2);
+  expect((await agent.on(window, ({ readUntil }) => readUntil > 2)).readUntil).toBe(3);
+  await page.root.locator(".log").press("End");
+  await agent.on(window, ({ readUntil }) => readUntil === 4);
+
+  // The page stands open, and its person has walked away.
+  await page.root.locator(".log").evaluate((box) => box.scrollTo(0, box.scrollHeight));
+  agent.report({ type: "failed", text: "Out of credit" });
+  await page.entry("failed", "Out of credit").waitFor();
+  await page.shows("Fix the cart");
+  expect(isUnread(await agent.on(window))).toBe(true);
+  await page.entry("failed").tap();
+  await agent.on(window, (session) => !isUnread(session));
+});
+
+test("a message typed offline outlasts a reload, and gives way to the desk's as Not sent", async () => {
+  const { window, agent, phone } = await finishedSession();
+  const page = await phone.openSession("Fix the cart");
+  await phone.setOffline(true);
+  await page.send("From the train");
+  await page.problem.getByText("Nothing was sent").waitFor();
+  await window.desk.sessions.act({ type: "draft", key: agent.key, edit: agent.edit("From the desk") });
+  await phone.page.goto("about:blank");
+  await phone.page.context().setOffline(false);
+  await phone.page.goto(`${rig.url}/?session=${agent.key}`);
+  await expect.poll(() => page.box.inputValue()).toBe("From the desk");
+  await page.press("Add to Message");
+  await expect.poll(() => page.box.inputValue()).toBe("From the desk\n\nFrom the train");
+  expect(agent.given).toEqual([]);
+});
+
+test("a message whose confirmation is lost arrives once, and leaves the box", async () => {
+  const { agent, phone } = await finishedSession();
+  const page = await phone.openSession("Fix the cart");
+  await phone.page.route("**/messages/*", async (route) => {
+    if (!route.request().postData().includes("sendMessage")) return route.continue();
+    await route.fetch();
+    await route.abort();
+  });
+  await page.send("Only once");
+  await page.entry("prompt", "Only once").waitFor();
+  await expect.poll(async () => [await page.box.inputValue(), await page.problem.count()]).toEqual(["", 0]);
+  expect(agent.given).toEqual(["Only once"]);
+});
+
+test("where an agent takes no messages, the page says why in place of the box", async () => {
+  const { window, agent, phone } = await finishedSession();
+  const other = {
+    caller: agentCaller("other", { folder: rig.scratch.folder("shop") }),
+    whyUnlinked: "It has no route.",
+  };
+  agent.report({ type: "prompted", text: "Tidy the docs" }, other);
+  await (await window.client.link()).request("pause", Date.now() + 3_600_000);
+  await phone.sees("Paused until");
+  const page = await phone.openSession("Tidy the docs");
+  await phone.sees("It has no route.");
+  expect(await page.root.locator("textarea, vscode-button").count()).toBe(0);
+});

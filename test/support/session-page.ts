@@ -1,0 +1,43 @@
+import { setTimeout as delay } from "node:timers/promises";
+
+const PAST_THE_GUARD_MS = 450;
+
+/** A session's page as a person drives it. `root` is the panel's frame, or a phone's page. */
+export class SessionPage {
+  constructor(root) {
+    this.root = root.locator(".session");
+    this.state = this.root.locator("header [role=status]");
+    this.box = this.root.locator(".message-box textarea");
+    this.queued = this.root.locator(".queued");
+    this.problem = this.root.locator(".problem");
+  }
+
+  /** Waits for the page with this title, and for the moment in which it ignores gestures to pass. */
+  async shows(title) {
+    await this.root.locator("h1", { hasText: title }).waitFor();
+    await delay(PAST_THE_GUARD_MS);
+  }
+
+  /** The kinds are prompt, finished, failed, decision, notSent, stopped and ended. */
+  entry(kind, text = "") {
+    return this.root.locator(`.entry.${kind}`, { hasText: text });
+  }
+
+  async press(name) {
+    const button = this.root.locator("vscode-button, button.link").getByText(name, { exact: true });
+    await button.waitFor();
+    await delay(PAST_THE_GUARD_MS);
+    await button.click();
+  }
+
+  async send(text) {
+    await this.box.fill(text);
+    await this.press("Send");
+  }
+
+  async comment(place, text) {
+    await this.root.getByRole("button", { name: `Comment on ${place}`, exact: true }).click();
+    await this.root.locator(".comment textarea").fill(text);
+    await this.press("Done");
+  }
+}

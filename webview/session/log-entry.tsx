@@ -1,0 +1,111 @@
+import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { visible } from "../../src/base/visible-text";
+import type { Comment } from "../../src/decisions/form";
+import type { LogEntry, ShownContext } from "../../src/protocol/page-messages";
+import { Age, Icon, type IconName } from "../parts";
+import { Note } from "../reply-view";
+import { Commenting } from "../review/commenting";
+import { Rows } from "../review/rows";
+
+export interface Comments {
+  comments: Comment[];
+  onComments(this: void, comments: Comment[]): void;
+}
+
+interface Props {
+  entry: LogEntry;
+  agent: string;
+  /** Only for the one message that takes comments. */
+  commenting?: Comments;
+}
+
+export function LogEntryView({ entry, agent, commenting }: Props) {
+  const line = (icon: IconName, words: string, more?: ComponentChildren) => (
+    <div class="byline">
+      <Icon name={icon} />
+      <strong>{visible(words)}</strong> <Age at={entry.at} />
+      {more}
+    </div>
+  );
+  switch (entry.type) {
+    case "prompt":
+      return (
+        <>
+          {line("account", "You", entry.isMessage && <span class="delivery">Delivered</span>)}
+          <Said text={entry.text} />
+        </>
+      );
+    case "finished": {
+      const comment = commenting && (
+        <button class="link" title="Comment on a line or on the selection" onClick={goToComments}>
+          Comment
+        </button>
+      );
+      return (
+        <>
+          {line("check", agent, comment)}
+          <FinalMessage key={commenting === undefined} context={entry.context} commenting={commenting} />
+        </>
+      );
+    }
+    case "failed":
+      return (
+        <>
+          {line("error", "Failed")}
+          <Said text={entry.text} />
+        </>
+      );
+    case "notSent":
+      return (
+        <>
+          {line("warning", "Not sent")}
+          <Said text={entry.text} />
+          <p class="hint why">{visible(entry.why)}</p>
+        </>
+      );
+    case "decision":
+      return (
+        <>
+          {entry.isPermission ? line("shield", "Permission request") : line("question", "Question")}
+          <Said text={entry.title} />
+          <blockquote class="given" dir="auto">
+            {visible(entry.outcome)}
+            <Note text={entry.note} />
+          </blockquote>
+        </>
+      );
+    case "stopped":
+      return line("debug-stop", "Stopped");
+    case "ended":
+      return line("circle-slash", "The session ended");
+  }
+}
+
+export function Said({ text }: { text: string }) {
+  return (
+    <p class="said" dir="auto">
+      {visible(text)}
+    </p>
+  );
+}
+
+function FinalMessage({ context, commenting }: { context: ShownContext; commenting: Comments | undefined }) {
+  const box = useRef<HTMLDivElement>(null);
+  const [rows, setRows] = useState<Rows>();
+  useLayoutEffect(() => {
+    if (commenting && box.current) setRows(new Rows(box.current, context.source));
+  }, []);
+  // Drawn once, because buttons and comments are then put into it. The host's renderer escapes all of the agent's text.
+  const text = useMemo(() => <div class="markdown" dangerouslySetInnerHTML={{ __html: context.html }} />, []);
+  return (
+    <div class={`context ${commenting ? "takes-comments" : ""}`} ref={box}>
+      {text}
+      {rows && commenting && box.current && <Commenting box={box.current} rows={rows} {...commenting} />}
+    </div>
+  );
+}
+
+function goToComments(): void {
+  document.querySelector(".takes-comments")?.dispatchEvent(new Event("comment"));
+}

@@ -1,0 +1,34 @@
+import type { Revision } from "../../src/decisions/form";
+import type { MessageDraft, MessageEdit } from "../../src/protocol/page-messages";
+import { DraftWriter } from "../form/draft-writer";
+
+export type Message = Omit<MessageDraft, "revision">;
+
+export function wasSent(revision: Revision, sent: Revision[]): boolean {
+  return sent.some(({ writer, count }) => writer === revision.writer && count >= revision.count);
+}
+
+/** A Message box's side of its draft. A message stays in the box until it is known to be sent, and typing can go on. */
+export class MessageWriter extends DraftWriter<Message> {
+  #unconfirmed: MessageEdit[] = [];
+
+  /** The edit to send. */
+  send(): MessageEdit {
+    this.#unconfirmed.push(this.edit);
+    return this.edit;
+  }
+
+  /** Takes what has been sent out of the box, and says whether that has changed it. */
+  confirm(sent: Revision[]): boolean {
+    const done = this.#unconfirmed.findLast(({ revision }) => wasSent(revision, sent));
+    this.#unconfirmed = this.#unconfirmed.filter(({ revision }) => !wasSent(revision, sent));
+    if (done?.revision.writer !== this.name) return false;
+    const { text, comments } = this.content;
+    this.change({
+      // A text that was changed within is a correction, and stays whole.
+      text: text.startsWith(done.text) ? text.slice(done.text.length).trimStart() : text,
+      comments: comments.filter((comment) => !done.comments.includes(comment)),
+    });
+    return true;
+  }
+}

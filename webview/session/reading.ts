@@ -1,0 +1,68 @@
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import type { SessionScreen } from "../../src/protocol/page-messages";
+import { perform } from "../host";
+
+const GESTURES = ["pointerdown", "pointermove", "keydown", "wheel", "visibilitychange"];
+/** An entry has come into view once this much of it shows. */
+const IN_VIEW_PX = 12;
+const NEAR_END_PX = 40;
+
+/** Opens the log where the person last read, follows what is added, and reports how far they have really seen it. */
+export function useReading({ key, log, status: { readUntil } }: SessionScreen) {
+  const ref = useRef<HTMLDivElement>(null);
+  const last = log.at(-1)?.number ?? 0;
+  // The line stays while the person reads on, and moves only when there is more.
+  const firstUnread = useMemo(
+    () => log.find(({ number, type }) => number > readUntil && type !== "prompt")?.number,
+    [last],
+  );
+  // A page that stands open proves nothing: its person may have left, and is then to be told by a push.
+  const reader = useRef({ isOpening: true, isPresent: true, isAtEnd: true, reported: 0 }).current;
+
+  const report = () => {
+    const known = Math.max(readUntil, reader.reported);
+    if (!ref.current || !reader.isPresent || document.hidden || last <= known) return;
+    const until = lastSeen(ref.current);
+    if (until <= known) return;
+    reader.reported = until;
+    void perform({ type: "read", key, until }).then((isDone) => isDone || (reader.reported = 0));
+  };
+
+  useLayoutEffect(() => {
+    reader.isPresent = reader.isOpening;
+    reader.isOpening = false;
+    // By the next frame the toolkit's controls have their height.
+    const frame = requestAnimationFrame(() => {
+      const box = ref.current;
+      const start = box?.querySelector(".unread-line") ?? box?.querySelector(".entry:last-child");
+      if (box && start && reader.isAtEnd)
+        box.scrollBy({ top: start.getBoundingClientRect().top - box.getBoundingClientRect().top });
+      report();
+    });
+    return () => cancelAnimationFrame(frame);
+  }, [last]);
+
+  useLayoutEffect(() => {
+    const listening = new AbortController();
+    const onGesture = () => {
+      reader.isPresent = true;
+      report();
+    };
+    for (const type of GESTURES)
+      document.addEventListener(type, onGesture, { signal: listening.signal, capture: true, passive: true });
+    return () => listening.abort();
+  });
+
+  const onScroll = ({ currentTarget: box }: { currentTarget: HTMLElement }) => {
+    reader.isAtEnd = box.scrollHeight - box.scrollTop - box.clientHeight < NEAR_END_PX;
+    report();
+  };
+  return { firstUnread, box: { ref, onScroll } };
+}
+
+function lastSeen(box: HTMLElement): number {
+  const { bottom, height } = box.getBoundingClientRect();
+  const entries = [...box.querySelectorAll<HTMLElement>(".entry")];
+  const seen = entries.findLast((entry) => entry.getBoundingClientRect().top < bottom - IN_VIEW_PX);
+  return height > 0 ? Number(seen?.dataset.entry ?? 0) : 0;
+}

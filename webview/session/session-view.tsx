@@ -1,0 +1,173 @@
+import { Fragment } from "preact";
+import { useMemo, useRef } from "preact/hooks";
+import { visible } from "../../src/base/visible-text";
+import type { SessionScreen, SessionStatus } from "../../src/protocol/page-messages";
+import { timeSince, useNow } from "../clock";
+import { useGestures } from "../form/gestures";
+import { cardKeyOf } from "../form/keys";
+import { send } from "../host";
+import { NotSentList } from "../not-sent";
+import { Icon, Problem, Sending, ShowTerminal } from "../parts";
+import { CommentCard } from "../review/comment-box";
+import type { TextControl } from "../toolkit";
+import { LogEntryView, Said, type Comments } from "./log-entry";
+import { MessageBox } from "./message-box";
+import { useMessageDraft } from "./message-draft";
+import { useReading } from "./reading";
+
+interface Props {
+  screen: SessionScreen;
+  problem?: string;
+  showProblem(this: void, text?: string): void;
+}
+
+/** One conversation of one agent: what has happened in it, and a box to tell it what to do next. */
+export function SessionView({ screen, problem, showProblem }: Props) {
+  const { key, status, log } = screen;
+  const draft = useMessageDraft(screen);
+  const { comments } = draft.message;
+  const { firstUnread, box } = useReading(screen);
+  const field = useRef<TextControl>(null);
+  const now = useNow();
+  useGestures({
+    problem,
+    showProblem,
+    keyOf: cardKeyOf,
+    onKey: ({ type }) => type === "submit" && draft.send(),
+    onTyping: () => field.current?.focus(),
+    takeFiles: () => showProblem("A message cannot take images."),
+  });
+
+  // Comments stay on their message when a newer one comes.
+  const newest = status.whyNoMessages === undefined ? log.findLast(({ type }) => type === "finished") : undefined;
+  const about = comments.length > 0 ? draft.message.about : newest?.number;
+  const commenting: Comments = { comments, onComments: (changed) => draft.edit({ comments: changed, about }) };
+  // Typing in the box does not draw the log again.
+  const entries = useMemo(
+    () =>
+      log.map((entry) => (
+        <Fragment key={entry.number}>
+          {entry.number === firstUnread && <div class="unread-line">New since you last read</div>}
+          <article class={`entry ${entry.type}`} data-entry={entry.number}>
+            <LogEntryView
+              entry={entry}
+              agent={status.agent}
+              commenting={entry.number === about ? commenting : undefined}
+            />
+          </article>
+        </Fragment>
+      )),
+    [log, firstUnread, about, comments, now],
+  );
+
+  return (
+    <div class="screen form session" data-key={key}>
+      <SessionHeader status={status} />
+      <div class="log start" role="log" aria-label="What has happened" tabIndex={0} {...box}>
+        {status.hasEarlier && (
+          <button class="link" onClick={() => send({ type: "showEarlier", key })}>
+            Show earlier
+          </button>
+        )}
+        {log.length === 0 && <p class="hint">Its prompts and last messages will show here.</p>}
+        {entries}
+      </div>
+      <footer>
+        <div class="pending">
+          <Waiting status={status} />
+          <Queue sessionKey={key} status={status} />
+          {!log.some(({ number }) => number === about) && <LooseComments {...commenting} />}
+          <NotSentList />
+        </div>
+        <Sending decisionKey={key} />
+        <Problem text={problem} />
+        <MessageBox {...{ status, draft, field }} sessionKey={key} />
+      </footer>
+    </div>
+  );
+}
+
+function SessionHeader({ status }: { status: SessionStatus }) {
+  const { title, agent, place, checkout, state, actions } = status;
+  return (
+    <header>
+      <h1>
+        <strong dir="auto">{visible(title)}</strong>
+        <span class="who">
+          {visible([place ? `${agent} in ${place}` : agent, checkout].filter(Boolean).join(" · "))}
+        </span>
+      </h1>
+      <span class={`state ${state.icon}`}>
+        <Icon name={state.icon} />
+        <span role="status">{state.words}</span> · {timeSince(state.since)}
+      </span>
+      {actions.includes("showTerminal") && <ShowTerminal />}
+    </header>
+  );
+}
+
+function Waiting({ status: { open, state } }: { status: SessionStatus }) {
+  const inTerminal = state.icon === "bell-dot" && state.detail;
+  return (
+    <>
+      {inTerminal && (
+        <div class="notice warning">
+          <Icon name="terminal" />
+          <div>Waiting in its terminal: {visible(inTerminal)}</div>
+        </div>
+      )}
+      {open.map(({ key, icon, title, canOpen }) => (
+        <div class="notice warning open-decision" key={key}>
+          <Icon name={icon} />
+          <div dir="auto">{title}</div>
+          {canOpen && (
+            <button class="link" onClick={() => send({ type: "row", key, action: "open" })}>
+              Answer
+            </button>
+          )}
+        </div>
+      ))}
+    </>
+  );
+}
+
+function Queue({ sessionKey: key, status }: { sessionKey: string; status: SessionStatus }) {
+  return (
+    <>
+      {status.queued.map(({ id, text, isUnderWay }) => (
+        <div class="queued" key={id}>
+          <div class="byline">
+            <Icon name="clock" />
+            <strong>{isUnderWay ? "Delivering…" : "Queued"}</strong>
+            {!isUnderWay && status.isBusy && <span>until this turn ends</span>}
+            {!isUnderWay && (
+              <button
+                class="link"
+                title="Move it back into the Message box, to edit or delete it"
+                onClick={() => send({ type: "takeBackMessage", key, id })}
+              >
+                Take Back
+              </button>
+            )}
+          </div>
+          <Said text={text} />
+        </div>
+      ))}
+    </>
+  );
+}
+
+/** Comments whose message is no longer kept. They cannot be sent, so the person must be able to see and remove them. */
+function LooseComments({ comments, onComments }: Comments) {
+  return (
+    <>
+      {comments.map((comment) => (
+        <CommentCard
+          place="a message that is no longer kept"
+          text={comment.text}
+          onRemove={() => onComments(comments.filter((each) => each !== comment))}
+        />
+      ))}
+    </>
+  );
+}
