@@ -27,6 +27,7 @@ export class AwayFeature {
 
   readonly commands = {
     "askUser.pairPhone": async () => (await import("./away-commands")).showPairPanel(this.context),
+    "askUser.pause": async () => (await import("./away-commands")).pauseOrResume(this.window),
     "askUser.revokeDevice": async () => (await import("./away-commands")).revokeDevices(this.context),
     "askUser.sendTestPush": async () => (await import("./away-commands")).sendTestPush(this.context),
     "askUser.setPushToken": async () => (await import("./away-commands")).setPushToken(this.context),

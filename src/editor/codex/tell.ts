@@ -3,6 +3,7 @@ import { BadConfig, CodexFailure } from "../../codex/runs/failure";
 import { messageOf } from "../../base/errors";
 import type { WindowClient } from "../../hub/client/window-client";
 import { isOwn } from "../../decisions/desk/desk";
+import { isPaused } from "../../page/inbox-desk";
 import { showBesidePanel } from "../columns";
 import { asLabel, asNotification } from "../plain-text";
 import { reportFailure } from "../report";
@@ -13,15 +14,16 @@ type Buttons = Record<string, () => unknown>;
 
 /**
  * Tells how a run ended. While a form waits, a notification could cover its buttons, so the status bar says it.
- * The person may miss that, so a failure is told again, in full, once no form waits.
+ * The person may miss that, so a failure is told again, in full, once no form waits. After a pause, all is told.
  */
 export function tell(window: WindowClient, message: string, buttons: Buttons = {}, isError = false): void {
   const isFormWaiting = () => window.desk.items().some((item) => isOwn(item) && item.decision.status === "pending");
-  if (!isFormWaiting()) return notify(message, buttons, isError);
+  const mustWait = () => isFormWaiting() || isPaused(window.desk);
+  if (!mustWait()) return notify(message, buttons, isError);
   vscode.window.setStatusBarMessage(`${isError ? "$(error) " : ""}${asLabel(message, 100)}`, STATUS_MESSAGE_MS);
-  if (!isError) return;
+  if (!isError && !isPaused(window.desk)) return;
   const changes = window.desk.onChange(() => {
-    if (isFormWaiting()) return;
+    if (mustWait()) return;
     changes.dispose();
     notify(message, buttons, isError);
   });

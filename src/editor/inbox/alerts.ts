@@ -3,6 +3,7 @@ import { oneLine } from "../../base/visible-text";
 import { isOwn, type Item } from "../../decisions/desk/desk";
 import { rowTitleOf, whoAsks } from "../../decisions/desk/wording";
 import { isPermission } from "../../decisions/form";
+import { isPaused } from "../../page/inbox-desk";
 import { offer } from "../report";
 import { openItem, type InboxParts } from "./inbox-actions";
 
@@ -12,7 +13,8 @@ const BURST_GAP_MS = 10_000;
 
 /** Tells the person of questions that they would otherwise not see, here or in another window. */
 export function createAlerts(parts: InboxParts): vscode.Disposable {
-  const { desk, window, views } = parts;
+  const { window, views } = parts;
+  const { desk } = window;
   const untold = new Set<string>();
   const lastAlert = new Map<string, number>();
   let gathering: NodeJS.Timeout | undefined;
@@ -29,6 +31,7 @@ export function createAlerts(parts: InboxParts): vscode.Disposable {
     gathering = undefined;
     const { focused } = vscode.window.state;
     for (const key of untold) if (desk.item(key)?.decision.status !== "pending") untold.delete(key);
+    if (isPaused(desk)) return;
     // Another window's question is kept until the person is here to be told.
     const due = [...untold].flatMap((key) => desk.item(key) ?? []).filter((item) => focused || isOwn(item));
     for (const { decision } of due) untold.delete(decision.key);
@@ -44,7 +47,12 @@ export function createAlerts(parts: InboxParts): vscode.Disposable {
   };
 
   const announceSoon = () => void (gathering ??= setTimeout(() => void announce(), GATHER_MS));
+  let pausedUntil = 0;
   return vscode.Disposable.from(
+    desk.onChange(() => {
+      if (pausedUntil !== 0 && desk.pausedUntil === 0) announceSoon();
+      ({ pausedUntil } = desk);
+    }),
     desk.onSaved(({ item, isNew }) => isNew && untold.add(item.decision.key) && announceSoon()),
     vscode.window.onDidChangeWindowState(() => untold.size > 0 && announceSoon()),
     { dispose: () => clearTimeout(gathering) },

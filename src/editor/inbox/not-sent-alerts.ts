@@ -1,12 +1,14 @@
 import * as vscode from "vscode";
 import { oneLine } from "../../base/visible-text";
+import { isPaused } from "../../page/inbox-desk";
 import { offer, reportFailure } from "../report";
 import type { InboxParts } from "./inbox-actions";
 
 /** Tells the person when text of theirs has gone to Not sent where they cannot see it. */
-export function createNotSentAlerts({ desk, views }: InboxParts): vscode.Disposable {
+export function createNotSentAlerts({ window: { desk }, views }: InboxParts): vscode.Disposable {
   let known: Set<string> | undefined;
   const announce = async () => {
+    if (known && isPaused(desk)) return;
     const [before, entries] = [known, desk.notSent()];
     known = new Set(entries.map(({ id }) => id));
     const entry = before && entries.findLast(({ id }) => !before.has(id));

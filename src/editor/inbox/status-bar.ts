@@ -1,6 +1,9 @@
 import * as vscode from "vscode";
+import { pauseEndWords } from "../../away/pause-times";
 import { plural } from "../../base/visible-text";
 import { isOpen, isReplied } from "../../decisions/lifecycle";
+import { isPaused, type InboxDesk } from "../../page/inbox-desk";
+import { countSessions } from "../../page/sessions/standing";
 import type { InboxParts } from "./inbox-actions";
 import type { InboxView } from "./inbox-view";
 
@@ -9,49 +12,106 @@ const LEAST_GAP_MS = 250;
 /** The window has one thread. A status bar that changes while a panel opens delays its form by a tenth. */
 const BEHIND_FORM_MS = 300;
 
-/** Keeps the counts in the status bar and on the inbox view's badge. They stand out while an agent waits. */
-export function showCounts({ desk }: InboxParts, view: InboxView): vscode.Disposable {
-  let bar: vscode.StatusBarItem | undefined;
+/** Keeps the counts in the status bar and on the inbox view's badge, and shows a pause beside them. */
+export function showCounts({ window: { desk } }: InboxParts, view: InboxView): vscode.Disposable {
+  const counts = new StatusItem("decisions", "Ask User");
+  const pause = new StatusItem("pause", "Ask User: Pause");
   let update: NodeJS.Timeout | undefined;
-  let drawn = { at: -Infinity, summary: "" };
+  let drawn = { at: -Infinity, state: "" };
 
   const render = () => {
     update = undefined;
-    const items = desk.items();
-    const open = items.filter(({ decision }) => isOpen(decision));
-    const isWaiting = open.some(({ isWaitedFor }) => isWaitedFor);
-    const uncollected = items.filter(({ decision }) => isReplied(decision)).length;
-    const counts = [
-      open.length > 0 && plural(open.length, "decision"),
-      uncollected > 0 && `${uncollected} not collected`,
-      desk.notSent().length > 0 && `${desk.notSent().length} not sent`,
-    ].filter(Boolean);
-    const summary = `Ask User: ${counts.join(", ")}. ${isWaiting ? "An agent is waiting." : "No agent is waiting."}`;
+    const now = { ...countsOn(desk), pause: pauseLook(desk) };
+    const state = JSON.stringify(now);
     // A draft changes with every few keys, and no count with it.
-    if (summary === drawn.summary) return;
-    drawn = { at: performance.now(), summary };
-    view.setBadge(open.length > 0 ? { value: open.length, tooltip: plural(open.length, "open decision") } : undefined);
-    if (counts.length === 0) return bar?.hide();
-
-    bar ??= vscode.window.createStatusBarItem("decisions", vscode.StatusBarAlignment.Left);
-    bar.name = "Ask User";
-    bar.command = "askUser.reviewPending";
-    bar.text = `$(question) ${counts.join(" · ")}`;
-    bar.tooltip = summary;
-    bar.accessibilityInformation = { label: summary, role: "button" };
-    bar.backgroundColor = isWaiting ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;
-    bar.show();
+    if (state === drawn.state) return;
+    drawn = { at: performance.now(), state };
+    view.setBadge(now.badge);
+    counts.draw(now.look);
+    pause.draw(now.pause);
   };
   const renderAfter = (ms: number) => (update ??= setTimeout(render, ms));
   const renderSoon = () => renderAfter(Math.max(0, drawn.at + LEAST_GAP_MS - performance.now()));
 
   const dispose = () => {
     clearTimeout(update);
-    bar?.dispose();
+    counts.dispose();
+    pause.dispose();
   };
   return vscode.Disposable.from(
     desk.onSaved(({ item, isNew }) => isNew && item.isPresentedHere && renderAfter(BEHIND_FORM_MS)),
     desk.onChange(renderSoon),
     { dispose },
   );
+}
+
+interface Look {
+  text: string;
+  summary: string;
+  command: string;
+  standsOut?: boolean;
+}
+
+function countsOn(desk: InboxDesk): { look?: Look; badge?: vscode.ViewBadge } {
+  const items = desk.items();
+  const open = items.filter(({ decision }) => isOpen(decision));
+  const uncollected = items.filter(({ decision }) => isReplied(decision)).length;
+  const { waiting, failed, finished, working, needsPerson } = countSessions(desk);
+  const isWaiting = waiting > 0 || open.some(({ isWaitedFor }) => isWaitedFor);
+  const decisions = open.length > 0 ? [plural(open.length, "decision")] : [];
+  const agents = counted({ waiting, failed, finished, working });
+  const leftOver = counted({ "not collected": uncollected, "not sent": desk.notSent().length });
+  const all = [...decisions, ...agents, ...leftOver];
+  const look = {
+    text: `$(${open.length > 0 || agents.length === 0 ? "question" : "hubot"}) ${all.join(" · ")}`,
+    summary: `Ask User: ${all.join(", ")}. ${isWaiting ? "An agent is waiting." : "No agent is waiting."}`,
+    // The palette lists no sessions.
+    command: open.length === 0 && agents.length > 0 ? "askUser.showInbox" : "askUser.reviewPending",
+    standsOut: isWaiting && !isPaused(desk),
+  };
+  const tooltip = `${needsPerson} ${needsPerson === 1 ? "needs" : "need"} you`;
+  return {
+    look: all.length > 0 ? look : undefined,
+    badge: needsPerson > 0 ? { value: needsPerson, tooltip } : undefined,
+  };
+}
+
+function counted(counts: Record<string, number>): string[] {
+  return Object.entries(counts).flatMap(([word, count]) => (count > 0 ? `${count} ${word}` : []));
+}
+
+function pauseLook(desk: InboxDesk): Look | undefined {
+  if (!isPaused(desk)) return undefined;
+  const end = pauseEndWords(desk.pausedUntil, new Date(), vscode.env.language);
+  return {
+    text: `$(bell-slash) Paused until ${end}`,
+    summary: `Ask User is paused until ${end}. Click to resume or to change that.`,
+    command: "askUser.pause",
+  };
+}
+
+/** An entry of the status bar that is made only once it has something to show, which keeps activation short. */
+class StatusItem {
+  #item: vscode.StatusBarItem | undefined;
+
+  constructor(
+    private readonly id: string,
+    private readonly name: string,
+  ) {}
+
+  draw(look: Look | undefined): void {
+    if (!look) return this.#item?.hide();
+    const item = (this.#item ??= vscode.window.createStatusBarItem(this.id, vscode.StatusBarAlignment.Left));
+    item.name = this.name;
+    item.command = look.command;
+    item.text = look.text;
+    item.tooltip = look.summary;
+    item.accessibilityInformation = { label: look.summary, role: "button" };
+    item.backgroundColor = look.standsOut ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;
+    item.show();
+  }
+
+  dispose(): void {
+    this.#item?.dispose();
+  }
 }
