@@ -60,7 +60,7 @@ export class SessionLink {
     this.#hub?.channel.request("steer", callers).catch(() => {});
   }
 
-  /** The sessions of this MCP client that the hub takes to be open. Rejects if there is no hub. */
+  /** The sessions of this MCP client that the hub knows, also those that have ended. Rejects if there is no hub. */
   sessionsOf(client: string): Promise<Session[]> {
     return this.#inTurn(async () => {
       if (!this.#hub) throw new Error("There is no hub.");

@@ -120,7 +120,8 @@ export class HostedProject {
     await this.#migrateNotices();
     this.isLoaded = true;
     // A journal of format 1 has no label.
-    if (!this.info.name) this.info = { ...this.info, name: basename(this.inbox.all()[0]?.caller.folder ?? "") };
+    const [first] = [...this.inbox.all(), ...this.sessions.all()];
+    if (!this.info.name) this.info = { ...this.info, name: basename(first?.caller.folder ?? "") };
     return this.inbox;
   }
 

@@ -1,4 +1,5 @@
 import { nameFor } from "../base/digest";
+import type { Caller } from "../decisions/caller";
 import type { AgentEvent, Delivery, Report } from "./report";
 import { BLANK_MESSAGE, hasEnded, isBusy, shortened, summaryOf } from "./session";
 import type { Happening, Message, MessageDraft, Session, SessionEvent, State } from "./session";
@@ -63,19 +64,30 @@ export function advance(session: Session, change: Change): Step {
 
 function afterReport(before: Step, { at, caller, event, title, whyUnlinked, trustSeconds }: Report): Step {
   const { session } = before;
-  const isOtherProcess = ![undefined, session.caller.pid].includes(caller.pid) && session.caller.pid !== undefined;
+  const isOtherProcess = isElsewhere(session.caller, caller);
   // A conversation that has been resumed elsewhere does not end with the process that had it before.
   if (isOtherProcess && (event.type === "ended" || isLate(session, at))) return before;
   const step = isOtherProcess ? afterEvent(before, { type: "ended" }, at) : before;
-  const isSameCaller = !isOtherProcess && caller.checkout?.branch === session.caller.checkout?.branch;
   const described = set(step, {
-    caller: isSameCaller ? session.caller : { ...session.caller, ...caller },
+    caller: isOtherProcess ? caller : withNews(session.caller, caller),
     title: (title && summaryOf(title, 100)) || session.title,
     whyUnlinked: whyUnlinked ?? session.whyUnlinked,
   });
   const after = afterEvent(described, event, at);
   const isTrustRenewed = trustSeconds !== undefined && isBusy(after.session) && !isLate(session, at);
   return isTrustRenewed ? set(after, { trustedUntil: at + trustSeconds * 1000 }) : after;
+}
+
+function isElsewhere(known: Caller, reported: Caller): boolean {
+  if (Boolean(known.inDaemon) !== Boolean(reported.inDaemon)) return true;
+  return known.pid !== undefined && reported.pid !== undefined && known.pid !== reported.pid;
+}
+
+/** Not every report can name the process. One that tells nothing new gives the same object, and so causes no write. */
+function withNews(known: Caller, reported: Caller): Caller {
+  const pid = known.pid ?? reported.pid;
+  const isSame = pid === known.pid && reported.checkout?.branch === known.checkout?.branch;
+  return isSame ? known : { ...known, ...reported, pid };
 }
 
 function afterEvent(step: Step, event: AgentEvent, at: number): Step {

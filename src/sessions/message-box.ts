@@ -19,9 +19,7 @@ const WRITERS_REMEMBERED = 50;
 /** The edit becomes the draft, or else Not sent. */
 export function write(session: Session, edit: MessageEdit): Step {
   const { base: _, ...draft } = edit;
-  const stored = session.draft.revision;
-  const isOutdated = stored?.writer === edit.revision.writer && stored.count >= edit.revision.count;
-  if (isOutdated || wasSent(session, edit)) return unchanged(session);
+  if (includes(session.draft.revision, edit.revision) || wasSent(session, edit)) return unchanged(session);
   const why = hasEnded(session) ? whyNoMessages(session) : !mayReplace(session, edit) && CHANGED_ELSEWHERE;
   return why ? { ...unchanged(session), notSent: [{ draft, why }] } : unchanged({ ...session, draft });
 }
@@ -38,12 +36,13 @@ export function send(session: Session, edit: MessageEdit, commented: string | un
 
   const id = nameFor(session.key, revision.writer, String(revision.count)).slice(0, 24);
   const others = session.sent.filter(({ writer }) => writer !== revision.writer);
+  const hasTypedOn = includes(session.draft.revision, { ...revision, count: revision.count + 1 });
   return unchanged({
     ...session,
     messages: [...session.messages, { id, text }],
     sent: [...others, revision].slice(-WRITERS_REMEMBERED),
-    // What was typed on another screen meanwhile is not part of this message, and stays.
-    draft: mayReplace(session, edit) ? { ...BLANK_MESSAGE, revision } : session.draft,
+    // What was typed meanwhile, here or on another screen, is not part of this message, and stays.
+    draft: mayReplace(session, edit) && !hasTypedOn ? { ...BLANK_MESSAGE, revision } : session.draft,
   });
 }
 
@@ -59,7 +58,7 @@ export function takeBack(session: Session, id: string): Step {
 export function append(session: Session, added: string, revision: Revision): Step {
   const { draft } = session;
   if (hasEnded(session)) throw new Error(whyNoMessages(session));
-  if (draft.revision?.writer === revision.writer) return unchanged(session);
+  if (includes(draft.revision, revision)) return unchanged(session);
   const text = [draft.text, added].filter(Boolean).join("\n\n");
   return unchanged({ ...session, draft: { ...draft, text, revision } });
 }
@@ -74,7 +73,12 @@ function problemWith(session: Session, text: string): string | undefined {
 }
 
 function wasSent({ sent }: Session, { revision }: MessageEdit): boolean {
-  return sent.some(({ writer, count }) => writer === revision.writer && count >= revision.count);
+  return sent.some((each) => includes(each, revision));
+}
+
+/** Whether `known` is that revision, or a later one by the same writer. */
+function includes(known: Revision | undefined, { writer, count }: Revision): boolean {
+  return known?.writer === writer && known.count >= count;
 }
 
 function mayReplace({ draft }: Session, edit: MessageEdit): boolean {

@@ -1,8 +1,11 @@
 import { Emitter } from "../base/emitter";
+import { messageOf } from "../base/errors";
 import { serial } from "../base/serial";
 import type { Caller } from "../decisions/caller";
+import { Unconfirmed } from "../decisions/desk/desk";
 import { whoIs } from "../decisions/desk/wording";
 import type { Inbox } from "../decisions/inbox";
+import type { Decision } from "../decisions/lifecycle";
 import { textOf } from "../decisions/not-sent";
 import { advance, type Change, type Step } from "./lifecycle";
 import { append, send, takeBack, write } from "./message-box";
@@ -79,6 +82,17 @@ export class SessionBook {
     });
   }
 
+  /** A decision that is restored from a window's copy is saved as new once more, and must not be noted twice. */
+  noteAsked({ key, caller, createdAt: at }: Decision): Promise<void> {
+    return this.#inTurn(async () => {
+      const session = this.get(sessionKeyOf(caller));
+      if (!session) return;
+      const earlier = at > session.activeAt ? [] : await this.parts.store.eventsOf(session);
+      if (!earlier.some((event) => event.type === "decision" && event.key === key))
+        await this.#commit(advance(session, { type: "asked", key, at }));
+    });
+  }
+
   act(intent: Exclude<SessionIntent, { type: "stop" }>): Promise<void> {
     const { inbox } = this.parts;
     return this.#inTurn(async () => {
@@ -131,7 +145,9 @@ export class SessionBook {
       ...("what" in state && { what: undefined }),
     };
     // Comments have no place once the message that they are on is gone.
-    const notSent = [{ draft: { ...draft, text: "" }, why: "The message that it is on was cleared." }];
+    // They get a writer of their own, or what this writer leaves in Not sent later would take their place.
+    const revision = { writer: `cleared ${session.count}`, count: 0 };
+    const notSent = [{ draft: { ...draft, text: "", revision }, why: "The message that it is on was cleared." }];
     await this.#commit({
       session: { ...rest, state: blanked, draft: { ...draft, comments: [] } },
       events: [],
@@ -151,7 +167,12 @@ export class SessionBook {
   async #commit(step: Step): Promise<void> {
     await this.#keepNotSent(step);
     if (step.session === this.get(step.session.key)) return;
-    await this.parts.store.save(step.session, step.events);
+    await this.parts.store.save(step.session, step.events).catch((error: unknown) => {
+      // The record may be in place all the same, and the next hub would then load it.
+      throw new Unconfirmed(
+        `Ask User could not confirm that this was saved. Trying again is safe. ${messageOf(error)}`,
+      );
+    });
     this.#publish(step.session);
   }
 

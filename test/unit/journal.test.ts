@@ -196,7 +196,11 @@ test("a store of format 2 opens whole", async () => {
     },
     { id: "uncollected", comments },
     { id: "discarded", isDiscarded: true },
-    { status: "notice", caller: { conversation: "s", pidSpace: "elsewhere", checkout: { branch: "main" } } },
+    {
+      id: "notice",
+      status: "cancelled",
+      caller: { conversation: "s", pidSpace: "elsewhere", checkout: { branch: "main" } },
+    },
     { id: "only-in-state", status: "pending" },
   ]);
   expect(inbox.draftOf(inbox.all()[0])).toEqual({

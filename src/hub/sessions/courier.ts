@@ -1,4 +1,5 @@
 import type { Log } from "../../base/log";
+import { fateOf } from "../../base/processes";
 import { ConnectionClosed } from "../../protocol/peer";
 import { MAY_HAVE_ARRIVED } from "../../sessions/lifecycle";
 import type { Delivery } from "../../sessions/report";
@@ -37,6 +38,8 @@ export class Courier {
   #isDue(session: Session | undefined): boolean {
     const link = session && this.parts.links.to(session.caller);
     if (!link || hasEnded(session) || this.parts.closing.aborted) return false;
+    // A link can outlive its agent. The watchdog is about to end such a session.
+    if (fateOf(session.caller) === "gone") return false;
     return !session.isLinked || this.#nextFor(session, link) !== undefined;
   }
 

@@ -14,6 +14,9 @@ export class Links {
   readonly #byChannel = new Map<ChannelToClient, Link>();
   readonly #changed = new Emitter();
   readonly onChange = this.#changed.subscribe;
+  readonly #lost = new Emitter();
+  /** A link's connection has closed, as it does when its agent is killed. */
+  readonly onLost = this.#lost.subscribe;
 
   set(link: Link): void {
     const { channel } = link;
@@ -21,6 +24,7 @@ export class Links {
       void channel.closed.then(() => {
         this.#byChannel.delete(channel);
         this.#changed.emit();
+        this.#lost.emit();
       });
     this.#byChannel.set(channel, link);
     this.#changed.emit();

@@ -51,6 +51,7 @@ export class Sessions {
       for (const book of books()) for (const { key } of book.all()) courier.review(book, key);
       watchdog.checkSoon();
     });
+    this.links.onLost(() => void watchdog.check());
     windows.onChange(watchdog.checkSoon);
     projects.desk.onSaved((decision) => decision.revision === FIRST_REVISION && this.#noteAsked(decision));
     void windows.firstJoined.then(() => watchdog.check());
@@ -61,11 +62,11 @@ export class Sessions {
     return session && titleOf(session);
   }
 
-  /** Those of one agent that have not ended, as far as the hub knows. */
+  /** Those of one agent, also the ones that have ended or were dismissed. */
   async ofClient(client: string): Promise<Session[]> {
     await this.#catchUp();
     const all = this.parts.projects.all().flatMap(({ sessions }) => sessions.all());
-    return all.filter((session) => session.caller.client === client && !hasEnded(session));
+    return all.filter((session) => session.caller.client === client);
   }
 
   async historyOf(key: string): Promise<SessionHistory> {
@@ -117,10 +118,10 @@ export class Sessions {
     return typeof routed === "string" ? projects.forFolder(routed) : routed;
   }
 
-  #noteAsked({ key, caller, createdAt: at }: Decision): void {
-    const session = sessionKeyOf(caller);
-    this.#projectOf(session)
-      ?.sessions.change(session, () => ({ type: "asked", key, at }))
+  /** The report that begins its session, or its turn, may still be waiting to be read. */
+  #noteAsked(decision: Decision): void {
+    this.#catchUp()
+      .then(() => this.#projectOf(sessionKeyOf(decision.caller))?.sessions.noteAsked(decision))
       .catch((error: unknown) => this.parts.log("A decision could not be noted in its session.", { error }));
   }
 

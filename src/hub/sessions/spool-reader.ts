@@ -22,6 +22,8 @@ const RETRY_MS = 5_000;
 /** Takes the agents' reports out of the spool as they come, oldest first. */
 export class SpoolReader {
   readonly #watch = new FolderWatch(() => void this.drain());
+  /** The reports that have been applied, but could not yet be deleted. */
+  readonly #applied = new Set<string>();
   #running: Promise<void> = Promise.resolve();
   #next: Promise<void> | undefined;
   #retry: NodeJS.Timeout | undefined;
@@ -53,9 +55,11 @@ export class SpoolReader {
     const file = join(this.parts.folder, name);
     const report = decode(REPORT_VERSION, reportRecord, (await readIfPresent(file)) ?? "");
     if (report === "newer") return;
-    if (report !== "damaged") await this.parts.apply(name, report);
+    if (report !== "damaged" && !this.#applied.has(name)) await this.parts.apply(name, report);
+    this.#applied.add(name);
     this.parts.assertLeader();
     await rm(file, { force: true });
+    this.#applied.delete(name);
   }
 
   readonly #failed = (error: unknown): void => {

@@ -74,6 +74,6 @@ export class Watchdog {
   }
 
   #needsWatching(session: Session): boolean {
-    return this.#lacksLink(session) || (isBusy(session) && !session.isLinked) || session.trustedUntil !== undefined;
+    return this.#lacksLink(session) || isBusy(session) || session.trustedUntil !== undefined;
   }
 }

@@ -1,0 +1,51 @@
+import { SessionBook } from "../../src/sessions/session-book";
+import { sessionKeyOf } from "../../src/sessions/session";
+import { createInbox } from "./inbox";
+import { agentCaller, eventOf } from "./played-sessions";
+
+function memorySessions() {
+  const events = [];
+  return {
+    load: async () => [],
+    save: async (_, added) => void events.push(...added),
+    eventsOf: async () => events,
+    event: async (_, number) => events.find((event) => event.number === number),
+    removeEvents: async () => void events.splice(0),
+  };
+}
+
+/** A book with shorthands for one session in it. Its clock, `time`, goes on by a second with each report. */
+export async function openBook({
+  store = memorySessions(),
+  inbox = createInbox().inbox,
+  time = 0,
+  caller = agentCaller("a"),
+} = {}) {
+  const key = sessionKeyOf(caller);
+  const book = new SessionBook({ store, inbox, now: () => rig.time });
+  let reports = 0;
+  const rig = {
+    time,
+    key,
+    book,
+    inbox,
+    caller,
+    session: () => book.get(key),
+    events: async () => (await book.historyOf(key)).events,
+    notSent: () =>
+      inbox.notSent().flatMap(({ texts, comments }) => [...texts, ...comments.map(({ text }) => text)].filter(Boolean)),
+    report: (event, more = {}) =>
+      book.report(String(reports++), { at: (rig.time += 1_000), caller, event: eventOf(event), ...more }),
+    change: (type, more = {}) => book.change(key, () => ({ type, at: rig.time, ...more })),
+    act: (type, more = {}) => book.act({ type, key, ...more }),
+  };
+  await book.load();
+  return rig;
+}
+
+export const edit = (text, writer = "desk", count = 1, more = {}) => ({
+  text,
+  comments: [],
+  revision: { writer, count },
+  ...more,
+});

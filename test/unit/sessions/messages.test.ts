@@ -1,0 +1,178 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { Courier } from "../../../src/hub/sessions/courier";
+import { MAY_HAVE_ARRIVED } from "../../../src/sessions/lifecycle";
+import { hasEnded, SESSION_LIMITS } from "../../../src/sessions/session";
+import { asFormDraft } from "../../../src/sessions/session-book";
+import { edit, openBook } from "../../support/session-book";
+
+async function linked(...events) {
+  const rig = await openBook();
+  for (const event of events) await rig.report(event);
+  await rig.change("linked");
+  return { ...rig, queued: () => rig.session().messages.map(({ text }) => text) };
+}
+
+test("a message is queued as typed, with its comments on the last message, and sending it again adds nothing", async () => {
+  const { act, queued, session } = await linked({ type: "finished", text: "One\nTwo" });
+  const typed = edit("  Go on\n", "desk", 3, { about: 1, comments: [{ from: 2, to: 2, text: "Why?" }] });
+  for (const type of ["draft", "send", "send", "draft"]) await act(type, { edit: typed });
+  expect(queued()).toEqual([expect.stringMatching(/^ {2}Go on\n\n\n.*line 2[^]*> Two\nWhy\?$/)]);
+  expect(session().draft).toMatchObject({ text: "", comments: [] });
+});
+
+test("a message that is blank, one too many, or for a session that takes none is refused with the reason", async () => {
+  const { act, change, report } = await linked("working");
+  await expect(act("send", { edit: edit(" \n") })).rejects.toThrow("Type a message");
+  for (let count = 1; count <= SESSION_LIMITS.queued; count++) await act("send", { edit: edit("Go", "desk", count) });
+  await expect(act("send", { edit: edit("Go", "phone") })).rejects.toThrow("At most 20");
+  await change("unlinked");
+  await report("working", { whyUnlinked: "It has no route." });
+  await expect(act("send", { edit: edit("Go", "phone") })).rejects.toThrow("It has no route.");
+  await report("ended");
+  await expect(act("send", { edit: edit("Go", "phone") })).rejects.toThrow("has ended");
+});
+
+test("a stale writer's text becomes Not sent, and a send clears only what it holds", async () => {
+  const { act, session, notSent } = await linked("working");
+  await act("draft", { edit: edit("First, and more", "desk", 2) });
+  await act("draft", { edit: edit("Offline", "phone") });
+  await act("send", { edit: edit("Other", "tablet") });
+  await act("send", { edit: edit("First", "desk", 1) });
+  expect([session().draft.text, notSent()]).toEqual(["First, and more", ["Offline"]]);
+});
+
+test("a queued message can be taken back into the box until a link has it", async () => {
+  const { act, change, session } = await linked("working");
+  for (const count of [1, 2]) await act("send", { edit: edit(`Message ${count}`, "desk", count) });
+  await act("draft", { edit: edit("Typing", "desk", 3) });
+  const [first, second] = session().messages;
+  await change("sending", { id: first.id, link: "link" });
+  await expect(act("takeBack", first)).rejects.toThrow("Too late");
+  for (let times = 0; times < 2; times++) await act("takeBack", second);
+  expect(session().draft.text).toBe("Typing\n\nMessage 2");
+});
+
+test("an entry of Not sent that its writer has added to can be used a second time", async () => {
+  const { act, inbox, key, session, notSent } = await linked("working");
+  for (const [count, text] of ["Early", "Late"].entries()) {
+    await inbox.keep({ key, title: "" }, asFormDraft(edit(text, "phone", count)), "");
+    await act("useNotSent", { from: inbox.notSent()[0].id });
+  }
+  expect([session().draft.text, notSent()]).toEqual(["Early\n\nLate", []]);
+});
+
+test.each([
+  ["its link", ["sent", "prompted"]],
+  ["its agent", ["prompted", "sent"]],
+])("a message that %s confirms first is one event", async (_, order) => {
+  const { act, change, report, session, events } = await linked("finished");
+  await act("send", { edit: edit(" Go on\n") });
+  const [{ id }] = session().messages;
+  await change("sending", { id, link: "link" });
+  for (const step of order)
+    await (step === "sent"
+      ? change(step, { id, delivery: { status: "delivered" } })
+      : report({ type: step, text: "Go on" }));
+  expect((await events()).slice(1)).toMatchObject([{ type: "prompt", text: " Go on\n", isMessage: true }]);
+  expect(session()).toMatchObject({ state: { status: "working" }, messages: [] });
+});
+
+test("a failed turn is not resumed by what was queued behind it", async () => {
+  const { act, report, queued, inbox } = await linked("working");
+  await act("send", { edit: edit("Then push") });
+  await report("failed");
+  expect([queued(), inbox.notSent()]).toMatchObject([
+    [],
+    [{ texts: ["Then push"], why: "The turn before it failed." }],
+  ]);
+});
+
+const EVENTS = [
+  "prompted",
+  "working",
+  "waiting",
+  "finished",
+  "finished",
+  "failed",
+  "stopped",
+  "resumed",
+  "ended",
+  "lost",
+];
+const step = fc.oneof(
+  { weight: 3, arbitrary: fc.record({ report: fc.constantFrom(...EVENTS), lateBy: fc.constantFrom(0, 0, 2_500) }) },
+  { weight: 3, arbitrary: fc.record({ act: fc.constantFrom("send", "send", "draft") }) },
+  { weight: 3, arbitrary: fc.record({ reply: fc.constantFrom("delivered", "echoed", "busy", "refused") }) },
+  fc.record({ other: fc.constantFrom("takeBack", "useNotSent", "dismiss", "unlinked", "new link") }),
+);
+
+/** Plays the steps on a book with a real courier, whose link replies only when a step says so. */
+async function play(steps) {
+  const rig = await openBook({ time: Date.now() });
+  const { book, key, session } = rig;
+  const [typed, taken, givenAfterEnd, asked] = [[], [], [], []];
+  const request = (_, { text }) =>
+    new Promise((resolve) => {
+      if (hasEnded(session())) givenAfterEnd.push(text);
+      asked.push({ text, resolve });
+    });
+  let link = { id: "first", channel: { request } };
+  const closing = new AbortController();
+  const courier = new Courier({ links: { to: () => link }, closing: closing.signal, log() {}, async catchUp() {} });
+  book.onChange(() => courier.review(book, key));
+  const reply = async (how) => {
+    const { text, resolve } = asked.shift() ?? {};
+    if (text === undefined) return;
+    const isTaken = how === "delivered" || how === "echoed";
+    if (isTaken) taken.push(text);
+    if (how === "echoed") await rig.report({ type: "prompted", text });
+    resolve({ status: isTaken ? "delivered" : how, reason: "No." });
+  };
+  const others = {
+    takeBack: () => rig.act("takeBack", session().messages.at(-1)),
+    useNotSent: () =>
+      rig.act("useNotSent", { from: rig.inbox.notSent().find(({ why }) => why !== MAY_HAVE_ARRIVED)?.id }),
+    dismiss: () => rig.act("dismiss"),
+    unlinked: () => rig.change("unlinked"),
+    "new link": async () => {
+      link = { ...link, id: `${link.id}+` };
+      courier.review(book, key);
+    },
+  };
+
+  await rig.report("finished");
+  for (const [at, each] of steps.entries()) {
+    await new Promise(setImmediate);
+    if (each.report) await rig.report(each.report, { at: rig.time + 1_000 - each.lateBy });
+    if (each.reply) await reply(each.reply);
+    // A refused act changes nothing, and its text stays on the page.
+    if (each.other) await others[each.other]().catch(() => {});
+    if (each.act)
+      await rig.act(each.act, { edit: edit(`<${at}>`, `writer ${at}`) }).then(
+        () => typed.push(`<${at}>`),
+        () => {},
+      );
+  }
+  closing.abort();
+  await new Promise(setImmediate);
+  await reply("delivered");
+  await new Promise(setImmediate);
+  return { ...rig, typed, taken, givenAfterEnd };
+}
+
+test("whatever happens in whatever order, a text ends up in one place: delivered once, queued, in the box or Not sent", async () => {
+  const seen = { taken: 0, kept: 0 };
+  const property = fc.asyncProperty(fc.array(step, { maxLength: 40, size: "max" }), async (steps) => {
+    const { typed, taken, givenAfterEnd, session, inbox } = await play(steps);
+    const kept = (isDoubtful) =>
+      inbox.notSent().flatMap(({ why, texts }) => ((why === MAY_HAVE_ARRIVED) === isDoubtful ? texts : []));
+    const held = [...taken, ...session().messages.map(({ text }) => text), session().draft.text, ...kept(false)].join();
+    for (const text of typed) expect(held.split(text).length - 1 || Number(kept(true).includes(text)), text).toBe(1);
+    expect(givenAfterEnd).toEqual([]);
+    seen.taken += taken.length;
+    seen.kept += kept(true).length;
+  });
+  await fc.assert(property, { seed: 24, numRuns: 500 });
+  expect(Math.min(seen.taken, seen.kept)).toBeGreaterThan(20);
+});
