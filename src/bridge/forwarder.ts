@@ -64,7 +64,10 @@ export class Forwarder {
         ...(isAsked && { name: "await_decision", args: { decision_id: entry.id } }),
         ...entry.lostCall,
         waitSeconds: Math.max(0, (deadline - performance.now()) / 1000),
-        accepted: (result) => this.#note(entry, (accepted = result)),
+        accepted: (result) => {
+          this.#note(entry, (accepted = result));
+          call.accepted(result);
+        },
       });
       if (typeof outcome === "object") {
         if (outcome.ok) this.#note(Object.assign(entry, { lostCall: undefined }), outcome);
