@@ -38,3 +38,6 @@ export function findOnPath(...names) {
   const files = names.flatMap((name) => suffixes.map((suffix) => name + suffix));
   return files.flatMap((file) => folders.map((folder) => join(folder, file))).find(existsSync);
 }
+
+/** The command line that runs one of these scripts. */
+export const script = (name, ...args) => [process.execPath, join(root, "scripts", name), ...args];

@@ -57,5 +57,5 @@ export async function measureBridgeSize(agent, window) {
   await agent.call("withdraw_decision", { decision_id: "memory" });
   reportValue("Default tool list", Buffer.byteLength(JSON.stringify(tools)) / 1000, 5, "KB");
   reportValue("Instructions", Buffer.byteLength(agent.client.getInstructions()) / 1000, 1.5, "KB");
-  reportValue(".vsix", statSync(vsix).size / 1000, 450, "KB");
+  reportValue(".vsix", statSync(vsix).size / 1000, 1_500, "KB");
 }

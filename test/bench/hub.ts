@@ -44,7 +44,7 @@ export async function measurePromptBurst(window) {
     const listed = whenCounted(window, hooks.length);
     await delay(1_000);
     for (const [at, hook] of hooks.entries()) {
-      const args = { id: randomUUID(), form: commandForm(`make target-${at}`) };
+      const args = { id: randomUUID(), form: commandForm(`make target-${at}`), isWithheld: false };
       const call = { id: args.id, name: "hook_prompt", args, caller: caller(`session ${at}`), waitSeconds: 60 };
       hook.request("call", { ...call, origin: { directory: window.folder } }).catch(() => {});
     }

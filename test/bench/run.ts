@@ -1,8 +1,6 @@
 // Measures the packaged extension in the real editor. Name parts to run only those:
-// bridge, rendering, first, latency, activation, typing, history, open, windows, hub.
+// bridge, rendering, first, latency, activation, typing, history, open, windows, hub, sessions.
 import { cpus } from "node:os";
-import { ensureBrowser } from "../../scripts/browser.mjs";
-import { ensureCodeServer } from "../../scripts/code-server.mjs";
 import { vsix } from "../../scripts/paths.mjs";
 import { Editor } from "../support/editor/editor";
 import { packHelper } from "../support/editor/helper-extension";
@@ -19,13 +17,11 @@ import {
 } from "./latency";
 import { measureActivation, measureHistory, measureOpen } from "./scale";
 import { measureRendering } from "./rendering";
+import { measureClaude, measureIdleSessions, measureRowChange } from "./sessions";
 import { measureIdle, measureWindows } from "./windows";
 
 const wants = (part) => process.argv.length === 2 || process.argv.includes(part);
 
-await import("../../scripts/package.mjs");
-await ensureCodeServer();
-ensureBrowser();
 let editor = new Editor();
 try {
   const extensions = [vsix, await packHelper(editor.scratch.folder("floor"), "floor", FLOOR + STOPWATCH)];
@@ -60,6 +56,14 @@ try {
     const last = await measureFailover(editor);
     await measurePromptBurst(last);
     await measureClosedProjects(last);
+  }
+  if (wants("sessions")) {
+    await editor.stop();
+    editor = await new Editor().start();
+    const only = await editor.open();
+    await measureIdleSessions(only);
+    await measureRowChange(only);
+    await measureClaude(only);
   }
 } catch (error) {
   // Shown now, because closing the editor also fails every call that is still waiting.
