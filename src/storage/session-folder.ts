@@ -20,6 +20,7 @@ export class SessionFolder implements SessionStore {
 
   async load(): Promise<Session[]> {
     const keys = await this.#sessions.names();
+    if (keys.length > 0) await this.#sessions.flush();
     const records = await Promise.all(keys.map((key) => this.#sessions.read(key, sessionRecord)));
     return records.flatMap((record) => (typeof record === "object" ? record.session : []));
   }

@@ -6,7 +6,7 @@ import { dirname, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { ledgerAt } from "./ledger";
 
-const RECORD = /\/workspaces\/\w+\/(live|history|drafts)(\/|$)/;
+const RECORD = /\/workspaces\/\w+\/(live|history|drafts|sessions|not-sent)(\/|$)/;
 const FAILURE_RATE = 0.002;
 /** One failure at a time, so that a failed write can be undone. */
 const CALM_MS = 1_000;

@@ -8,6 +8,7 @@ import { typeOn } from "../support/desks";
 import { openWindow, types } from "../support/window";
 import { wearOutDisk } from "./disk";
 import { ledgerAt } from "./ledger";
+import { sendMessages } from "./messenger";
 
 const [home, folder, ledger, disk] = process.argv.slice(2);
 const { note } = ledgerAt(ledger);
@@ -63,6 +64,7 @@ async function actOn({ decision, project }) {
   return attempt("submit", intent, { answer, where: project.window, isHandOver: Boolean(earlier), from: earlier?.key });
 }
 
+void sendMessages(desk, note);
 for (;;) {
   await delay(40 + Math.random() * 40);
   if (Math.random() < 0.01) own.focus();

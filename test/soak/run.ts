@@ -1,4 +1,4 @@
-// Drives real bridges through real windows and journals, while processes are killed or frozen and the disk fails or crawls.
+// Drives real bridges and links through real windows and journals, while processes are killed or frozen and the disk fails or crawls.
 // `npm run soak -- 1000 50` is a shorter run, with that many decisions and kills.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
@@ -13,6 +13,7 @@ import { createScratch } from "../support/scratch";
 import { until } from "../support/until";
 import { cutPower } from "./disk";
 import { ledgerAt } from "./ledger";
+import { judgeMessages } from "./message-verdict";
 import { judge } from "./verdict";
 
 const [DECISIONS = 10_000, KILLS = 500] = process.argv.slice(2).map(Number);
@@ -21,7 +22,7 @@ const [AGENTS, PATIENCE_MS] = [20, 120_000];
 await import("../../scripts/build.mjs");
 const scratch = createScratch();
 const [home, disk, ledger] = [scratch.folder("home"), scratch.folder("disk"), join(scratch.path, "ledger")];
-const hostScript = await bundled("test/soak/host.ts");
+const [hostScript, agentScript] = [await bundled("test/soak/host.ts"), await bundled("test/soak/session-agent.ts")];
 const projects = ["a", "b", "c"].map((name) => scratch.folder(name));
 const pick = (list) => list[Math.floor(Math.random() * list.length)];
 const COUNTED = [
@@ -31,23 +32,27 @@ const COUNTED = [
   "power cuts",
   "writes dropped",
   "bridge kills",
+  "link kills",
   "calls timed out",
 ];
 const counts = Object.fromEntries(COUNTED.map((name) => [name, 0]));
 const [asks, killedAt] = [[], new Map()];
+let delivered = 0;
 
 // The first project is open in two windows.
-const windows = [projects[0], ...projects].map((folder) => ({ folder }));
-const open = (window) => {
-  window.process ??= spawn(process.execPath, [hostScript, home, window.folder, ledger, disk], {
-    stdio: ["pipe", "inherit", "inherit"],
-  });
+const windows = [projects[0], ...projects].map((folder) => ({ args: [hostScript, home, folder, ledger, disk] }));
+const linked = [projects[0], ...projects].map((folder, at) => ({
+  args: [agentScript, home, folder, ledger, `agent ${at}`],
+}));
+const open = (program) => {
+  const stdio = ["pipe", "inherit", "inherit", "ipc"];
+  program.process ??= spawn(process.execPath, program.args, { stdio }).on("message", () => delivered++);
 };
-const kill = async (window) => {
-  const child = window.process;
-  if (child?.exitCode) throw new Error("A window crashed by itself.");
+const kill = async (program) => {
+  const child = program.process;
+  if (child?.exitCode) throw new Error("A window or an agent crashed by itself.");
   if (child?.kill("SIGKILL")) await once(child, "exit");
-  window.process = undefined;
+  program.process = undefined;
 };
 
 // Agents in one project look alike, and ask the same questions under the same ids. Every other one names its conversation.
@@ -102,6 +107,11 @@ async function freezeHub() {
   await delay(Math.random() * 300);
 }
 
+async function deliveries(count) {
+  const [goal, due] = [delivered + count, Date.now() + 15_000];
+  while (delivered < goal && Date.now() < due) await delay(10);
+}
+
 async function killAll() {
   for (let round = 1; round <= KILLS; round++) {
     const due = Date.now() + 5_000;
@@ -112,12 +122,17 @@ async function killAll() {
     const victim = (round % 2 === 0 && hub) || pick(windows.filter((window) => window.process));
     counts["hub kills"] += Number(victim === hub);
     const isPowerCut = round % 20 === 0;
-    await Promise.all((isPowerCut ? windows : [victim]).map(kill));
+    const linkVictims = isPowerCut ? linked : round % 3 === 1 ? [pick(linked)] : [];
+    await Promise.all([...(isPowerCut ? windows : [victim]), ...linkVictims].map(kill));
+    counts["link kills"] += linkVictims.length;
     if (isPowerCut) counts["writes dropped"] += cutPower(disk);
     counts["power cuts"] += Number(isPowerCut);
-    counts["window kills"]++;
     // The last project stays closed for a few rounds at a time.
     for (const window of windows) if (window !== windows.at(-1) || round % 4 === 0) open(window);
+    linked.forEach(open);
+    // A hub that is killed as soon as it is elected would never get as far as a message.
+    if (round % 2 === 0) await deliveries(3);
+    counts["window kills"]++;
     if (round % 3 > 0) continue;
     const agent = pick(agents);
     const { pid } = await bridgeOf(agent);
@@ -130,23 +145,30 @@ async function killAll() {
 
 windows.forEach(open);
 await until(async () => (await (await bridgeOf(agents[0])).call("decision_status")).ready, "a window");
+linked.forEach(open);
 await Promise.all(agents.map(bridgeOf));
 const started = Date.now();
 await Promise.all([killAll(), ...agents.map(askAll)]);
-await Promise.all([...agents.map(async (agent) => (await bridgeOf(agent)).close()), ...windows.map(kill)]);
+await Promise.all([
+  ...agents.map(async (agent) => (await bridgeOf(agent)).close()),
+  ...[...windows, ...linked].map(kill),
+]);
 
-const { faults, seen } = judge({ events: ledgerAt(ledger).read(), asks, killedAt, storage: join(home, "storage") });
+const facts = { events: ledgerAt(ledger).read(), asks, killedAt, storage: join(home, "storage") };
+const verdicts = { Decisions: judge(facts), Messages: judgeMessages(facts) };
 console.log(`${AGENTS} agents, ${asks.length} decisions, ${Math.round((Date.now() - started) / 1000)} s`, {
   ...counts,
   elections: new Terms(home).newest().number,
-  ...seen,
+  ...verdicts.Decisions.seen,
+  ...verdicts.Messages.seen,
 });
-console.log(
-  Object.entries(faults)
-    .map(([name, cases]) => `${cases.length} ${name}`)
-    .join(", "),
-);
-const found = Object.entries(faults).filter(([, cases]) => cases.length > 0);
+for (const [subject, { faults }] of Object.entries(verdicts)) {
+  const tally = Object.entries(faults).map(([name, cases]) => `${cases.length} ${name}`);
+  console.log(`${subject}: ${tally.join(", ")}`);
+}
+const found = Object.values(verdicts)
+  .flatMap(({ faults }) => Object.entries(faults))
+  .filter(([, cases]) => cases.length > 0);
 for (const [name, cases] of found) console.log(name, inspect(cases.slice(0, 2), { depth: 5, breakLength: 250 }));
 if (found.length > 0) console.log(`The ledger and the store are kept in ${scratch.path}`);
 else scratch.remove();

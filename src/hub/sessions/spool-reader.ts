@@ -17,9 +17,14 @@ interface ReaderParts {
   log: Log;
 }
 
+interface Spooled {
+  name: string;
+  report: Report;
+}
+
 const RETRY_MS = 5_000;
 
-/** Takes the agents' reports out of the spool as they come, oldest first. */
+/** Takes the agents' reports out of the spool as they come: each session's oldest first, and sessions side by side. */
 export class SpoolReader {
   readonly #watch = new FolderWatch(() => void this.drain());
   /** The reports that have been applied, but could not yet be deleted. */
@@ -46,19 +51,36 @@ export class SpoolReader {
     if (closing.aborted) return;
     await makePrivateFolder(folder);
     const names = (await listFolder(folder)).filter((name) => name.endsWith(".json")).sort();
-    for (const name of names) if (!closing.aborted) await this.#read(name).catch(this.#failed);
+    const byCaller = new Map<string, Spooled[]>();
+    for (const name of names) {
+      const report = await this.#read(name).catch(this.#failed);
+      if (report) byCaller.set(report.caller.id, [...(byCaller.get(report.caller.id) ?? []), { name, report }]);
+    }
+    await Promise.all([...byCaller.values()].map((reports) => this.#applyInOrder(reports).catch(this.#failed)));
     // Last, so that reports still come, at the pace of the retries, on a system that has no watch to spare.
     if (!closing.aborted) this.#watch.follow([folder]);
   }
 
-  async #read(name: string): Promise<void> {
-    const file = join(this.parts.folder, name);
-    const report = decode(REPORT_VERSION, reportRecord, (await readIfPresent(file)) ?? "");
-    if (report === "newer") return;
-    if (report !== "damaged" && !this.#applied.has(name)) await this.parts.apply(name, report);
-    this.#applied.add(name);
+  /** A damaged report is deleted, and one of a newer format is left for a newer hub. */
+  async #read(name: string): Promise<Report | undefined> {
+    const report = decode(REPORT_VERSION, reportRecord, (await readIfPresent(join(this.parts.folder, name))) ?? "");
+    if (report === "damaged") await this.#remove(name);
+    return typeof report === "string" ? undefined : report;
+  }
+
+  /** If one cannot be applied, the later ones of that session wait behind it. */
+  async #applyInOrder(reports: Spooled[]): Promise<void> {
+    for (const { name, report } of reports) {
+      if (this.parts.closing.aborted) return;
+      if (!this.#applied.has(name)) await this.parts.apply(name, report);
+      this.#applied.add(name);
+      await this.#remove(name).catch(this.#failed);
+    }
+  }
+
+  async #remove(name: string): Promise<void> {
     this.parts.assertLeader();
-    await rm(file, { force: true });
+    await rm(join(this.parts.folder, name), { force: true });
     this.#applied.delete(name);
   }
 

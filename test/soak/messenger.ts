@@ -1,0 +1,43 @@
+// A person who sends messages to any window's sessions, takes some back, and clears Not sent.
+import { randomUUID } from "node:crypto";
+import { setTimeout as delay } from "node:timers/promises";
+import { Unconfirmed } from "../../src/decisions/desk/desk";
+
+const outcomeOf = (work) =>
+  work.then(
+    () => "done",
+    (error) => (error instanceof Unconfirmed ? "unconfirmed" : "refused"),
+  );
+
+export async function sendMessages(desk, note) {
+  const { sessions } = desk;
+  const send = async ({ key, caller }) => {
+    const text = `<${randomUUID()}>`;
+    const intent = { type: "send", key, edit: { text, comments: [], revision: { writer: text, count: 1 } } };
+    note({ event: "message", text, conversation: caller.id });
+    const first = await outcomeOf(sessions.act(intent));
+    // Sending again is harmless, so the person does it whenever they are in doubt, and sometimes when they are not.
+    const again = (first === "unconfirmed" || Math.random() < 0.1) && (await outcomeOf(sessions.act(intent)));
+    const outcome = ["done", "unconfirmed", "refused"].find((each) => each === first || each === again);
+    note({ event: "message outcome", text, outcome });
+  };
+  const takeBack = async ({ key, messages }) => {
+    const { id, text } = messages.at(-1);
+    if ((await outcomeOf(sessions.act({ type: "takeBack", key, id }))) === "done") note({ event: "taken back", text });
+  };
+  const letGo = ({ id, texts: [text], why }) => {
+    note({ event: "kept", text, why });
+    return outcomeOf(desk.act({ type: "letGo", key: id }));
+  };
+
+  for (;;) {
+    await delay(Math.random() * 500);
+    for (const { session } of sessions.all()) {
+      const chance = Math.random();
+      if (session.isLinked && session.messages.length < 3 && chance < 0.2) void send(session);
+      else if (session.messages.length > 0 && chance > 0.98) void takeBack(session);
+    }
+    const kept = desk.notSent().find(({ key }) => sessions.get(key));
+    if (kept && Math.random() < 0.3) void letGo(kept);
+  }
+}
