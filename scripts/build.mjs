@@ -17,7 +17,7 @@ await mkdir(dist);
 // it converts each chunk to CommonJS afterwards.
 const node = await build({
   ...common,
-  entryPoints: { extension: "src/extension.ts", cli: "src/cli/main.ts" },
+  entryPoints: { extension: "src/extension.ts", cli: "src/cli/main.ts", uninstall: "src/uninstall.ts" },
   outdir: dist,
   write: false,
   splitting: true,

@@ -61,9 +61,9 @@ export async function activate(context: vscode.ExtensionContext): Promise<AskUse
     createAlerts(inbox),
     createNotSentAlerts(inbox),
     watchAgents(window, channel.log),
-    scheduleOnboarding(context, desk, channel.log),
+    scheduleOnboarding({ context, window, documents, log: channel.log }),
     ...registerCommands(
-      { ...inbox, documents, showLog: channel.show },
+      { ...inbox, context, documents, showLog: channel.show },
       inboxView.commands,
       codex.commands,
       away.commands,

@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { askUserHome } from "../base/home";
-import type { AgentSetup, ToolSet } from "../setup/agent-setup";
+import type { ConnectableAgent, ToolSet } from "../setup/agent-setup";
 import type { Agent } from "./agent";
 import { claude } from "./claude/claude";
 import { codex } from "./codex/codex";
@@ -10,8 +10,6 @@ import { gemini } from "./gemini";
 import { opencode } from "./opencode";
 
 export const AGENTS: readonly Agent[] = [codex, claude, cursor, copilot, opencode, gemini];
-
-export type ConnectableAgent = Pick<Agent, "name" | "label"> & AgentSetup;
 
 export function toolSets(): Promise<ToolSet[]> {
   return Promise.all(AGENTS.flatMap((agent) => agent.toolSet?.() ?? []));

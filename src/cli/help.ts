@@ -35,10 +35,15 @@ ${(await toolSets()).map(lineFor).join("\n")}
            Exit codes: 0 answered, 1 failure, 2 bad usage, 3 declined, 4 still open, 5 cancelled or superseded,
            6 an answer that was collected before (nothing is printed).
 
-  setup ${namesOf(agents)}
-           Connect an agent. The changes are shown first.
+  setup    Connect every agent that is installed, with --permissions and --skill. It asks first.
              --yes, -y           do not ask before changing files
-             --remove            undo the set-up
+             --remove            disconnect every agent, and offer to delete what is stored
+             --delete-stored     with --remove, delete what is stored without asking
+
+  setup ${namesOf(agents)}
+           Connect one agent, with the extras that you choose. The changes are shown first.
+             --yes, -y           do not ask before changing files
+             --remove            disconnect it
 ${choices.join("\n")}
 
   setup vscode [--editor COMMAND]

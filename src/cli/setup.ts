@@ -1,48 +1,50 @@
-import { readdir } from "node:fs/promises";
-import { dirname, join } from "node:path";
-import { createInterface } from "node:readline/promises";
-import spawn from "cross-spawn";
-import { version } from "../../package.json";
-import { connectableAgents, type ConnectableAgent } from "../agents/agents";
-import type { Chosen } from "../setup/agent-setup";
-import { applyChanges, planChanges } from "../setup/config-files";
-import { installLauncher } from "../setup/launcher";
-import { previewOf } from "../setup/preview";
+import { connectableAgents } from "../agents/agents";
 import { askUserHome } from "../base/home";
+import { Terms } from "../hub/terms";
+import type { Chosen, ConnectableAgent } from "../setup/agent-setup";
+import { backupFolder } from "../setup/backups";
+import { runtimeProblem } from "../setup/launcher";
+import { gainOf, listed, namesOf, outcomeOf, questionFor, shortPath, summaryOf } from "../setup/plan-words";
+import { carryOutAll, planConnecting, planForFound, planFullRemoval, planRemoval, type Plan } from "../setup/plans";
+import { previewOf } from "../setup/preview";
+import { offerToDeleteStored } from "./delete-stored";
 import { parseFlags } from "./flags";
+import { installExtension } from "./install-extension";
+import { canReadKeys, confirm, isYes, readReply } from "./terminal-input";
 import { EXIT, UsageError } from "./usage";
 
 const flag = { type: "boolean" } as const;
-const OPTIONS = { yes: { ...flag, short: "y" }, remove: flag, editor: { type: "string" } } as const;
+const OPTIONS = {
+  yes: { ...flag, short: "y" },
+  remove: flag,
+  "delete-stored": flag,
+  editor: { type: "string" },
+} as const;
+
+interface Options {
+  yes: boolean;
+  canAsk: boolean;
+  /** The flags of the choices that were given. */
+  flags: string[];
+}
 
 export async function run(args: string[]): Promise<number> {
   const agents = await connectableAgents();
   const choices = Object.fromEntries(agents.flatMap((agent) => agent.choices).map((choice) => [choice.flag, flag]));
   const { values, positionals } = parseFlags({ args, options: { ...choices, ...OPTIONS }, allowPositionals: true });
+  const { yes = false, remove = false, "delete-stored": deletesStored = false, editor, ...given } = values;
+  const options = { yes, canAsk: canReadKeys() && !yes, flags: Object.keys(given) };
   const name = asTyped(positionals.join(""));
-  if (name === "vscode") return installExtension(values.editor, values.remove);
+  if (deletesStored && (!remove || name)) throw new UsageError('--delete-stored goes only with "setup --remove".');
+  if (name === "vscode") return installExtension({ editor, remove, canAsk: options.canAsk });
+  if (editor !== undefined) throw new UsageError('--editor goes only with "setup vscode".');
+  if (!name) return remove ? disconnectAll(agents, options, deletesStored) : connectFound(agents, options);
+
   const agent = agents.find((each) => [each.name, asTyped(each.label)].includes(name));
   if (!agent) throw new UsageError(`Name one of ${agents.map((each) => each.name).join(", ")} and vscode.`);
-  const given = Object.keys(values).filter((each) => each !== "yes" && each !== "remove");
-  const misplaced = given.find((each) => !agent.choices.some((choice) => choice.flag === each));
+  const misplaced = options.flags.find((each) => !agent.choices.some((choice) => choice.flag === each));
   if (misplaced) throw new UsageError(`--${misplaced} does not apply to ${agent.label}.`);
-
-  const canAsk = process.stdin.isTTY && !values.yes;
-  const chosen = values.remove ? undefined : await choose(agent, given, canAsk);
-  const changes = await planChanges(await agent.edits(chosen));
-  if (changes.length > 0) {
-    console.log(previewOf(changes));
-    if (!values.yes && !(canAsk && (await confirm("Make these changes?")))) {
-      console.error(`Nothing was changed.${canAsk ? "" : " Run it again with --yes to make these changes."}`);
-      return EXIT.failure;
-    }
-  }
-  if (chosen) await installLauncher(askUserHome(), __dirname);
-  for (const backup of await applyChanges(changes, askUserHome())) console.log(`Backup: ${backup}`);
-
-  if (chosen) return reportOn(agent, chosen, { isNew: changes.length > 0, wasOffered: canAsk });
-  console.log(`${agent.label} is ${changes.length > 0 ? "disconnected." : "not connected. Nothing to change."}`);
-  return EXIT.ok;
+  return changeOne(agent, remove ? undefined : await choose(agent, options), options);
 }
 
 function asTyped(name: string): string {
@@ -50,54 +52,81 @@ function asTyped(name: string): string {
 }
 
 /** What was chosen before stays chosen. */
-async function choose(agent: ConnectableAgent, flags: string[], canAsk: boolean): Promise<Chosen> {
+async function choose(agent: ConnectableAgent, { flags, canAsk }: Options): Promise<Chosen> {
   const chosen = new Set([...(await agent.inspect()).chosen, ...flags]);
   for (const { flag: each, label, why } of agent.choices)
     if (!chosen.has(each) && canAsk && (await confirm(`${label}?\n  ${why}`))) chosen.add(each);
   return chosen;
 }
 
-async function reportOn(
-  agent: ConnectableAgent,
-  chosen: Chosen,
-  { isNew, wasOffered }: { isNew: boolean; wasOffered: boolean },
-): Promise<number> {
-  const obstacles = await agent.obstacles(process.cwd(), chosen);
-  if (obstacles.length > 0) {
-    console.error([`${agent.label} is set up, but cannot ask you yet.`, ...obstacles].join("\n"));
-    return EXIT.failure;
+async function changeOne(agent: ConnectableAgent, chosen: Chosen | undefined, options: Options): Promise<number> {
+  const plan = await (chosen ? planConnecting(agent, chosen) : planRemoval(agent, askUserHome()));
+  if (plan.changes.length > 0) {
+    console.log(previewOf(plan.changes));
+    if (!options.yes && !(options.canAsk && (await confirm("Make these changes?")))) return declined(options);
   }
-  console.log(`${agent.label} is ${isNew ? `connected. ${agent.next}` : "already connected. Nothing to change."}`);
-  const step = await agent.stepLeft?.(chosen);
-  if (step) console.log(step);
-  const offers = wasOffered ? [] : agent.choices.filter((choice) => !chosen.has(choice.flag));
-  for (const choice of offers) console.log(`Optional: --${choice.flag}. ${choice.why}`);
-  return EXIT.ok;
+  const code = await finish([plan]);
+  if (chosen && code === EXIT.ok && !options.canAsk)
+    for (const { flag: each, why } of agent.choices) if (!chosen.has(each)) console.log(`Optional: --${each}. ${why}`);
+  return code;
 }
 
-async function confirm(question: string): Promise<boolean> {
-  const terminal = createInterface({ input: process.stdin, output: process.stdout });
-  const reply = await terminal.question(`${question} [y/N] `).finally(() => terminal.close());
-  return /^y(es)?$/i.test(reply.trim());
+async function connectFound(agents: ConnectableAgent[], options: Options): Promise<number> {
+  const plans = await planForFound(agents, options.flags);
+  if (plans.length === 0) {
+    const all = listed(agents.map(({ label }) => label));
+    throw new Error(`No agent was found. Set-up looks for ${all}. To connect one anyway, name it.`);
+  }
+  const due = plans.filter(({ changes }) => changes.length > 0);
+  if (due.length > 0 && !(await agrees(`${await questionFor(due)}\n${gainOf(due)}`, due, options)))
+    return declined(options);
+  const code = await finish(plans);
+  if (!Terms.ofAllMachines(askUserHome()).some((terms) => terms.newest()))
+    console.log('No editor has started Ask User yet. "ask-user setup vscode" installs the extension.');
+  return code;
 }
 
-async function installExtension(editor: string | undefined, remove = false): Promise<number> {
-  const root = dirname(__dirname);
-  const vsix = `ask-user-${version}.vsix`;
-  if (!remove && !(await readdir(root)).includes(vsix)) {
-    throw new Error(
-      `This copy carries no ${vsix}. Run the ask-user that npm installed, or "npm run package" in a checkout.`,
-    );
+async function disconnectAll(agents: ConnectableAgent[], options: Options, deletesStored: boolean): Promise<number> {
+  const plans = await planFullRemoval(agents, askUserHome());
+  const due = plans.filter(({ changes }) => changes.length > 0);
+  if (plans.length === 0) console.log("No agent is connected.");
+  if (due.length > 0 && !(await agrees(`Disconnect ${namesOf(due)}?`, due, options))) return declined(options);
+  const code = await finish(plans);
+  // After a failure, the person may need the backups.
+  if (code !== EXIT.ok) return code;
+  return offerToDeleteStored(askUserHome(), { isWanted: deletesStored, canAsk: options.canAsk });
+}
+
+/** Shows a summary, and the exact changes to anyone who asks for them or cannot be asked. */
+async function agrees(question: string, plans: Plan[], { yes, canAsk }: Options): Promise<boolean> {
+  const preview = () => previewOf(plans.flatMap(({ changes }) => changes));
+  if (!yes && !canAsk) console.log(preview());
+  console.log([...(yes ? [] : [question]), ...plans.map((plan) => `  ${summaryOf(plan)}`)].join("\n"));
+  if (!canAsk) return yes;
+  const reply = await readReply('Type "d" to see the exact changes. Go ahead? [y/N/d]');
+  if (reply !== "d") return isYes(reply);
+  console.log(preview());
+  return confirm("Make these changes?");
+}
+
+function declined({ canAsk }: Options): number {
+  console.error(`Nothing was changed.${canAsk ? "" : " Run it again with --yes to make these changes."}`);
+  return EXIT.failure;
+}
+
+async function finish(plans: Plan[]): Promise<number> {
+  const home = askUserHome();
+  const done = await carryOutAll(plans, home, __dirname);
+  let hasFailed = false;
+  for (const plan of done) {
+    if (plan.byHand) console.log(previewOf(plan.byHand));
+    const { status, text } = await outcomeOf(plan, process.cwd());
+    console[status === "failed" ? "error" : "log"](text);
+    hasFailed ||= status === "failed";
   }
-  const args = remove
-    ? ["--uninstall-extension", "ask-user.ask-user"]
-    : ["--install-extension", join(root, vsix), "--force"];
-  const candidates = editor ? [editor] : ["code", "code-insiders", "cursor", "codium", "code-server"];
-  for (const command of candidates) {
-    const { error, status } = spawn.sync(command, args, { stdio: "inherit" });
-    if (!error) return status === 0 ? EXIT.ok : EXIT.failure;
-  }
-  throw new Error(
-    `Could not run ${candidates.join(", ")}. Name your editor's command with --editor, or use "Extensions: Install from VSIX…" on ${join(root, vsix)}.`,
-  );
+  if (done.some(({ changes }) => changes.some(({ before }) => before !== "")))
+    console.log(`The earlier files are in ${shortPath(backupFolder(home))}.`);
+  const problem = done.some(({ chosen }) => chosen) && (await runtimeProblem(home));
+  if (problem) console.error(problem);
+  return hasFailed || problem ? EXIT.failure : EXIT.ok;
 }

@@ -6,6 +6,7 @@ import { showError } from "./report";
 type Commands = Record<string, (argument: never) => Promise<unknown>>;
 
 interface CommandParts extends InboxParts {
+  context: vscode.ExtensionContext;
   documents(this: void): Documents;
   showLog(this: void): Promise<void>;
 }
@@ -26,6 +27,8 @@ export function registerCommands(parts: CommandParts, ...features: Commands[]): 
     "askUser.exportHistory": async () => (await import("./history/export")).exportHistory(await withArchive()),
     "askUser.clearHistory": async () => (await import("./history/history")).clearHistory(await withArchive()),
     "askUser.connectAgent": async () => (await import("./connect/connect")).connectAgent(parts.documents()),
+    "askUser.disconnectEverything": async () =>
+      (await import("./connect/disconnect")).disconnectEverything(window, parts.context, parts.documents()),
     "askUser.copyMcpConfiguration": async () => (await import("./connect/connect")).copyConfiguration(),
     "askUser.showLog": parts.showLog,
   };

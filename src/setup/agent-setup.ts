@@ -47,6 +47,12 @@ export interface AgentSetup {
   selfChecks?: SelfCheck[];
 }
 
+export interface ConnectableAgent extends AgentSetup {
+  /** Its name on the command line. */
+  name: string;
+  label: string;
+}
+
 /** A command of the agent's own that asks no model, and fails if the agent cannot load its config. */
 export interface SelfCheck {
   run: [command: string, ...args: string[]];

@@ -13,10 +13,11 @@ import {
   rmdir,
   stat,
 } from "node:fs/promises";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { hasCode, messageOf } from "../base/errors";
-import { makePrivateFolder, replaceFile, unlessMissing } from "../base/files";
+import { replaceFile, unlessMissing } from "../base/files";
+import { backUp } from "./backups";
 
 export interface ConfigFile {
   path: string;
@@ -27,14 +28,16 @@ export interface ConfigFile {
 }
 
 export interface Edit extends ConfigFile {
-  /** A missing file reads as "". */
-  change(text: string): string;
+  /** A missing file reads as "". A removal also gets the text that the file had before set-up, if that is known. */
+  change(text: string, original?: string): string;
   /** The file is wholly ours, and is deleted when emptied. */
   isOurs?: boolean;
   /** A folder around that file which is deleted with it, with all that the agent has put there. */
   ownFolder?: string;
-  /** What the preview says besides showing the change. */
-  notice?: string;
+  /** The file is the agent's, but set-up created it. It too is deleted when emptied. */
+  wasCreated?: boolean;
+  /** Set if the edit replaces something of the person's own, and says what. Removal goes back to this very text. */
+  replaces?: string;
 }
 
 export interface Change {
@@ -68,13 +71,31 @@ export function nothingRead(): NonNullable<ConfigFile["lastRead"]> {
 /** Works out every change before any is made, so that one bad file leaves them all alone. */
 export async function planChanges(edits: Edit[]): Promise<Change[]> {
   const changes: Change[] = [];
+  for (const edit of oneForEachFile(edits)) changes.push(await plan(edit));
+  return changes.filter(({ before, after }) => before !== after);
+}
+
+export function oneForEachFile(edits: Edit[]): Edit[] {
+  const byPath = new Map<string, Edit>();
   for (const edit of edits) {
-    const change = await plan(edit);
-    if (change.before === change.after) continue;
-    await access(edit.path, constants.W_OK).catch(unlessMissing(undefined));
-    changes.push(change);
+    const first = byPath.get(edit.path);
+    const change: Edit["change"] = (text, original) => edit.change(first?.change(text, original) ?? text, original);
+    byPath.set(edit.path, { ...edit, ...first, change });
   }
-  return changes;
+  return [...byPath.values()];
+}
+
+/** A file is replaced by a rename, which needs the right to write in its folder, and would ignore the file's own mode. */
+export async function isReadOnly(path: string): Promise<boolean> {
+  const refuses = (each: string) =>
+    access(each, constants.W_OK).then(
+      () => false,
+      () => true,
+    );
+  const stats = await stat(path).catch(unlessMissing(undefined));
+  if (!stats) return isReadOnly(dirname(path));
+  if (stats.isDirectory()) return refuses(path);
+  return (stats.mode & 0o222) === 0 || (await refuses(path)) || refuses(dirname(await realpath(path)));
 }
 
 function plan(edit: Edit, earlier?: Change): Promise<Change> {
@@ -83,48 +104,46 @@ function plan(edit: Edit, earlier?: Change): Promise<Change> {
   );
 }
 
-export function backupFolder(home: string): string {
-  return join(home, "backups");
-}
-
 const ATTEMPTS = 20;
 
 class ChangedMeanwhile extends Error {}
 
 /**
- * Resolves with the backups' paths. A running agent may rewrite its config at any moment, so a file is replaced only
+ * Backs each file up and changes it. A running agent may rewrite its config at any moment, so a file is replaced only
  * if it still holds what its change was worked out from. Otherwise the change is worked out again.
  */
-export async function applyChanges(previewed: Change[], home: string): Promise<string[]> {
-  const stamp = new Date().toISOString().replaceAll(":", "-");
+export async function applyChanges(
+  previewed: Change[],
+  home: string,
+  onMade?: (change: Change) => Promise<void>,
+): Promise<void> {
+  const now = new Date();
   const changes: Change[] = [];
   for (const change of previewed) changes.push(await plan(change.edit, change));
 
-  const backups = new Set<string>();
   for (let change of changes) {
     const { path } = change.edit;
-    const backup = join(backupFolder(home), `${stamp}-${basename(dirname(path))}-${basename(path)}`);
     for (let attempt = 1; change.before !== change.after; attempt++) {
-      if (change.before !== "") {
-        await makePrivateFolder(dirname(backup));
-        await replaceFile(backup, change.before);
-        backups.add(backup);
-      }
+      if (change.before !== "") await backUp(home, change.edit, change.before, now);
       if (await withLock(change.edit, () => write(change))) break;
       if (attempt === ATTEMPTS) throw new Error(`${path} keeps changing. Quit the agent and try again.`);
       await delay(Math.random() * 50);
       change = await plan(change.edit, change);
     }
+    await onMade?.(change);
   }
-  return [...backups];
 }
 
 /** Says whether the file was still as the change expects. It follows a symlink, and keeps mode and owner. */
-async function write({ edit: { path, isOurs, ownFolder }, before, after }: Change): Promise<boolean> {
+async function write({ edit: { path, isOurs, ownFolder, wasCreated }, before, after }: Change): Promise<boolean> {
   if (after === "" && isOurs) {
     await rm(ownFolder ?? path, { recursive: true, force: true });
-    // This fails, as it should, if the person keeps other files in the folder.
-    await rmdir(dirname(path)).catch(() => {});
+    // This fails, as it should, if the person keeps other files in a folder that is named after us.
+    if (basename(dirname(path)).startsWith("ask-user")) await rmdir(dirname(path)).catch(() => {});
+    return true;
+  }
+  if (after === "" && wasCreated) {
+    await rm(await realpath(path));
     return true;
   }
   const old = await stat(path).catch(unlessMissing(undefined));

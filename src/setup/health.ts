@@ -7,9 +7,11 @@ import spawn from "cross-spawn";
 import which from "which";
 import { messageOf } from "../base/errors";
 import { oneLine } from "../base/visible-text";
-import type { AgentSetup } from "./agent-setup";
+import type { ConnectableAgent } from "./agent-setup";
 import { planChanges } from "./config-files";
+import { runtimeProblem } from "./launcher";
 import { launcherPath } from "./server-entry";
+import { isSkill } from "./skill-files";
 
 export type Finding = [verdict: "ok" | "note" | "FAIL", text: string];
 
@@ -17,27 +19,41 @@ const LIMIT_MS = 30_000;
 
 export async function checkLauncher(home: string, isNeeded: boolean): Promise<Finding> {
   const path = launcherPath(home);
-  const advice = 'Run "ask-user setup" for an agent, or reload your editor.';
+  const advice = 'Run "ask-user setup", or reload your editor.';
   if (!existsSync(path)) return [isNeeded ? "FAIL" : "note", `${path} is not installed. ${advice}`];
   if (process.platform !== "win32" && !(statSync(path).mode & 0o100))
     return ["FAIL", `${path} has lost the permission to run. ${advice}`];
+  const problem = await runtimeProblem(home);
+  if (problem) return ["FAIL", problem];
   const { status, output } = await runQuietly([path, "--version"], home);
   return status === 0 ? ["ok", `${path} runs version ${output.trim()}.`] : ["FAIL", `${path} does not run. ${advice}`];
 }
 
 /** "ok" means that the agent can call the tool when it works in `folder`. */
-export async function checkAgent(agent: AgentSetup & { name: string }, home: string, folder: string): Promise<Finding> {
+export async function checkAgent(agent: ConnectableAgent, home: string, folder: string): Promise<Finding> {
   const setup = `ask-user setup ${agent.name}`;
   const { isConnected, chosen } = await agent.inspect();
-  if (!isConnected) return ["note", `Not connected. To connect it, run "${setup}".`];
+  if (!isConnected) {
+    const left = chosen.size > 0 ? await planChanges(await agent.edits(undefined)) : [];
+    const paths = left.map(({ edit }) => edit.path).join(", ");
+    if (paths)
+      return ["FAIL", `Its server entry is gone, but other parts remain in ${paths}. Run "${setup}", or add --remove.`];
+    return ["note", (await agent.isInstalled()) ? `Not connected. To connect it, run "${setup}".` : "Not installed."];
+  }
 
   const faults = [await agent.obstacles(folder, chosen), (await agent.stepLeft?.(chosen)) ?? []].flat();
   const stale = (await planChanges(await agent.edits(chosen))).map(({ edit }) => edit);
-  const configs = stale.filter(({ isOurs }) => !isOurs).map(({ path }) => path);
-  if (configs.length > 0) faults.push(`Not as set-up would write it: ${configs.join(", ")}. Run "${setup}".`);
+  // A skill is only advice to the model. All else, such as a plugin, has to be as this release expects it.
+  const paths = stale.map(({ path }) => path).filter((path) => !isSkill(path));
+  if (paths.length > 0) faults.push(`Not as set-up would write it: ${paths.join(", ")}. Run "${setup}".`);
   if (faults.length > 0) return ["FAIL", faults.join(" ")];
 
-  const remarks = [agent.caveat?.(chosen), stale.length > 0 && `Its skill is out of date: run "${setup}".`];
+  const lacking = agent.choices.filter(({ flag, isSuggested }) => isSuggested && !chosen.has(flag));
+  const remarks = [
+    agent.caveat?.(chosen),
+    stale.length > 0 && `Its skill is out of date: run "${setup}".`,
+    lacking.length > 0 && `Off: ${lacking.map(({ flag }) => `--${flag}`).join(", ")}.`,
+  ];
   for (const { run, fault } of agent.selfChecks ?? []) {
     if (!(await which(run[0], { nothrow: true }))) {
       remarks.push(`Only its files were checked, as "${run[0]}" is not on the PATH.`);

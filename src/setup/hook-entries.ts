@@ -1,6 +1,7 @@
 import type { Choice, Chosen } from "./agent-setup";
-import { listAt, valueAt } from "./formats/config";
-import { setJsonItem } from "./formats/json-edit";
+import { commandOf, listAt, valueAt } from "./formats/config";
+import { parseJson, removeJson, setJson, setJsonItem } from "./formats/json-edit";
+import { isPortableForm } from "./hook-command";
 
 /** A hook that runs `ask-user` with `args`. `fields` are the rest of its entry, such as its time limit. */
 export interface Hook {
@@ -24,13 +25,36 @@ export function permissionsChoice(agent: string, words: Omit<Choice, "flag">, ho
   return { flag: "permissions", isSuggested: true, ...words, hooks: hooks.map((hook) => ({ ...hook, args })) };
 }
 
-/** Where our entry stands among its event's, or -1. */
-export function positionOf({ event, args }: Hook, config: unknown): number {
-  return listAt(config, ["hooks", event]).findIndex((entry) => isOurs(entry, args));
+/** A hook's entry, with the number of its group among its event's, and its own number in that group. */
+export interface Placed {
+  event: string;
+  group: number;
+  index: number;
+  matcher: unknown;
+  entry: unknown;
+}
+
+/** Everyone's hooks for this event. */
+export function hooksFor(event: string, config: unknown): Placed[] {
+  return listAt(config, ["hooks", event]).flatMap((each, group) =>
+    listAt(each, ["hooks"]).map((entry, index) => ({
+      event,
+      group,
+      index,
+      entry,
+      matcher: valueAt(each, ["matcher"]),
+    })),
+  );
+}
+
+/** Where this hook of ours stands. The person may have put hooks of their own in its group. */
+export function placesOf({ event, args }: Hook, config: unknown): Placed[] {
+  const ours = new RegExp(`ask-user(\\.cmd)?['"]? ${args.join(" ")}(?! ?[a-z])`);
+  return hooksFor(event, config).filter(({ entry }) => ours.test(commandOf(entry).join(" ")));
 }
 
 export function isHookOn({ hooks }: HookChoice, config: unknown): boolean {
-  return hooks.some((hook) => positionOf(hook, config) !== -1);
+  return hooks.some((hook) => placesOf(hook, config).length > 0);
 }
 
 /** The file's text with the hooks that were chosen, and none of our others. */
@@ -38,22 +62,35 @@ export function withHooks(
   text: string,
   choices: HookChoice[],
   chosen: Chosen | undefined,
-  commandFor: (args: string[]) => object,
+  commandFor: (args: string[]) => { command: string },
 ): string {
   let result = text;
-  for (const { flag, hooks } of choices) {
-    for (const { event, matcher, args, fields } of hooks) {
-      const hook = { type: "command", ...commandFor(args), ...fields };
-      const item = chosen?.has(flag) ? { ...(matcher && { matcher }), hooks: [hook] } : undefined;
-      result = setJsonItem(result, ["hooks", event], { item, isOurs: (entry) => isOurs(entry, args) });
-    }
-  }
+  for (const { flag, hooks } of choices)
+    for (const hook of hooks) result = withHook(result, hook, chosen?.has(flag) ? commandFor(hook.args) : undefined);
   return result;
 }
 
-/** An entry that also holds the user's own hooks is theirs. */
-function isOurs(entry: unknown, args: string[]): boolean {
-  const [hook, other] = listAt(entry, ["hooks"]);
-  const line = [valueAt(hook, ["command"]), ...listAt(hook, ["args"])].join(" ");
-  return other === undefined && new RegExp(`ask-user(\\.cmd)?['"]? ${args.join(" ")}$`).test(line);
+/** An entry that is there is changed where it stands, so that no hook of the person's moves. */
+function withHook(text: string, hook: Hook, line: { command: string } | undefined): string {
+  const { event, matcher, fields } = hook;
+  const config = parseJson(text);
+  const places = placesOf(hook, config);
+  const [first, last] = [places[0], places.at(-1)];
+  const isAlone = ({ group }: Placed) => hooksFor(event, config).filter((each) => each.group === group).length === 1;
+  if (last && (!line || last !== first)) {
+    const path = ["hooks", event, last.group, ...(isAlone(last) ? [] : ["hooks", last.index])];
+    return withHook(removeJson(text, path), hook, line);
+  }
+  if (!line) return text;
+
+  const present = commandOf(first?.entry).join(" ");
+  const entry = {
+    type: "command",
+    ...(isPortableForm(present, line.command) ? { command: present } : line),
+    ...fields,
+  };
+  const item = { ...(matcher && { matcher }), hooks: [entry] };
+  if (!first) return setJsonItem(text, ["hooks", event], { item, isOurs: () => false });
+  const group = ["hooks", event, first.group];
+  return isAlone(first) ? setJson(text, group, item) : setJson(text, [...group, "hooks", first.index], entry);
 }

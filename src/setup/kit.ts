@@ -4,6 +4,6 @@ export { jsonConfig } from "./formats/json-config";
 export { getJson, setJsonItem } from "./formats/json-edit";
 export { allowList, denyList, matches, mustNotBe, NEEDED_TOOLS, obstaclesIn, projectFolders } from "./obstacles";
 export { CLIENT_LIMIT_SECONDS, HYPHENATED_SERVER_NAME, SERVER_NAME } from "./server-entry";
-export { serverSetup } from "./server-setup";
+export { isOurServer, serverSetup } from "./server-setup";
 export { ownFile, refreshed, withLinkCommand } from "./own-files";
 export { hookCommand } from "./hook-command";

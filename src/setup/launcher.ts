@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { chmod, cp, mkdtemp, readFile, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import which from "which";
 import * as z from "zod";
 import { version } from "../../package.json";
 import { sha256 } from "../base/digest";
@@ -69,6 +70,22 @@ async function copyBuild(dist: string, builds: string): Promise<string> {
   return build;
 }
 
+/** Where an editor runs from a Flatpak, an AppImage, or a copy that macOS has made of a downloaded application. */
+const PASSING_PATH = /^\/app\/(extra|share)\/|\/\.mount_[^/]+\/|\/AppTranslocation\//;
+
+/** Says so if every runtime of the launcher is one that agents cannot count on. */
+export async function runtimeProblem(home: string): Promise<string | undefined> {
+  const record = decode(INSTALLATION_VERSION, installation, (await readIfPresent(join(home, "launcher.json"))) ?? "");
+  if (typeof record !== "object") return undefined;
+  const runtimes = [...record.runtimes, ...((await which("node", { nothrow: true, all: true })) ?? [])];
+  if (runtimes.some((path) => !PASSING_PATH.test(path) && existsSync(path))) return undefined;
+  if (!runtimes.some((path) => PASSING_PATH.test(path))) return undefined;
+  return (
+    "Your editor runs from a Flatpak, an AppImage or a temporary copy, so agents cannot count on its runtime. " +
+    "Put Node 20.12 or later on your agents' PATH. On a Mac, moving the editor to Applications also helps."
+  );
+}
+
 const NO_RUNTIME = "ask-user: no runtime found. Open your editor once, which repairs this launcher.";
 
 type Script = [path: string, text: string];
@@ -80,6 +97,8 @@ export ASK_USER_HOME=${shellQuoted(home)} ELECTRON_RUN_AS_NODE=1
 for runtime in ${runtimes.map(shellQuoted).join(" ")} "$(command -v node)"; do
   [ -x "$runtime" ] && exec "$runtime" ${shellQuoted(join(home, "builds", build, "cli.js"))} "$@"
 done
+# With the editor gone, a hook that is left behind says nothing.
+[ "$1" = hook ] && exec cat >/dev/null
 echo "${NO_RUNTIME}" >&2
 exit 1
 `;

@@ -5,7 +5,9 @@ import type { Change } from "./config-files";
 const MARGIN = 200;
 
 export function previewOf(changes: Change[]): string {
-  return changes.map((change) => [change.edit.notice ?? [], ...diffOf(change), ""].flat().join("\n")).join("\n");
+  // The person's own configs come first, since our own files are long.
+  const sorted = changes.toSorted((a, b) => Number(a.edit.isOurs ?? false) - Number(b.edit.isOurs ?? false));
+  return sorted.map((change) => [change.edit.replaces ?? [], ...diffOf(change), ""].flat().join("\n")).join("\n");
 }
 
 function diffOf({ edit: { path }, before, after }: Change): string[] {

@@ -25,6 +25,11 @@ export function launcherCommand(home: string, args: string[]): Command {
   return { command: "cmd", args: ["/d", "/c", "call", launcherPath(home), ...args] };
 }
 
+/** Whether these words start our server, by the launcher or by a copy that npm installed. */
+export function startsOurServer(words: string[]): boolean {
+  return words.includes("mcp") && words.some((word) => /(^|[\\/])ask-user($|\.cmd$|[\\/@])/.test(word));
+}
+
 export function shellQuoted(text: string): string {
   return `'${text.replaceAll("'", `'\\''`)}'`;
 }

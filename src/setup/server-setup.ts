@@ -4,10 +4,10 @@ import { isDeepStrictEqual } from "node:util";
 import which from "which";
 import { A_DAY_SECONDS } from "../base/time-limit";
 import type { AgentSetup, Choice, Chosen, Surroundings } from "./agent-setup";
-import { backupFolder, type Edit } from "./config-files";
+import type { Edit } from "./config-files";
 import { commandOf, valueAt, type Config, type Fields } from "./formats/config";
 import { mustStart, obstaclesIn, projectFolders } from "./obstacles";
-import { launcherCommand, type Command } from "./server-entry";
+import { launcherCommand, startsOurServer, type Command } from "./server-entry";
 import { hasSkill, SKILL, skillEdits } from "./skill-files";
 
 /** A choice that only this agent has. The agent's own `edits` carry it out. */
@@ -35,6 +35,11 @@ interface Description extends Pick<AgentSetup, "next" | "stepLeft" | "caveat" | 
   obstacles?: AgentSetup["obstacles"];
 }
 
+/** The person may have another program under our name. */
+export function isOurServer(entry: unknown): boolean {
+  return startsOurServer(commandOf(entry));
+}
+
 /** The set-up of an agent that starts the servers which a config file lists. */
 export function serverSetup({ home, env, toolSets }: Surroundings, agent: Description): AgentSetup {
   const { config, at, folder, choices = [], flags = ["--wait", String(A_DAY_SECONDS)] } = agent;
@@ -58,8 +63,12 @@ export function serverSetup({ home, env, toolSets }: Surroundings, agent: Descri
     return found;
   };
 
-  const connect = (chosen: Chosen): Edit => ({
+  const connect = (chosen: Chosen, present: unknown): Edit => ({
     ...config.file,
+    replaces:
+      present === undefined || isOurServer(present)
+        ? undefined
+        : `Your own ${at.at(-1)} entry in ${config.file.path} is replaced, until you disconnect.`,
     change: (text) => {
       const entry = valueAt(config.parse(text), at);
       const fields = fieldsFor(chosen, entry);
@@ -70,8 +79,14 @@ export function serverSetup({ home, env, toolSets }: Surroundings, agent: Descri
   });
   const disconnect: Edit = {
     ...config.file,
-    change: (text) => (valueAt(config.parse(text), at) === undefined ? text : config.remove(text, at)),
-    notice: `The whole ${at.at(-1)} entry is removed, even if it was there before set-up or you added to it. Its earlier forms are in ${backupFolder(home)}.`,
+    change: (text, original) => {
+      const entry = valueAt(config.parse(text), at);
+      if (!isOurServer(entry)) return text;
+      const theirs = original === undefined ? undefined : valueAt(config.parse(original), at);
+      if (theirs === undefined || isOurServer(theirs)) return config.remove(text, at);
+      const changed = [...Object.keys(fieldsFor(new Set(), entry)), ...hindrancesIn(theirs)];
+      return config.setFields(text, at, Object.fromEntries(changed.map((key) => [key, valueAt(theirs, [key])])));
+    },
   };
 
   return {
@@ -95,11 +110,11 @@ export function serverSetup({ home, env, toolSets }: Surroundings, agent: Descri
       const chosen = new Set(toolSets.map(({ flag }) => flag).filter((flag) => words.includes(`--${flag}`)));
       if (hasSkill(folder)) chosen.add(SKILL.flag);
       for (const choice of choices) if (await choice.isOn()) chosen.add(choice.flag);
-      return { isConnected: entry !== undefined, chosen };
+      return { isConnected: isOurServer(entry), chosen };
     },
 
     edits: async (chosen) => [
-      chosen ? connect(chosen) : disconnect,
+      chosen ? connect(chosen, await readEntry()) : disconnect,
       ...((await agent.edits?.(chosen)) ?? []),
       ...skillEdits(folder, toolSets, chosen),
     ],

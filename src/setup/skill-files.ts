@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import type { Choice, Chosen, ToolSet } from "./agent-setup";
 import type { Edit } from "./config-files";
 import { ownFile } from "./own-files";
@@ -23,6 +23,10 @@ export function skillEdits(folder: string, toolSets: ToolSet[], chosen: Chosen |
 
 export function hasSkill(folder: string): boolean {
   return existsSync(skillPath(folder, "ask-user"));
+}
+
+export function isSkill(path: string): boolean {
+  return basename(path) === "SKILL.md";
 }
 
 function skillPath(folder: string, name: string): string {

@@ -95,6 +95,7 @@ test.each([
   ["ask Go? --confirm go", 1],
   ["setup claude --yes --skill --codex --no-background --hook --permissions", 0],
   ["setup codex -y --skill --codex --permissions", 0],
+  ["setup --yes --remove --delete-stored", 0],
   ["setup cursor --yes --remove", 0],
   ["setup copilot --yes", 0],
   ["setup opencode --yes", 0],

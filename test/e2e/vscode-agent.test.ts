@@ -19,8 +19,13 @@ exports.activate = () => vscode.commands.registerCommand("invoke", async () => {
 
 const rig = withEditor(async ({ scratch }) => ({
   extensions: [vsix, await packHelper(scratch.folder("caller"), "invoke", CALLER)],
-  settings: { "chat.disableAIFeatures": false, "security.workspace.trust.startupPrompt": "never" },
+  settings: {
+    "chat.disableAIFeatures": false,
+    "security.workspace.trust.startupPrompt": "never",
+    "askUser.codex.path": "/nowhere/codex",
+  },
   flags: [],
+  isFirstStart: true,
 }));
 
 test("a newcomer is led to the walkthrough", async () => {

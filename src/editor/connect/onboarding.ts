@@ -1,16 +1,14 @@
-import { existsSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
-import { setTimeout as delay } from "node:timers/promises";
 import * as vscode from "vscode";
 import { version } from "../../../package.json";
-import { launcherPath, SERVER_NAME } from "../../setup/server-entry";
 import { askUserHome } from "../../base/home";
-import type { Log } from "../../base/log";
 import { A_DAY_SECONDS } from "../../base/time-limit";
-import { offer, reportFailure } from "../report";
-import type { Desk } from "../../decisions/desk/desk";
+import { launcherPath, SERVER_NAME } from "../../setup/server-entry";
+import { reportFailure } from "../report";
+import { settings } from "../settings";
+import { setContext } from "./context-keys";
+import type { OnboardingParts } from "./first-start";
 
-const WELCOMED = "askUser.welcomed";
 const AFTER_ACTIVATION_MS = 250;
 const AFTER_START_MS = 3_000;
 
@@ -27,47 +25,34 @@ export function registerMcpServer(workspace: string): vscode.Disposable | undefi
   });
 }
 
-/** Once the window has settled: makes `ask-user` a command of its terminals, and leads a newcomer to the walkthrough. */
-export function scheduleOnboarding(context: vscode.ExtensionContext, desk: Desk, log: Log): vscode.Disposable {
-  const { globalState, extension } = context;
-  const onboard = async () => {
-    const isNewcomer = !existsSync(launcherPath(askUserHome())) && !globalState.get(WELCOMED);
-    await (await import("../../setup/launcher")).installLauncher(askUserHome(), __dirname);
-    // The notification would lie over a form, whose agent is connected anyway.
-    if (!isNewcomer || desk.items().length > 0) return;
-    await globalState.update(WELCOMED, true);
-    offer("Ask User is ready. Connect an agent, and its questions will come here.", "Get Started", () =>
-      openWalkthrough(`${extension.id}#start`),
-    );
-  };
+/** Leaves to a window that has settled all that its first question does not need. */
+export function scheduleOnboarding(parts: OnboardingParts): vscode.Disposable {
+  const lookForCodex = () => reportFailure(hasCodex().then((has) => setContext("askUser.hasCodex", has)));
   const timers = [
-    setTimeout(() => addLauncherToPath(context.environmentVariableCollection), AFTER_ACTIVATION_MS),
-    setTimeout(() => reportFailure(onboard()), AFTER_START_MS),
-    setTimeout(() => void repairConfigs(log), AFTER_START_MS),
+    setTimeout(() => addLauncherToPath(parts.context.environmentVariableCollection), AFTER_ACTIVATION_MS),
+    setTimeout(lookForCodex, AFTER_ACTIVATION_MS),
+    setTimeout(() => reportFailure(import("./first-start").then(({ onboard }) => onboard(parts))), AFTER_START_MS),
   ];
-  return new vscode.Disposable(() => timers.forEach(clearTimeout));
+  return vscode.Disposable.from(
+    new vscode.Disposable(() => timers.forEach(clearTimeout)),
+    vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("askUser") && lookForCodex()),
+    // The person may have installed Codex meanwhile.
+    vscode.window.onDidChangeWindowState(({ focused }) => focused && lookForCodex()),
+  );
 }
 
-/** The person may be halfway through editing a config, so a failure is only logged. The next start tries again. */
-async function repairConfigs(log: Log): Promise<void> {
-  try {
-    await (await import("../../agents/repair")).repairConfigs();
-  } catch (error) {
-    log("An agent's config could not be checked for unsafe entries.", { error });
-  }
+/** Someone who has named a path keeps the commands even if it is wrong, since they say what is wrong with it. */
+async function hasCodex(): Promise<boolean> {
+  const { path } = settings.codex;
+  if (path !== "codex") return true;
+  const { default: which } = await import("which");
+  return (await which(path, { nothrow: true })) !== null;
 }
 
 function addLauncherToPath(terminals: vscode.EnvironmentVariableCollection): void {
   terminals.description = "Adds the ask-user command.";
-  // Once more after the shell's start-up files, since a login shell's can replace the PATH.
-  const when = { applyAtProcessCreation: true, applyAtShellIntegration: true };
+  // Once more after the shell's start-up files, since a login shell's can replace the PATH. Not on Windows, where that
+  // would add a path of Windows to the PATH of Git Bash, which has another form.
+  const when = { applyAtProcessCreation: true, applyAtShellIntegration: process.platform !== "win32" };
   terminals.append("PATH", delimiter + dirname(launcherPath(askUserHome())), when);
-}
-
-/** The editor learns of extensions' walkthroughs only when it first opens one, and may show its own that time. */
-async function openWalkthrough(id: string): Promise<void> {
-  const open = () => vscode.commands.executeCommand("workbench.action.openWalkthrough", id);
-  await open();
-  await delay(700);
-  if (!vscode.window.tabGroups.activeTabGroup.activeTab?.label.includes("Ask User")) await open();
 }

@@ -1,7 +1,7 @@
 import { nothingRead, withConfig, type ConfigFile } from "../config-files";
 
 /** A field that is `undefined` is removed. */
-export type Fields = Record<string, string | number | boolean | string[] | undefined>;
+export type Fields = Record<string, unknown>;
 
 export interface Format {
   parse(this: void, text: string): unknown;

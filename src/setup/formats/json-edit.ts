@@ -8,6 +8,8 @@ import {
   type Node,
   type ParseError,
 } from "jsonc-parser";
+import { unlessItFails } from "../../base/errors";
+import { valueAt } from "./config";
 import { errorAt, lineEndOf, splice } from "./config-text";
 
 // jsonc-parser finds the places. Its own `modify` reformats neighbouring entries and drops their comments.
@@ -80,8 +82,23 @@ export function setJson(text: string, path: Path, value: unknown): string {
 
 /** Also removes each container that this empties, short of the first `keepDepth` keys of the path. */
 export function removeJson(text: string, path: Path, keepDepth = 0): string {
-  const property = nodeAt(text, path)?.parent;
-  return property ? pruned(remove(text, property), path.slice(0, -1), keepDepth) : text;
+  const node = nodeAt(text, path);
+  const member = node?.parent?.type === "property" ? node.parent : node;
+  return member ? pruned(remove(text, member), path.slice(0, -1), keepDepth) : text;
+}
+
+/** A removal takes with it the lists and objects that it empties. This puts back those that were empty in `original`. */
+export function withEmptyContainersOf(original: string, beforeRemoval: string, afterRemoval: string): string {
+  // The built-in parser is several times faster, and reads nearly every config.
+  const read = (text: string) => unlessItFails((): unknown => JSON.parse(text)) ?? parseJson(text);
+  const restore = (text: string, path: string[], [was, had, has]: unknown[]): string => {
+    if (typeof was !== "object" || was === null || had === undefined) return text;
+    const keys = Object.keys(was);
+    if (keys.length === 0) return has === undefined ? setJson(text, path, was) : text;
+    const below = (key: string) => [was, had, has].map((value) => valueAt(value, [key]));
+    return Array.isArray(was) ? text : keys.reduce((result, key) => restore(result, [...path, key], below(key)), text);
+  };
+  return restore(afterRemoval, [], [original, beforeRemoval, afterRemoval].map(read));
 }
 
 /** Makes `item` the one member of a list that `isOurs`, or with no item removes those that are. */

@@ -81,8 +81,19 @@ function setTomlTable(text: string, path: string[], fields: Fields): string {
 }
 
 /** A JSON string is also a TOML string. */
-function written(value: Fields[string]): string {
-  return Array.isArray(value) ? `[${value.map(written).join(", ")}]` : JSON.stringify(value);
+function written(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(written).join(", ")}]`;
+  if (typeof value !== "object" || value === null) return JSON.stringify(value);
+  const pairs = Object.entries(value).map(([key, each]) => `${written(key)} = ${written(each)}`);
+  return `{ ${pairs.join(", ")} }`;
+}
+
+/** Changes the last key of a table's header. */
+export function renameTomlTable(text: string, path: string[], key: string): string {
+  return tablesAt(text, path).reduceRight((result, table) => {
+    const old = table.key.keys[path.length - 1];
+    return old ? splice(result, ...old.range, written(key)) : result;
+  }, text);
 }
 
 function removeTomlTable(text: string, path: string[]): string {

@@ -1,7 +1,9 @@
 import { chmodSync, existsSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { afterAll, expect, test } from "vitest";
+import { cli } from "../../../scripts/paths.mjs";
 import { bridgeLog } from "../../../src/bridge/bridge-log";
+import { installLauncher } from "../../../src/setup/launcher";
 import { startModel } from "../../support/model";
 import { claudeBinary, claudeEnvironment, prepareCodex, runProgram } from "../../support/real-agents";
 import { withWindows } from "../../support/with-windows";
@@ -10,7 +12,7 @@ import { userFiles } from "./user-files";
 const model = await startModel();
 afterAll(model.stop);
 const rig = withWindows();
-const { run, read, write } = userFiles(rig);
+const { run, read, write, edit } = userFiles(rig);
 
 // No agent of the machine's own can be found on this PATH.
 const inProject = (args, env) => run(args, { PATH: rig.scratch.folder("bin"), ...env }, rig.project);
@@ -46,6 +48,13 @@ test.each([
     "Enable it there with /mcp",
   ],
   ["claude", ".claude.json", '{"projects":{"PROJECT":{"mcpServers":{"ask_user":{}}}}}', "hides ours"],
+  ["claude", "../project/.mcp.json", { mcpServers: { ask_user: { command: "./gone" } } }, "there is no ./gone"],
+  [
+    "codex",
+    "../project/.codex/config.toml",
+    '[mcp_servers.ask_user]\ncommand = "/bin/sh"\nargs = ["/gone/cli.js"]',
+    "there is no /gone/cli.js",
+  ],
   ["copilot", ".copilot/settings.json", { disabledMcpServers: ["ask-user"] }, "disabledMcpServers has"],
   ["copilot", ".copilot/mcp-config.json", { mcpServers: { "ask-user": { tools: [] } } }, 'leaves out "ask_user"'],
   ["opencode", ".config/opencode/opencode.json", { permission: { "*": "allow", "ask-*": "deny" } }, '"ask-*" under'],
@@ -64,6 +73,7 @@ test.each([
 
 test.each([
   ["claude", ".claude/settings.json", { permissions: { deny: ["mcp__ask_user__codex_delegate", "Bash(*)"] } }],
+  ["claude", "../project/.mcp.json", { mcpServers: { ask_user: { command: "${HOME}/.ask-user/bin/ask-user" } } }],
   ["opencode", ".config/opencode/opencode.json", { permission: { "*": "deny", "ask-user_*": "allow" } }],
   ["gemini", ".gemini/settings.json", { mcp: { allowed: ["ask-user"], excluded: ["other"] } }],
 ])("%s is ok with rules in %s that let it ask", async (name, file, content) => {
@@ -73,7 +83,8 @@ test.each([
 });
 
 test("an entry that was remote or switched off is named by doctor, and Codex can use it after set-up", async () => {
-  const more = '[mcp_servers.ask_user]\nurl = "http://127.0.0.1:1"\nenabled = false\nbearer_token_env_var = "A"';
+  const more =
+    '[mcp_servers.ask_user]\ncommand = "ask-user"\nargs = ["mcp"]\nurl = "http://127.0.0.1:1"\nenabled = false\nbearer_token_env_var = "A"';
   const codex = prepareCodex(rig.userHome, model, { more });
   expect(await finding("codex")).toMatch(/^FAIL.*"url", which is for a remote server.*switched off by "enabled"/);
   expect((await setUp("codex")).code).toBe(0);
@@ -85,7 +96,7 @@ test("doctor passes on what Codex itself has against its config", async () => {
   prepareCodex(rig.userHome, model);
   const env = { PATH: `${rig.userHome}:/usr/bin:/bin` };
   await setUp("codex");
-  expect(await finding("codex", env)).toMatch(/^ok +Codex +Connected\.$/);
+  expect(await finding("codex", env)).toMatch(/^ok +Codex +Connected\. Off: --skill, --permissions\.$/);
   write(".codex/config.toml", `approval_policy = "nevr"\n${read(".codex/config.toml")}`);
   expect(await finding("codex", env)).toMatch(/^FAIL.*unknown variant `nevr`/);
 });
@@ -94,7 +105,7 @@ test("doctor passes on what Claude Code itself has against its settings", async 
   symlinkSync(claudeBinary, join(rig.scratch.folder("bin"), "claude"));
   const env = { ...claudeEnvironment(rig.userHome, model), PATH: rig.scratch.folder("bin") };
   await setUp("claude", "--no-background");
-  expect(await finding("claude", env)).toMatch(/^ok +Claude Code +Connected\.$/);
+  expect(await finding("claude", env)).toMatch(/^ok +Claude Code +Connected\. Off: --skill, --permissions\.$/);
   write(".claude/settings.json", { ...JSON.parse(read(".claude/settings.json")), model: 3 });
   expect(await finding("claude", env)).toMatch(/^FAIL.*settings\.json › model: Expected string/);
 });
@@ -111,4 +122,29 @@ test("doctor names the bridge's log once that has entries", async () => {
   expect([await finding("log"), existsSync(join(rig.home, "logs"))]).toEqual([undefined, false]);
   bridgeLog(rig.home)("The question hook stepped aside.");
   expect(await finding("log")).toMatch(/^note.*1 event in .*logs\/bridge\.log.*stepped aside/);
+});
+
+test("hooks whose server entry was removed by hand are seen by doctor and by a removal", async () => {
+  await setUp("claude", "--permissions");
+  edit(".claude.json", (config) => delete config.mcpServers);
+  expect(await finding("claude")).toMatch(/^FAIL.*other parts remain in .*settings\.json/);
+  expect((await inProject(["setup", "--remove", "--yes"])).stdout).toContain("Claude Code is disconnected");
+  expect(await finding("claude")).toMatch(/^note +Claude Code +Not installed/);
+});
+
+test("a missing part of a plugin fails doctor, and a changed skill does not", async () => {
+  await setUp("claude", "--permissions", "--skill");
+  write(".claude/skills/ask-user/SKILL.md", "Installed by Ask User.");
+  expect(await finding("claude")).toMatch(/^ok.*Its skill is out of date/);
+  write(".claude/skills/ask-user-link/hooks/register.js", "");
+  expect(await finding("claude")).toMatch(/^FAIL.*register\.js/);
+});
+
+test("with no Node, doctor says that an editor in an AppImage is no runtime to count on", async () => {
+  const runtime = join(rig.scratch.folder(".mount_CodeXy"), "code");
+  symlinkSync(process.execPath, runtime);
+  await installLauncher(rig.home, dirname(cli), runtime);
+  expect(await finding("launcher")).toMatch(/^FAIL.*AppImage.*Put Node/);
+  symlinkSync(process.execPath, join(rig.scratch.folder("bin"), "node"));
+  expect(await finding("launcher")).toMatch(/^ok/);
 });

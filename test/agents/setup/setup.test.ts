@@ -74,7 +74,7 @@ test("Claude Code's extras are separate choices, and removal puts back what they
 
   await run(["setup", "claude", "--yes", "--remove"], env);
   expect([read("cc/settings.json"), read("cc/.claude.json")]).toEqual([settings, '{"numStartups":3}']);
-  expect(readdirSync(join(env.CLAUDE_CONFIG_DIR, "skills"))).toEqual([]);
+  expect(readdirSync(env.CLAUDE_CONFIG_DIR)).toEqual([".claude.json", "settings.json"]);
 });
 
 test("at a terminal, set-up asks about each extra and then about the changes, and Enter means no", async () => {
@@ -96,14 +96,6 @@ test("at a terminal, set-up asks about each extra and then about the changes, an
   expect(read(".codex", "skills", "ask-user", "SKILL.md")).toContain("ask_user");
 });
 
-test("disconnecting says first that an entry from before set-up goes too", async () => {
-  write(".cursor/mcp.json", { mcpServers: { ask_user: { command: "mine" } } });
-  await run(["setup", "cursor", "--yes"]);
-  const { stdout } = await run(["setup", "cursor", "--remove"]);
-  expect(stdout).toMatch(/^The whole ask_user entry is removed, even if it was there before set-up.*backups/);
-  expect(read(".ask-user/backups", readdirSync(join(rig.home, "backups"))[0])).toContain('"mine"');
-});
-
 test("a config of many megabytes keeps every byte, and its preview shows only the change", async () => {
   const projects = Object.fromEntries(
     Array.from({ length: 50_000 }, (_, index) => [`/p/${index}`, { history: ["x".repeat(50)] }]),
@@ -116,11 +108,11 @@ test("a config of many megabytes keeps every byte, and its preview shows only th
   expect(read(".claude.json") === original).toBe(true);
 });
 
-test("OpenCode is connected in the file that wins, and disconnected in both", async () => {
+test("OpenCode is connected in the file that wins", async () => {
   const files = ["json", "jsonc"].map((ending) => `.config/opencode/opencode.${ending}`);
-  for (const file of files) write(file, { mcp: { "ask-user": { enabled: false } } });
+  for (const file of files) write(file, { mcp: { "ask-user": { type: "local", command: ["ask-user", "mcp"] } } });
   await run(["setup", "opencode", "--yes"]);
-  expect(JSON.parse(read(files[1])).mcp["ask-user"]).toMatchObject({ type: "local", enabled: true });
+  expect(JSON.parse(read(files[1])).mcp["ask-user"].command[0]).toBe(`${rig.home}/bin/ask-user`);
   await run(["setup", "opencode", "--yes", "--remove"]);
   expect(files.map((file) => read(file))).toEqual(["{}", "{}"]);
 });

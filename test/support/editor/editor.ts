@@ -6,10 +6,13 @@ import { findBrowser } from "../../../scripts/browser.mjs";
 import { createProfile, startCodeServer, writeSettings } from "../../../scripts/code-server.mjs";
 import { root, vsix } from "../../../scripts/paths.mjs";
 import { connectAgent } from "../../../scripts/mcp-client.mjs";
+import { AGENTS } from "../../../src/agents/agents";
+import { claimOffer } from "../../../src/setup/offers";
 import { EditorWindow } from "./editor-window";
 import { createScratch } from "../scratch";
 import { until } from "../until";
 
+const VIEWPORT = { width: 1280, height: 800 };
 const SETTINGS = {
   "workbench.startupEditor": "none",
   "workbench.tips.enabled": false,
@@ -37,7 +40,9 @@ export class Editor {
   knownHosts = new Set();
   #agents = [];
 
-  async start({ settings, extensions = [vsix], env, flags, viewport = { width: 1280, height: 800 }, scale = 1 } = {}) {
+  /** Unless it `isFirstStart`, the person has seen set-up's offers before. */
+  async start({ settings, extensions = [vsix], env, flags, viewport = VIEWPORT, scale = 1, isFirstStart } = {}) {
+    if (!isFirstStart) for (const { name } of [...AGENTS, { name: "walkthrough" }]) await claimOffer(this.home, name);
     this.settings = { ...SETTINGS, ...settings };
     this.browserOptions = { viewport, deviceScaleFactor: scale };
     await createProfile(this.profile, this.settings, extensions);

@@ -1,8 +1,9 @@
-import { existsSync, mkdirSync, readFileSync, rmdirSync, utimesSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { applyPatch } from "diff";
 import { afterAll, expect, test } from "vitest";
+import { backUp } from "../../../src/setup/backups";
 import { applyChanges, planChanges } from "../../../src/setup/config-files";
 import { previewOf } from "../../../src/setup/preview";
 import { createScratch } from "../../support/scratch";
@@ -12,6 +13,8 @@ const scratch = createScratch();
 afterAll(scratch.remove);
 const read = (path) => readFileSync(path, "utf8");
 const addOurs = (text) => `${text}ours\n`;
+
+const backupsIn = (home) => readdirSync(join(home, "backups")).map((name) => read(join(home, "backups", name)));
 
 function configIn(name) {
   const home = scratch.folder(name);
@@ -26,9 +29,16 @@ test("what an agent writes after the preview, and again while set-up writes, is 
     if (late.length > 0) writeFileSync(path, text + late.shift());
     return addOurs(text);
   };
-  const backups = await applyChanges(await planChanges([{ path, change }]), home);
+  await applyChanges(await planChanges([{ path, change }]), home);
   expect(read(path)).toBe("first\nsecond\nthird\nfourth\nours\n");
-  expect(backups.map(read)).toEqual(["first\nsecond\nthird\nfourth\n"]);
+  expect(backupsIn(home)).toEqual(["first\nsecond\nthird\nfourth\n"]);
+});
+
+test("of a file's backups the first and the last three stay, whatever other files have", async () => {
+  const { home, path } = configIn("often");
+  await backUp(home, { path: `${path}.other` }, "other", new Date(0));
+  for (let day = 1; day <= 30; day++) await backUp(home, { path }, `day ${day}`, new Date(2026, 0, day));
+  expect(backupsIn(home)).toEqual(["other", "day 1", "day 28", "day 29", "day 30"]);
 });
 
 test("a file that never stops changing is left to its writer", async () => {

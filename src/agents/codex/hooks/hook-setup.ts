@@ -1,14 +1,15 @@
-import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import type { Chosen } from "../../../setup/agent-setup";
-import type { Edit } from "../../../setup/config-files";
-import { valueAt, type Config } from "../../../setup/formats/config";
+import { withConfig, type Edit } from "../../../setup/config-files";
+import type { Config } from "../../../setup/formats/config";
 import { jsonConfig } from "../../../setup/formats/json-config";
-import { BRIEF, isHookOn, permissionsChoice, positionOf, withHooks, type Hook } from "../../../setup/hook-entries";
+import { hookCommand } from "../../../setup/hook-command";
+import { BRIEF, hooksFor, isHookOn, permissionsChoice, placesOf, withHooks } from "../../../setup/hook-entries";
 import { mustNotBe, obstaclesIn } from "../../../setup/obstacles";
-import { CLIENT_LIMIT_SECONDS, launcherPath, shellQuoted } from "../../../setup/server-entry";
+import { CLIENT_LIMIT_SECONDS, launcherPath } from "../../../setup/server-entry";
+import { trustRecords } from "./trust-records";
 
-// Codex keeps a hash of each entry that its user has trusted, so no release may change what is written here.
+// Codex keeps a hash of each entry that its user has trusted, so a change to what is written here must be trusted anew.
 const PERMISSIONS = permissionsChoice(
   "codex",
   {
@@ -28,17 +29,26 @@ const PERMISSIONS = permissionsChoice(
 /** The part of Codex's set-up that is about its hooks. `config` is its `config.toml`. */
 export function hookSetup(home: string, folder: string, config: Config) {
   const hooks = jsonConfig(join(folder, "hooks.json"), { refuses: ["comments", "trailing commas", "byte order mark"] });
-  // On Windows this line means the same to cmd and to PowerShell.
-  const launcher =
-    process.platform === "win32" ? `cmd /d /c call "${launcherPath(home)}"` : shellQuoted(launcherPath(home));
-  const commandFor = (args: string[]) => ({ command: [launcher, ...args].join(" ") });
+  const records = trustRecords(config, hooks.file.path);
+  const commandFor = (args: string[]) => {
+    if (process.platform !== "win32") return hookCommand(home, args);
+    // This line means the same to cmd and to PowerShell, and is silent once the launcher is gone.
+    const launcher = `"${launcherPath(home)}"`;
+    return { command: `cmd /d /c if exist ${launcher} call ${launcher} ${args.join(" ")}` };
+  };
+  const allIn = (text: string) => PERMISSIONS.hooks.flatMap(({ event }) => hooksFor(event, hooks.parse(text)));
 
   return {
     choice: { ...PERMISSIONS, isOn: async () => isHookOn(PERMISSIONS, await hooks.read()) },
 
-    edits: async (chosen: Chosen | undefined): Promise<Edit[]> => [
-      { ...hooks.file, change: (text) => withHooks(text, [PERMISSIONS], chosen, commandFor) },
-    ],
+    edits: async (chosen: Chosen | undefined): Promise<Edit[]> => {
+      const change = (text: string) => withHooks(text, [PERMISSIONS], chosen, commandFor);
+      const [before, after] = await withConfig(hooks.file, (text) => [allIn(text), allIn(change(text))] as const);
+      return [
+        { ...hooks.file, change },
+        { ...config.file, change: (text) => records.follow(text, before, after) },
+      ];
+    },
 
     obstacles: async (chosen: Chosen): Promise<string[]> =>
       chosen.has(PERMISSIONS.flag)
@@ -48,15 +58,10 @@ export function hookSetup(home: string, folder: string, config: Config) {
     stepLeft: async (chosen: Chosen): Promise<string | undefined> => {
       if (!chosen.has(PERMISSIONS.flag)) return undefined;
       const [entries, settings] = [await hooks.read(), await config.read()];
-      const paths = [hooks.file.path, ...(existsSync(folder) ? [join(realpathSync(folder), "hooks.json")] : [])];
-      const isTrusted = (hook: Hook) =>
-        paths.some((path) => {
-          const event = hook.event.replace(/\B[A-Z]/g, "_$&").toLowerCase();
-          const state = valueAt(settings, ["hooks", "state", `${path}:${event}:${positionOf(hook, entries)}:0`]);
-          return valueAt(state, ["trusted_hash"]) !== undefined && valueAt(state, ["enabled"]) !== false;
-        });
-      if (PERMISSIONS.hooks.every(isTrusted)) return undefined;
-      return 'Codex runs the permission hooks only once you trust them: start it and choose "Trust all", or review them with /hooks.';
+      const ours = PERMISSIONS.hooks.flatMap((hook) => placesOf(hook, entries));
+      if (ours.every((hook) => records.isTrusted(settings, hook))) return undefined;
+      // Its IDE extension and desktop app skip untrusted hooks without asking.
+      return 'Codex runs the hooks only once you trust them: run "codex" in a terminal once, and choose "Trust all".';
     },
   };
 }

@@ -1,0 +1,54 @@
+import * as vscode from "vscode";
+import { connectableAgents } from "../../agents/agents";
+import { askUserHome } from "../../base/home";
+import type { WindowClient } from "../../hub/client/window-client";
+import { listed, namesOf, shortPath, summaryOf } from "../../setup/plan-words";
+import { planFullRemoval } from "../../setup/plans";
+import { deleteFolders, EXTENSION_ID, storedFolders, WHAT_IS_STORED } from "../../setup/stored-data";
+import { awaySettings, tokenKey } from "../away/away-settings";
+import type { Documents } from "../documents";
+import { makeChanges, reviewChanges } from "./changes";
+
+export async function disconnectEverything(
+  window: WindowClient,
+  context: vscode.ExtensionContext,
+  documents: Documents,
+): Promise<void> {
+  const plans = await planFullRemoval(await connectableAgents(), askUserHome());
+  const due = plans.filter(({ changes }) => changes.length > 0);
+  if (due.length > 0) {
+    const detail = [...due.map(summaryOf), "Your own later changes stay."].join("\n\n");
+    const question = `Disconnect ${namesOf(due)}?`;
+    const pressed = await ask(question, detail, "Disconnect", "Show Changes");
+    if (!pressed || (pressed === "Show Changes" && !(await reviewChanges(plans, documents)))) return;
+  }
+  // After a failure, the person may need the backups.
+  if (await makeChanges(plans, documents)) await offerToDeleteStored(window, context);
+}
+
+/** The extension goes too, because it would store things again at its next start. */
+async function offerToDeleteStored(window: WindowClient, context: vscode.ExtensionContext): Promise<void> {
+  const home = askUserHome();
+  const folders = [...new Set([context.globalStorageUri.fsPath, ...(await storedFolders(home))])];
+  const byHand = folders.includes(home) ? "" : ` ${home} may hold files of yours too, so that stays.`;
+  const detail = `That is ${WHAT_IS_STORED}, in ${listed(folders.map(shortPath))}. This cannot be undone.${byHand}`;
+  const question = "No agent is connected now. Also delete all that Ask User stores, and uninstall it?";
+  if (!(await ask(question, detail, "Delete and Uninstall"))) return;
+  while (window.desk.windows.length > 1) {
+    const why = "They would store their questions again.";
+    if (!(await ask("Close your other editor windows first.", why, "Try Again"))) return;
+  }
+
+  await window.stop();
+  for (const key of context.workspaceState.keys()) await context.workspaceState.update(key, undefined);
+  const { ntfyUrl, webhookUrl } = awaySettings();
+  for (const address of [ntfyUrl, webhookUrl])
+    if (address && URL.canParse(address)) await context.secrets.delete(tokenKey(new URL(address).origin));
+  await deleteFolders(folders);
+  await vscode.commands.executeCommand("workbench.extensions.uninstallExtension", EXTENSION_ID);
+  await vscode.commands.executeCommand("workbench.action.reloadWindow");
+}
+
+function ask(question: string, detail: string, ...buttons: string[]): Thenable<string | undefined> {
+  return vscode.window.showWarningMessage(question, { modal: true, detail }, ...buttons);
+}

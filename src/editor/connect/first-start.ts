@@ -1,0 +1,71 @@
+// What each window does for set-up once it has settled. The first start is only the first time that there is work.
+import { existsSync } from "node:fs";
+import { setTimeout as delay } from "node:timers/promises";
+import * as vscode from "vscode";
+import { connectableAgents } from "../../agents/agents";
+import { repairConfigs } from "../../agents/repair";
+import { askUserHome } from "../../base/home";
+import type { Log } from "../../base/log";
+import type { WindowClient } from "../../hub/client/window-client";
+import { noteInstall } from "../../setup/installs";
+import { installLauncher } from "../../setup/launcher";
+import { claimOffer } from "../../setup/offers";
+import { launcherPath } from "../../setup/server-entry";
+import type { Documents } from "../documents";
+import { offer } from "../report";
+import { setContext } from "./context-keys";
+import { claimNewAgents, offerToConnect } from "./offer";
+
+export interface OnboardingParts {
+  context: vscode.ExtensionContext;
+  window: WindowClient;
+  documents(this: void): Documents;
+  log: Log;
+}
+
+const HAS_CONNECTED = "askUser.hasConnected";
+
+export async function onboard({ context, window, documents, log }: OnboardingParts): Promise<void> {
+  const home = askUserHome();
+  const isNewcomer = !existsSync(launcherPath(home));
+  await installLauncher(home, __dirname);
+  if (context.extensionMode === vscode.ExtensionMode.Production) await noteInstall(home, context.extensionPath);
+  // The person may be halfway through editing a config, so a failure is only logged. The next start tries again.
+  await repairConfigs().catch((error: unknown) => log("An agent's config could not be repaired.", { error }));
+  await tickIfConnected(context.globalState);
+
+  // Of several windows, the one that the person looks at asks.
+  await focused(context);
+  const plans = await claimNewAgents();
+  if (plans.length > 0) return offerToConnect(plans, documents());
+  // The notification would lie over a form, whose agent is connected anyway.
+  if (!isNewcomer || window.desk.items().length > 0 || !(await claimOffer(home, "walkthrough"))) return;
+  offer("Ask User is ready. Connect an agent, and its questions will come here.", "Get Started", () =>
+    openWalkthrough(`${context.extension.id}#start`),
+  );
+}
+
+/** For someone who has connected from a terminal. A config can be large, so this stops looking once it has seen one. */
+async function tickIfConnected(state: vscode.Memento): Promise<void> {
+  if (!state.get(HAS_CONNECTED)) {
+    const states = await Promise.allSettled((await connectableAgents()).map((agent) => agent.inspect()));
+    if (!states.some((each) => each.status === "fulfilled" && each.value.isConnected)) return;
+    await state.update(HAS_CONNECTED, true);
+  }
+  await setContext(HAS_CONNECTED, true);
+}
+
+function focused({ subscriptions }: vscode.ExtensionContext): Promise<void> {
+  return new Promise((resolve) => {
+    if (vscode.window.state.focused) resolve();
+    else subscriptions.push(vscode.window.onDidChangeWindowState((state) => state.focused && resolve()));
+  });
+}
+
+/** The editor learns of extensions' walkthroughs only when it first opens one, and may show its own that time. */
+async function openWalkthrough(id: string): Promise<void> {
+  const open = () => vscode.commands.executeCommand("workbench.action.openWalkthrough", id);
+  await open();
+  await delay(700);
+  if (!vscode.window.tabGroups.activeTabGroup.activeTab?.label.includes("Ask User")) await open();
+}
