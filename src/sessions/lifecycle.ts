@@ -97,11 +97,11 @@ function afterEvent(step: Step, event: AgentEvent, at: number): Step {
     case "prompted":
       return afterPrompt(step, event.text, at);
     case "working":
-      return state.status === "working" ? step : enter(step, { status: "working" }, at);
+      return state.status === "working" ? confirm(step, at) : enter(step, { status: "working" }, at);
     case "waiting": {
       const what = event.what && summaryOf(event.what);
       const isKnown = state.status === "waiting" && [undefined, state.what].includes(what);
-      return isKnown ? step : enter(step, { status: "waiting", what }, at);
+      return isKnown ? confirm(step, at) : enter(step, { status: "waiting", what }, at);
     }
     case "finished":
     case "failed":
@@ -199,11 +199,16 @@ function without(step: Step, { id }: Message): Step {
 }
 
 function enter(step: Step, state: State, at: number): Step {
-  return isLate(step.session, at) ? step : set(step, { state, since: at, activeAt: at, trustedUntil: undefined });
+  const fields = { state, since: at, activeAt: at, confirmedAt: undefined, trustedUntil: undefined };
+  return isLate(step.session, at) ? step : set(step, fields);
 }
 
-function isLate({ since }: Session, at: number): boolean {
-  return at < since && since - at < LATE_MS;
+function confirm(step: Step, at: number): Step {
+  return isLate(step.session, at) ? step : set(step, { confirmedAt: at });
+}
+
+function isLate({ since, confirmedAt = since }: Session, at: number): boolean {
+  return at < confirmedAt && confirmedAt - at < LATE_MS;
 }
 
 function log(step: Step, happening: Happening, at: number): Step {

@@ -42,6 +42,8 @@ export interface Session {
   firstPrompt?: string;
   state: State;
   since: number;
+  /** When the agent last reported the same state again. A report from before then cannot change it. */
+  confirmedAt?: number;
   startedAt: number;
   activeAt: number;
   /** Some agents give no event when they are interrupted. After this time the state counts as unknown. */

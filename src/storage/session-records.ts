@@ -34,6 +34,7 @@ export const sessionSchema: z.ZodType<Session> = z.object({
   firstPrompt: text.optional(),
   state,
   since: time,
+  confirmedAt: time.optional(),
   startedAt: time,
   activeAt: time,
   trustedUntil: time.optional(),

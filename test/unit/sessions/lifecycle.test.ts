@@ -23,7 +23,7 @@ test.each([
   expect([session.state.status, isUnread(session)]).toEqual([status, unread]);
 });
 
-test.each(["working", "described", "resumed"])("a %s that tells nothing new causes no write", (type) => {
+test.each(["described", "resumed"])("a %s that tells nothing new causes no write", (type) => {
   const session = sessionAfter(["prompted"]);
   expect(advance(session, { type: "report", at: 5, caller: agentCaller("a"), event: { type } }).session).toBe(session);
 });
@@ -44,6 +44,14 @@ test("a report that was overtaken is kept and changes no state, but a clock that
   expect([session().state.status, isUnread(session()), (await events()).length]).toEqual(["finished", true, 2]);
   await report("prompted", { at: 1 });
   expect(session().state.status).toBe("working");
+});
+
+test("a wait that is reported after the work that followed it does not stick", async () => {
+  const { report, session } = await openBook();
+  await report("prompted", { at: 1_000 });
+  await report("working", { at: 3_000 });
+  await report("waiting", { at: 2_000 });
+  expect(session()).toMatchObject({ state: { status: "working" }, since: 1_000 });
 });
 
 test("the title is the agent's own, or else the start of the first prompt, and a long text is cut", async () => {
