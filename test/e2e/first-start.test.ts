@@ -22,7 +22,7 @@ const inHome = (...names) => join(editor.userHome, ...names);
 const agentFiles = () =>
   readdirSync(inHome(), { recursive: true })
     .filter((name) => /^\.(claude|codex)/.test(name))
-    .sort();
+    .sort((a, b) => a.localeCompare(b));
 const UNTOUCHED = [".claude", ".claude/settings.json", ".codex"];
 const press = (within, name) => within.getByRole("button", { name, exact: true }).click();
 

@@ -33,7 +33,8 @@ async function offerToDeleteStored(window: WindowClient, context: vscode.Extensi
   const byHand = folders.includes(home) ? "" : ` ${home} may hold files of yours too, so that stays.`;
   const detail = `That is ${WHAT_IS_STORED}, in ${listed(folders.map(shortPath))}. This cannot be undone.${byHand}`;
   const question = "No agent is connected now. Also delete all that Ask User stores, and uninstall it?";
-  if (!(await ask(question, detail, "Delete and Uninstall"))) return;
+  // The first button is the one that Enter presses.
+  if ((await ask(question, detail, "Keep", "Delete and Uninstall")) !== "Delete and Uninstall") return;
   while (window.desk.windows.length > 1) {
     const why = "They would store their questions again.";
     if (!(await ask("Close your other editor windows first.", why, "Try Again"))) return;
