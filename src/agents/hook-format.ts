@@ -1,7 +1,6 @@
 // The hook events and outputs that Claude Code defined, and that Codex has taken over.
 import * as z from "zod";
-import type { HookEvent, Prompt, Verdict } from "../bridge/hooks/adapter";
-import type { AgentEvent } from "../sessions/report";
+import type { Verdict } from "../bridge/hooks/adapter";
 
 export const commonFields = z.looseObject({
   hook_event_name: z.string(),
@@ -11,24 +10,6 @@ export const commonFields = z.looseObject({
   last_assistant_message: z.string().nullish(),
   prompt: z.string().nullish(),
 });
-
-/** `promptOf` is called only for a permission request. */
-export async function decodeEvent(
-  {
-    hook_event_name: name,
-    session_id: session,
-    cwd: folder,
-    last_assistant_message: last,
-    prompt: typed,
-  }: z.infer<typeof commonFields>,
-  promptOf: () => Promise<Prompt | undefined>,
-): Promise<HookEvent | undefined> {
-  const report = (event: AgentEvent): HookEvent => ({ type: "report", session, folder, report: { event } });
-  if (name === "UserPromptSubmit") return report({ type: "prompted", text: typed ?? "" });
-  if (name === "Stop") return report({ type: "finished", text: last ?? "" });
-  const prompt = name === "PermissionRequest" ? await promptOf() : undefined;
-  return prompt && { type: "prompt", session, folder, prompt, isListed: true };
-}
 
 /** These are set when a subagent asks. */
 export const subagentFields = { agent_id: z.string().nullish(), agent_type: z.string().nullish() };

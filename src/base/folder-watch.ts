@@ -6,7 +6,11 @@ import { TEMPORARY_SUFFIX } from "./files";
 export class FolderWatch {
   readonly #watched = new Map<string, { watcher: FSWatcher; inode: number }>();
 
-  constructor(private readonly onChange: () => void) {}
+  /** In a busy folder, `matters` picks the names that are worth a call. */
+  constructor(
+    private readonly onChange: () => void,
+    private readonly matters = (name: string) => !name.endsWith(TEMPORARY_SUFFIX),
+  ) {}
 
   follow(folders: string[]): void {
     for (const [folder, { inode }] of this.#watched) {
@@ -21,7 +25,7 @@ export class FolderWatch {
       const watcher = watch(folder, { persistent: false }, (_, file) => {
         // A new folder often gets the inode of the one just deleted. On Windows the name is a whole path.
         if (file && basename(file) === basename(folder)) lost();
-        else if (!file?.endsWith(TEMPORARY_SUFFIX)) this.onChange();
+        else if (!file || this.matters(file)) this.onChange();
       });
       this.#watched.set(folder, { watcher: watcher.on("error", lost), inode });
       // Whatever happened before the watch began was missed.

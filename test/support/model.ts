@@ -74,7 +74,7 @@ function accountsAt(host) {
 }
 
 function responsesEvents(items, id) {
-  const toItem = ({ text, patch: input, custom = "apply_patch", tool, input: args, server }, index) => {
+  const toItem = ({ text, patch: input, custom = "apply_patch", tool, input: args, server, namespace }, index) => {
     const call_id = `call_${id}_${index}`;
     if (tool)
       return {
@@ -82,7 +82,7 @@ function responsesEvents(items, id) {
         call_id,
         name: tool,
         arguments: JSON.stringify(args),
-        ...(server && { namespace: `mcp__${server}` }),
+        namespace: server ? `mcp__${server}` : namespace,
       };
     if (input) return { type: "custom_tool_call", call_id, name: custom, input };
     return { type: "message", id: `msg_${id}_${index}`, role: "assistant", content: [{ type: "output_text", text }] };

@@ -1,4 +1,6 @@
 import type { Agent } from "../agent";
+import { userPlace } from "../user-place";
+import { daemonAbove } from "./daemon/process";
 
 export const codex: Agent = {
   name: "codex",
@@ -8,7 +10,12 @@ export const codex: Agent = {
   waitSeconds: (flag = 25) => flag,
   // Under the approval policy "never".
   declinesUnattended: true,
+  isInDaemon: () => daemonAbove() !== undefined,
   setup: async (surroundings) => (await import("./setup")).codexSetup(surroundings),
   hook: async () => (await import("./hooks/adapter")).permissionHooks(codex),
+  watch: async (home, log, signal) => {
+    const { DaemonWatch } = await import("./daemon/watch");
+    if (process.platform !== "win32") new DaemonWatch(codex, { home, log, signal, place: userPlace() }).review();
+  },
   toolSet: async () => (await import("./setup")).codexToolSet,
 };

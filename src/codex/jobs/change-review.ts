@@ -9,7 +9,7 @@ import { chosenValue, type Form } from "../../decisions/form";
 import type { Asker } from "../../decisions/asker";
 import { Applier, type Applied } from "../changes/apply";
 import { readChange } from "../changes/stored-change";
-import { choiceForm, nameList, notesOf, type Outcome } from "../prompts/prompt";
+import { choiceForm, nameList, notesOf, type Outcome } from "../../agents/codex/prompts/prompt";
 import { inboxResponder, outcomeOf } from "../runs/inbox-route";
 import type { Job } from "./job";
 import { storedChangeOf, type JobStore } from "./job-store";

@@ -7,7 +7,7 @@ import { Refusal } from "../../decisions/refusal";
 import { serial } from "../../base/serial";
 import { unlessAborted } from "../../base/time-limit";
 import { inboxResponder } from "../runs/inbox-route";
-import { notesOf } from "../prompts/prompt";
+import { notesOf } from "../../agents/codex/prompts/prompt";
 import type { Brief } from "./brief";
 import type { Job } from "./job";
 

@@ -7,7 +7,7 @@ import { asCode, oneLine } from "../../base/visible-text";
 import { differenceOf, LEFT_OUT, type Difference } from "../changes/difference";
 import { isBinary, storeChange } from "../changes/stored-change";
 import type { Worktree } from "../changes/worktree";
-import { excerpt, nameList } from "../prompts/prompt";
+import { excerpt, nameList } from "../../agents/codex/prompts/prompt";
 import { endedBy, refusalFor, type Job } from "./job";
 import { treesFolder, type JobStore } from "./job-store";
 

@@ -6,7 +6,7 @@ import type { Asker } from "../../decisions/asker";
 import { Refusal } from "../../decisions/refusal";
 import type { Worktree } from "../changes/worktree";
 import { jobAccess } from "../confinement/access";
-import type { Responder } from "../prompts/prompt";
+import type { Responder } from "../../agents/codex/prompts/prompt";
 import { OUTSIDE_SANDBOX } from "../../agents/codex/wording";
 import { Countdown } from "../runs/countdown";
 import { inboxResponder } from "../runs/inbox-route";

@@ -5,7 +5,7 @@ import { readAnswers } from "../../decisions/answers/answer-rules";
 import { approvalMarkdown } from "../../decisions/approvals/approval-text";
 import { questionsOf, type Entry, type Form, type Question } from "../../decisions/form";
 import type { InputRoute } from "./input-router";
-import type { Outcome, Responder } from "../prompts/prompt";
+import type { Outcome, Responder } from "../../agents/codex/prompts/prompt";
 
 /** Takes one run's input to where the extension that started it wants it. Only that extension holds this. */
 export class ApiRoutes {

@@ -4,7 +4,7 @@ import { IN_PROCESS_CLIENTS } from "../../decisions/caller";
 import type { Asker } from "../../decisions/asker";
 import type { Caller } from "../../decisions/lifecycle";
 import type { Receipt } from "../../decisions/receipt";
-import type { Outcome, Responder } from "../prompts/prompt";
+import type { Outcome, Responder } from "../../agents/codex/prompts/prompt";
 
 /** A run as a caller. It ends with this extension host. */
 export function runCaller(label: string, folder: string, id: string = randomUUID()): Caller {

@@ -5,10 +5,9 @@ import type { Form } from "../../decisions/form";
 import { unlessAborted, withTimeLimit } from "../../base/time-limit";
 import { RPC, RpcError } from "../../protocol/rpc-lines";
 import { unknownMethod, type Incoming } from "../../protocol/peer";
-import { commandPrompt, fileChangePrompt, permissionsPrompt, type FileChanges } from "../prompts/approvals";
-import { elicitationPrompt } from "../prompts/elicitations";
-import { notesOf, type Outcome, type Prompt, type Responder } from "../prompts/prompt";
-import { userInputPrompt } from "../prompts/questions";
+import type { FileChanges } from "../../agents/codex/prompts/approvals";
+import { messageBeside, type Outcome, type Prompt, type Responder } from "../../agents/codex/prompts/prompt";
+import { promptFor } from "../../agents/codex/prompts/requests";
 import type { Secrets } from "./secrets";
 import { describeForm, describeOutcome } from "./transcript-text";
 
@@ -50,9 +49,8 @@ export class InputRouter {
     const prompt = this.#promptFor(request);
     const signal = AbortSignal.any([turnEnded, request.signal]);
     const outcome = await askUntilUnchanged(prompt.describe, (form) => this.ask(form, signal));
-    const note = outcome.status === "answered" && prompt.carriesNotes ? undefined : notesOf(outcome);
-    if (note)
-      await this.run.tell(`My note on your last request: ${note}`, prompt.endsTurn?.(outcome) ? "next turn" : "now");
+    const note = messageBeside(prompt, outcome);
+    if (note) await this.run.tell(note, prompt.endsTurn?.(outcome) ? "next turn" : "now");
     return prompt.reply(outcome);
   }
 
@@ -83,15 +81,16 @@ export class InputRouter {
       });
   }
 
-  #promptFor({ method, params, line }: Incoming): Prompt {
-    const request = { params, line, project: this.run.folder, lastWords: this.lastWords };
+  #promptFor(request: Incoming): Prompt {
+    const { method } = request;
     try {
-      if (method === "item/tool/requestUserInput") return userInputPrompt(params);
-      if (method === "mcpServer/elicitation/request") return elicitationPrompt(request);
-      if (method === "item/commandExecution/requestApproval") return commandPrompt(request, this.routes.maySaveRules);
-      if (method === "item/fileChange/requestApproval")
-        return fileChangePrompt(request, (id) => this.fileChanges.get(id));
-      if (method === "item/permissions/requestApproval") return permissionsPrompt(request);
+      const prompt = promptFor(request, {
+        project: this.run.folder,
+        lastWords: this.lastWords,
+        changesOf: (id) => this.fileChanges.get(id),
+        maySaveRules: this.routes.maySaveRules,
+      });
+      if (prompt) return prompt;
     } catch (error) {
       throw error instanceof z.ZodError
         ? new RpcError(RPC.invalidParams, `This form of ${method} is not supported.`)

@@ -4,7 +4,7 @@ import { LIMITS } from "../../decisions/limits";
 import { Refusal } from "../../decisions/refusal";
 import { planAccess, usualAccess } from "../confinement/access";
 import { assertConfinable } from "../confinement/rehearsal";
-import { excerpt, notesOf, question, type Outcome, type Responder } from "../prompts/prompt";
+import { excerpt, notesOf, question, type Outcome, type Responder } from "../../agents/codex/prompts/prompt";
 import { outcomeOf, runCaller } from "./inbox-route";
 import { CodexRun, type Codex, type RunOptions, type TurnResult } from "./run";
 import type { LiveRun, Thread } from "./run-log";

@@ -9,12 +9,12 @@ import { AppServer, type Launch } from "./app-server";
 import { Countdown } from "./countdown";
 import { CodexFailure, NotConfined } from "./failure";
 import { InputRouter, type InputRoutes } from "./input-router";
-import { itemEvent, type Item } from "./items";
+import { itemEvent, type Item } from "../../agents/codex/items";
 import { Secrets } from "./secrets";
 import { describeItem } from "./transcript-text";
 import type { Access } from "../confinement/access";
-import { notesOf } from "../prompts/prompt";
-import { asyncForm, asyncMessage } from "../prompts/questions";
+import { notesOf } from "../../agents/codex/prompts/prompt";
+import { asyncForm, asyncMessage } from "../../agents/codex/prompts/questions";
 
 /** How the person has set Codex to be started. */
 export interface Codex extends Omit<Launch, "cwd"> {

@@ -1,6 +1,6 @@
 import { mapTexts } from "../../decisions/approvals/approval";
 import { questionsOf, type Answer, type Form, type Question } from "../../decisions/form";
-import type { Outcome } from "../prompts/prompt";
+import type { Outcome } from "../../agents/codex/prompts/prompt";
 
 const MASK = "••••";
 /** Masking anything shorter would garble ordinary words. */

@@ -3,8 +3,8 @@ import { answersWithoutSecrets } from "../../decisions/answers/secrets";
 import { approvalMarkdown } from "../../decisions/approvals/approval-text";
 import { labelsOf, questionsOf, type Form } from "../../decisions/form";
 import { formatCount } from "../../decisions/limits";
-import type { Outcome } from "../prompts/prompt";
-import type { Item } from "./items";
+import type { Outcome } from "../../agents/codex/prompts/prompt";
+import type { Item } from "../../agents/codex/items";
 
 const MAX_OUTPUT = 20_000;
 

@@ -1,7 +1,7 @@
 import { PassThrough } from "node:stream";
 import { afterEach, expect, test, vi } from "vitest";
-import { commandPrompt, fileChangePrompt } from "../../../src/codex/prompts/approvals";
-import { elicitationPrompt } from "../../../src/codex/prompts/elicitations";
+import { commandPrompt, fileChangePrompt } from "../../../src/agents/codex/prompts/approvals";
+import { elicitationPrompt } from "../../../src/agents/codex/prompts/elicitations";
 import { Countdown } from "../../../src/codex/runs/countdown";
 import { InputRouter } from "../../../src/codex/runs/input-router";
 import { rateLimitOf } from "../../../src/codex/runs/readiness";

@@ -1,23 +1,21 @@
+import { askUserHome } from "../../../base/home";
 import type { ClientTraits } from "../../../bridge/clients";
 import type { HookAdapter } from "../../../bridge/hooks/adapter";
-import { commonFields, decodeEvent } from "../../hook-format";
-import { attendedSession } from "./rollout";
+import { isFollowed } from "../daemon/followed";
+import { daemonAbove } from "../daemon/process";
 
-/** `--permissions`: Codex's permission prompts and finished turns. */
+/** `--permissions`: the sessions and prompts of a Codex that does not run in the daemon that the hub follows. */
 export function permissionHooks(traits: ClientTraits): HookAdapter {
+  const daemon = daemonAbove();
   return {
     traits,
-    // On Windows the parent is a shell that ends with the hook.
-    pid: process.platform === "win32" ? undefined : process.ppid,
+    // On Windows the parent is a shell that ends with the hook. A daemon outlives its sessions.
+    pid: process.platform === "win32" || daemon !== undefined ? undefined : process.ppid,
     // Its terminal shows no prompt while the hook runs.
     waitsForReload: false,
     decode: async (input) => {
-      const event = commonFields.parse(JSON.parse(input));
-      const session = event.transcript_path ? await attendedSession(event.transcript_path) : undefined;
-      if (!session) return undefined;
-      // For a command, the event's folder is that command's, which may lie in another project.
-      const cwd = session.cwd ?? event.cwd;
-      return decodeEvent({ ...event, cwd }, async () => (await import("./approvals")).approvalPrompt(input, cwd));
+      if (daemon !== undefined && isFollowed(askUserHome(), daemon)) return undefined;
+      return (await import("./events")).decodeEvent(input, daemon !== undefined);
     },
   };
 }

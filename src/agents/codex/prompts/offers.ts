@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { marksOfPrefix } from "../../effects/command";
-import { ALLOW_ONCE, type Offer } from "../../decisions/approvals/approval";
+import { marksOfPrefix } from "../../../effects/command";
+import { ALLOW_ONCE, type Offer } from "../../../decisions/approvals/approval";
 
 /** An offer, and what Codex is sent if the person takes it. */
 export interface RunOffer {

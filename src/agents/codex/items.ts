@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { fileChanges } from "../prompts/approvals";
-import { asyncQuestions } from "../prompts/questions";
+import { fileChanges } from "./prompts/approvals";
+import { asyncQuestions } from "./prompts/questions";
 
 const id = z.string();
 

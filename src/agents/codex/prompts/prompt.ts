@@ -1,6 +1,6 @@
-import type { Answer, Form, Preset, Question, QuestionForm } from "../../decisions/form";
-import { formatCount, LIMITS } from "../../decisions/limits";
-import { asCode, fenced, oneLine } from "../../base/visible-text";
+import type { Answer, Form, Preset, Question, QuestionForm } from "../../../decisions/form";
+import { formatCount, LIMITS } from "../../../decisions/limits";
+import { asCode, fenced, oneLine } from "../../../base/visible-text";
 
 /** Something that Codex wants from a person, as one of our forms. */
 export interface Prompt {
@@ -40,6 +40,12 @@ export function choiceForm(
 export function notesOf(outcome: Outcome): string | undefined {
   const notes = outcome.status === "answered" ? outcome.answers.map(({ note }) => note) : [outcome.note];
   return [...notes, outcome.comments].filter(Boolean).join("\n\n") || undefined;
+}
+
+/** What the person wrote that the reply has no room for, as a message to Codex. */
+export function messageBeside(prompt: Prompt, outcome: Outcome): string | undefined {
+  const note = outcome.status === "answered" && prompt.carriesNotes ? outcome.comments : notesOf(outcome);
+  return note ? `My note on your last request: ${note}` : undefined;
 }
 
 /** A code block that fits a context, and says so if it had to be cut. */

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Answer, QuestionForm } from "../../decisions/form";
+import type { Answer, QuestionForm } from "../../../decisions/form";
 import { question, type Prompt } from "./prompt";
 
 const userInput = z.object({

@@ -1,11 +1,11 @@
 import * as z from "zod";
-import { argumentsAt, withPathsMarked } from "../../effects/arguments";
-import { ALLOW_ONCE, type ApprovalParts, type Offer } from "../../decisions/approvals/approval";
-import type { Preset, Question } from "../../decisions/form";
+import { argumentsAt, withPathsMarked } from "../../../effects/arguments";
+import { ALLOW_ONCE, type ApprovalParts, type Offer } from "../../../decisions/approvals/approval";
+import type { Preset, Question } from "../../../decisions/form";
 import { approvalPrompt, type RunRequest } from "./approvals";
 import { FOR_SESSION } from "./offers";
 import { choiceForm, question, type Outcome, type Prompt } from "./prompt";
-import { asCode } from "../../base/visible-text";
+import { asCode } from "../../../base/visible-text";
 
 const text = z.string().nullish();
 const titled = z.array(z.object({ const: z.string(), title: text })).nullish();

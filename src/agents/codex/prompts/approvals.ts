@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { argumentsAt, textArgument } from "../../effects/arguments";
-import { describeCommand, unparsedCommand } from "../../effects/command";
-import { aboutPath, type Location } from "../../effects/paths";
-import { withReason } from "../../effects/reason";
-import { scriptOfShell } from "../../effects/shell";
-import { asExcerpt, canShowWhole } from "../../effects/size";
+import { argumentsAt, textArgument } from "../../../effects/arguments";
+import { describeCommand, unparsedCommand } from "../../../effects/command";
+import { aboutPath, type Location } from "../../../effects/paths";
+import { withReason } from "../../../effects/reason";
+import { scriptOfShell } from "../../../effects/shell";
+import { asExcerpt, canShowWhole } from "../../../effects/size";
 import {
   ALLOW_ONCE,
   approvalOf,
@@ -12,12 +12,12 @@ import {
   type Argument,
   type Command,
   type Mark,
-} from "../../decisions/approvals/approval";
-import { chosenValue, type ApprovalForm } from "../../decisions/form";
-import { describeChange, type FileChange } from "../../agents/codex/file-changes";
+} from "../../../decisions/approvals/approval";
+import { chosenValue, type ApprovalForm } from "../../../decisions/form";
+import { describeChange, type FileChange } from "../file-changes";
 import { decision, FOR_SESSION, offersFor, STOP_TURN, type RunOffer } from "./offers";
 import type { Prompt } from "./prompt";
-import { OUTSIDE_SANDBOX } from "../../agents/codex/wording";
+import { OUTSIDE_SANDBOX } from "../wording";
 
 /** A request from Codex, and what its run knows besides. */
 export interface RunRequest {
@@ -145,7 +145,11 @@ export function fileChangePrompt(request: RunRequest, changesOf: (itemId: string
     marks: grantRoot ? ["leavesSandbox"] : [],
     ...(!changes && { notes: ["Codex did not say what it would change, so it cannot be allowed."] }),
   });
-  return approvalPrompt(request, describe, offersFor(changes ? undefined : [STOP_TURN.value]));
+  const offers = offersFor(changes ? undefined : [STOP_TURN.value]).map(({ offer, reply }) => ({
+    offer: offer === FOR_SESSION ? { ...offer, description: "Codex does not ask again for these files." } : offer,
+    reply,
+  }));
+  return approvalPrompt(request, describe, offers);
 }
 
 /** For a new or deleted file, Codex sends the content in place of a diff. */

@@ -1,0 +1,140 @@
+import * as z from "zod";
+import type { Steering } from "../../../bridge/session-link";
+import type { Caller } from "../../../decisions/caller";
+import type { Settled } from "../../../protocol/hook-calls";
+import { ConnectionClosed, type Incoming } from "../../../protocol/peer";
+import type { Params } from "../../../protocol/rpc-lines";
+import type { Delivery } from "../../../sessions/report";
+import { hasEnded } from "../../../sessions/session";
+import { DaemonConnection } from "./connection";
+import { noteFollowed } from "./followed";
+import { FollowedThread } from "./followed-thread";
+import type { Following, Watching } from "./following";
+import { NOT_LOADED } from "./thread-steering";
+import { loadedThreads } from "./threads";
+
+const readState = z.object({ readState: z.object({ firstUnread: z.unknown() }) });
+
+/** Follows all threads of the daemon, for as long as one connection to it lasts. */
+export class Follower implements Steering {
+  readonly #threads = new Map<string, FollowedThread>();
+  /** The threads that were busy when a message came, of which the hub must hear again. */
+  readonly #owedNews = new Set<FollowedThread>();
+  #steered: Caller[] = [];
+  #parts: Following | undefined;
+  #whyClosed: Settled = "died";
+  #isClosed = false;
+
+  constructor(private readonly watching: Watching) {}
+
+  /** Resolves once the connection has ended. Rejects if it could not be made. */
+  async follow(socket: string): Promise<void> {
+    const { home, log, signal } = this.watching;
+    const daemon = await DaemonConnection.open(socket, {
+      log,
+      onNotification: (method, params) => this.#hear(method, params),
+      onRequest: (request) => this.#serve(request),
+    });
+    try {
+      const parts = { ...this.watching, daemon, daemonPid: await daemon.initialize() };
+      if (this.#isClosed) return;
+      this.#parts = parts;
+      await this.#catchUp(parts);
+      if (!this.#isClosed) noteFollowed(home, parts.daemonPid);
+      await daemon.peer.closed;
+    } finally {
+      daemon.close();
+      this.#isClosed = true;
+      for (const thread of this.#threads.values()) thread.stop();
+      // The next hub goes on with the sessions and the open prompts as they are.
+      if (!signal.aborted) this.#giveUp();
+    }
+  }
+
+  close(): void {
+    if (!this.#isClosed) this.#whyClosed = "moved";
+    this.#isClosed = true;
+    this.#parts?.daemon.close();
+  }
+
+  async deliver({ conversation = "" }: Caller, text: string): Promise<Delivery> {
+    const thread = this.#threads.get(conversation);
+    const delivery = thread?.session ? await thread.steering.deliver(text) : NOT_LOADED;
+    if (thread && delivery.status === "busy") this.#owedNews.add(thread);
+    return delivery;
+  }
+
+  async interrupt({ conversation = "" }: Caller): Promise<void> {
+    await this.#threads.get(conversation)?.steering.interrupt();
+  }
+
+  /** A session that the hub still lists may have finished or ended while no window followed it. */
+  async #catchUp(parts: Following): Promise<void> {
+    const { daemon, link, traits } = parts;
+    const loaded = await loadedThreads(daemon);
+    const listed = (await link.sessionsOf(traits.client)).filter((each) => each.caller.inDaemon && !hasEnded(each));
+    for (const id of loaded) await this.#threadOf(parts, id).refresh();
+    for (const { caller } of listed) {
+      if (caller.conversation === undefined || loaded.includes(caller.conversation)) continue;
+      const thread = this.#threadOf(parts, caller.conversation);
+      await thread.refresh();
+      if (!thread.session && !this.#isClosed) link.report({ caller, event: { type: "ended" } });
+    }
+  }
+
+  #giveUp(): void {
+    const { home, link } = this.watching;
+    link.steer([]);
+    for (const { session, requests } of this.#threads.values()) {
+      requests?.settleAll(this.#whyClosed);
+      session?.enter("lost");
+    }
+    noteFollowed(home, undefined);
+  }
+
+  async #hear(method: string, params: Params): Promise<void> {
+    const { threadId } = params;
+    if (!this.#parts || this.#isClosed || typeof threadId !== "string") return;
+    const known = this.#threads.get(threadId);
+    if (method === "item/started" || method === "item/completed") known?.requests?.hearItem(params.item);
+    if (method === "serverRequest/resolved") known?.requests?.settle(params.requestId, "terminal");
+    if (method === "thread/readState/changed" && known?.session)
+      await known.steering.hearReadState(readState.safeParse(params).data?.readState.firstUnread === null);
+    if (method === "thread/name/updated" || method === "serverRequest/resolved") await known?.refresh();
+    if (method === "thread/status/changed") await this.#threadOf(this.#parts, threadId, Date.now()).refresh();
+  }
+
+  /** Any reply would settle the request for the terminal too, even an error. So only a person's is ever sent. */
+  async #serve(request: Incoming): Promise<object | undefined> {
+    const { log, signal } = this.watching;
+    const requests = this.#threads.get(String(request.params.threadId))?.requests;
+    const reply = await requests?.serve(request).catch((error: unknown) => {
+      if (!signal.aborted) log("A request of Codex's was left to its terminal.", { error });
+    });
+    if (reply) return reply;
+    if (!request.signal.aborted) await new Promise((resolve) => request.signal.addEventListener("abort", resolve));
+    return undefined;
+  }
+
+  #threadOf(parts: Following, id: string, loadedAt?: number): FollowedThread {
+    const thread = this.#threads.get(id) ?? new FollowedThread(parts, id, this.#threadEvents, loadedAt);
+    this.#threads.set(id, thread);
+    return thread;
+  }
+
+  readonly #threadEvents = {
+    onChange: (thread: FollowedThread) => {
+      if (this.#isClosed) return;
+      if (!thread.isLoaded) this.#threads.delete(thread.id);
+      const callers = [...this.#threads.values()].flatMap(({ session }) => session?.caller ?? []);
+      const isSame = callers.length === this.#steered.length && callers.every((each) => this.#steered.includes(each));
+      if (this.#owedNews.delete(thread) || !isSame) this.watching.link.steer((this.#steered = callers));
+    },
+    // What we cannot follow we leave to the hooks, which serve again once the connection has ended.
+    onFault: (error: unknown) => {
+      if (error instanceof ConnectionClosed || this.#isClosed) return;
+      this.watching.log("Codex's daemon gave a reply that could not be used.", { error });
+      this.close();
+    },
+  };
+}

@@ -1,0 +1,20 @@
+import type { Log } from "../../../base/log";
+import type { ClientTraits } from "../../../bridge/clients";
+import type { SessionLink } from "../../../bridge/session-link";
+import type { DaemonConnection } from "./connection";
+
+/** What lasts for as long as this window is the hub. */
+export interface Watching {
+  home: string;
+  log: Log;
+  traits: ClientTraits;
+  link: Pick<SessionLink, "report" | "steer" | "sessionsOf">;
+  /** Aborts when another window takes over. */
+  signal: AbortSignal;
+}
+
+/** What lasts for one connection to the daemon. */
+export interface Following extends Watching {
+  daemon: DaemonConnection;
+  daemonPid: number;
+}
