@@ -1,4 +1,4 @@
-import { execFile } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
@@ -36,6 +36,17 @@ export function machineFor(test) {
     project,
     home,
     run,
+    env,
+    /** A process in the place of an agent. It starts `program`, writes `input` to it, and keeps its input open. */
+    startAgent(program, input) {
+      const script = `const [{ command, args }, input] = JSON.parse(process.env.AGENT);
+        require("node:child_process").spawn(command, args, { detached: true }).stdin.write(input);
+        process.stdin.resume();`;
+      const options = { cwd: project, env: { ...env, AGENT: JSON.stringify([program, input]) } };
+      const child = spawn(process.execPath, ["-e", script], options);
+      closers.push(() => child.kill());
+      return child;
+    },
     cli: (args, runtime = process.execPath) => run(runtime, [join(dist, "cli.js"), ...args]),
     readJson: (...names) => JSON.parse(readFileSync(join(profile, ...names), "utf8")),
     /** A runtime inside the profile, where the editor installs itself. */

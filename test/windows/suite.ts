@@ -1,6 +1,6 @@
 // Runs inside Node for Windows, with Node's own test runner: `npm run test:windows`.
 import assert from "node:assert/strict";
-import { closeSync, openSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { closeSync, existsSync, openSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { withoutBareCmd } from "../../src/agents/claude/hook-entries";
@@ -8,6 +8,8 @@ import { replaceFile } from "../../src/base/files";
 import { valueAt } from "../../src/setup/formats/config";
 import { tomlConfig } from "../../src/setup/formats/toml-edit";
 import { launcherCommand, launcherPath } from "../../src/setup/server-entry";
+import { sessionOn } from "../support/sessions";
+import { until } from "../support/until";
 import { arrival, picks } from "../support/window";
 import { machineFor } from "./machine";
 
@@ -90,7 +92,7 @@ it("the hook works with no args, runs none of its input, and is removed again", 
   await setUp(machine, ["claude", "--hook"]);
   await answerThrough(machine, questionHook(machine));
   await setUp(machine, ["claude", "--remove"]);
-  assert.deepEqual(machine.readJson(".claude", "settings.json"), {});
+  assert.equal(existsSync(join(machine.profile, ".claude", "settings.json")), false);
 });
 
 it("a hook that release 2 wrote as a bare cmd works once it is repaired", async (machine) => {
@@ -99,6 +101,42 @@ it("a hook that release 2 wrote as a bare cmd works once it is repaired", async 
   const settings = JSON.stringify({ hooks: { PreToolUse: [{ matcher: "AskUserQuestion", hooks: [hook] }] } });
   writeFileSync(join(machine.profile, ".claude", "settings.json"), withoutBareCmd(settings));
   await answerThrough(machine, questionHook(machine));
+});
+
+it("when an agent is killed, its session ends, its prompt goes, and nobody waits for its question", async (machine) => {
+  await setUp(machine, ["claude", "--permissions"]);
+  const window = await machine.window();
+  const { inbox } = window;
+  const clientInfo = { name: "Test Agent", version: "1" };
+  const calls = [
+    { id: 1, method: "initialize", params: { protocolVersion: "2025-06-18", capabilities: {}, clientInfo } },
+    { id: 2, method: "tools/call", params: { name: "ask_user", arguments: QUESTION } },
+  ];
+  const lines = calls.map((call) => `${JSON.stringify({ jsonrpc: "2.0", ...call })}\n`);
+  const agent = machine.startAgent(ENTRIES.claude(machine), lines.join(""));
+  const question = await arrival(inbox, ({ key }) => inbox.isWaitedFor(key));
+
+  // Each hook's parent is a cmd that outlives the agent.
+  const hook = (name, fields) => {
+    const { command } = machine.readJson(".claude", "settings.json").hooks[name][0].hooks[0];
+    const event = { hook_event_name: name, session_id: "s", cwd: machine.project, ...fields };
+    const env = { ...machine.env, CLAUDE_PID: String(agent.pid) };
+    return machine.run(command, [], JSON.stringify(event), { shell: true, env });
+  };
+  await hook("UserPromptSubmit", { prompt: "Un café" });
+  await sessionOn(window).becomes("working");
+  const transcript_path = join(machine.profile, "transcript.jsonl");
+  const prompt = hook("PermissionRequest", { tool_name: "Bash", tool_input: { command: "make" }, transcript_path });
+  await arrival(inbox, ({ fromHook }) => fromHook);
+
+  agent.kill();
+  await sessionOn(window).becomes("ended");
+  assert.equal((await prompt).stdout, "");
+  await until(
+    () => inbox.open().length === 1 && !inbox.isWaitedFor(question.key),
+    "the prompt and the call to end",
+    20_000,
+  );
 });
 
 it("ask-user on the PATH gives its exit code and no stray output, though the editor is updated meanwhile", async (machine) => {
