@@ -28,6 +28,7 @@ const ICONS = {
   archive: "M1.5 2.5h13v3h-13zm1 3v8h11v-8M6 8h4",
   trash: "M2.5 3.5h11M6 3.5v-2h4v2m-6 0v11h8v-11M6.5 6v6m3-6v6",
   "debug-stop": "M3 3h10v10H3z",
+  "stop-circle": `${CIRCLE}M6 6h4v4H6z`,
   error: `${CIRCLE}M5.5 5.5l5 5m0-5-5 5`,
   "circle-slash": `${CIRCLE}M3.5 12.5l9-9`,
   clock: `${CIRCLE}M8 4.5V8l2.5 1.5`,
@@ -71,9 +72,6 @@ export function Header({ heading, isCard, children }: HeaderProps) {
         {" · "}
         <Age at={heading.askedAt} />
       </h1>
-      {heading.hasSession && (
-        <IconButton icon="comment" label="Show Session" onClick={() => send({ type: "session" })} />
-      )}
       {children}
     </header>
   );
@@ -99,6 +97,10 @@ export function IconButton(props: { icon: IconName; label: string; keys?: string
 
 export function ShowTerminal() {
   return <IconButton icon="terminal" label="Show Terminal" onClick={() => send({ type: "terminal" })} />;
+}
+
+export function ShowSession() {
+  return <IconButton icon="comment" label="Show Session" onClick={() => send({ type: "session" })} />;
 }
 
 export function NoticeBar({ notice, onDismiss }: { notice: Notice | undefined; onDismiss(this: void): void }) {

@@ -4,7 +4,7 @@ import type { RecordScreen } from "../src/protocol/page-messages";
 import { ApprovalRecord } from "./card/approval-record";
 import { send } from "./host";
 import { NotSentList } from "./not-sent";
-import { Header, Icon, Problem, Sending } from "./parts";
+import { Header, Icon, Problem, Sending, ShowSession } from "./parts";
 import { Reply } from "./reply-view";
 import { Review } from "./review/review";
 
@@ -21,7 +21,7 @@ export function RecordView({ screen, problem }: Props) {
   const isByPerson = !wasTakenAway(decision);
   return (
     <div class="screen record start" tabIndex={-1}>
-      <Header heading={screen} />
+      <Header heading={screen}>{screen.hasSession && <ShowSession />}</Header>
       <div class={`notice ${isByPerson ? "info" : "warning"}`}>
         <Icon name={isByPerson ? "check" : "warning"} />
         <span class="outcome">{visible(outcomeOf(decision))}</span>

@@ -1,11 +1,11 @@
 import { homedir } from "node:os";
 import { sentComments } from "../decisions/answers/comments";
-import { hasOwnTerminal, isAgent } from "../decisions/caller";
+import { hasOwnTerminal } from "../decisions/caller";
 import type { Item } from "../decisions/desk/desk";
 import { earlierReply, fitsForm } from "../decisions/desk/hand-over";
 import { whoExactly } from "../decisions/desk/wording";
 import { contextOf, type Image, type Question } from "../decisions/form";
-import { canDiscard, canTakeBack, isOpen, isReplied, type Decision, type FinalDecision } from "../decisions/lifecycle";
+import { canTakeBack, isOpen, isReplied, type Decision, type FinalDecision } from "../decisions/lifecycle";
 import { textOf, type NotSent } from "../decisions/not-sent";
 import type { SentComment } from "../decisions/receipt-schema";
 import type {
@@ -23,6 +23,7 @@ import { hasEnded, sessionKeyOf } from "../sessions/session";
 import type { SessionDesk } from "../sessions/session-desk";
 import { queueOf } from "./queue";
 import { askerIn } from "./sessions/wording";
+import { offersDiscard, offersElsewhere } from "./ways-out";
 
 /** What differs between the places in which the page runs. */
 export interface Display {
@@ -50,9 +51,9 @@ export async function formScreen({ decision, draft }: Item, display: Display): P
     diffs: await renderedDiffs(decision),
     rich: await richOf(decision, hasEditor),
     hasEditor,
-    hasChat: isAgent(caller),
+    canAnswerElsewhere: offersElsewhere(decision, hasEditor),
     takesImages: !caller.transient && (form.kind === "question" || form.kind === "plan"),
-    canDiscard: canDiscard(decision),
+    canDiscard: offersDiscard(decision),
   };
 }
 

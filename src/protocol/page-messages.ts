@@ -58,7 +58,7 @@ export interface FormScreen extends Heading {
   rich?: RichQuestion[];
   typed: Typed;
   revision?: Revision;
-  hasChat: boolean;
+  canAnswerElsewhere: boolean;
   takesImages: boolean;
   canDiscard: boolean;
   hasEditor: boolean;
@@ -90,7 +90,7 @@ export interface PairingScreen {
 }
 
 /** The names are those of the editor's own icons. */
-export type SessionIcon = "bell-dot" | "error" | "check" | "sync" | "debug-stop" | "circle-slash" | "eye-closed";
+export type SessionIcon = "bell-dot" | "error" | "check" | "sync" | "stop-circle" | "circle-slash" | "eye-closed";
 
 /** A session's state in the person's words. */
 export interface ShownState {

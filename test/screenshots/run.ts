@@ -6,6 +6,7 @@ import { FORMS, LONG_PLAN } from "../support/forms";
 import { ensureBrowser } from "../../scripts/browser.mjs";
 import { ensureCodeServer } from "../../scripts/code-server.mjs";
 import { root } from "../../scripts/paths.mjs";
+import { shootAgents } from "./agents";
 import { shootInbox } from "./inbox";
 
 const SOURCE = `import type { Session } from "./types";
@@ -69,6 +70,7 @@ try {
   await editor.stop();
 }
 await shootInbox(media);
+await shootAgents(media, process.argv.includes("--all"));
 
 async function shootReviews(window, agent, shoot) {
   const panel = () => window.page.locator("iframe.webview").boundingBox();

@@ -69,7 +69,7 @@ export function CardLinks({ screen, approval, onTake, onLeave }: LinksProps) {
       <button class="link" title="Esc" onClick={() => onLeave("later")}>
         Later
       </button>
-      {screen.fromHook && (
+      {screen.canAnswerElsewhere && (
         <button class="link" title={elsewhere.title} onClick={() => onLeave("chat")}>
           {elsewhere.label}
         </button>

@@ -29,7 +29,7 @@ export function FormActions({ screen, finish, takeFiles }: Props) {
         {screen.takesImages && (
           <IconButton icon="image" label="Attach an image" onClick={() => chooseImages(takeFiles)} />
         )}
-        {screen.hasChat && (
+        {screen.canAnswerElsewhere && (
           <button class="link" title={elsewhere.title} onClick={() => finish("chat")}>
             {elsewhere.label}
           </button>

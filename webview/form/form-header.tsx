@@ -1,6 +1,6 @@
 import type { FormScreen, Status } from "../../src/protocol/page-messages";
 import { send } from "../host";
-import { Header, IconButton, ShowTerminal } from "../parts";
+import { Header, IconButton, ShowSession, ShowTerminal } from "../parts";
 
 const NOT_WAITING = "You can still answer. The answer is kept until the agent asks for it.";
 
@@ -16,6 +16,7 @@ export function FormHeader({ screen, status }: { screen: FormScreen; status: Sta
           {isWaitedFor ? "Agent is waiting" : "Not waiting"}
         </span>
       )}
+      {screen.hasSession && <ShowSession />}
       {screen.hasTerminal && <ShowTerminal />}
       {total > 1 && (
         <nav aria-label="Pending decisions">

@@ -24,7 +24,7 @@ const screen: FormScreen = {
   form,
   fromHook: false,
   typed: { entries: [], comments: [] },
-  hasChat: true,
+  canAnswerElsewhere: true,
   takesImages: true,
   canDiscard: true,
   hasTerminal: true,

@@ -76,7 +76,7 @@ export function LogEntryView({ entry, agent, commenting }: Props) {
         </>
       );
     case "stopped":
-      return line("debug-stop", "Stopped");
+      return line("stop-circle", "Stopped");
     case "ended":
       return line("circle-slash", "The session ended");
   }

@@ -49,7 +49,7 @@ export function MessageBox({ sessionKey: key, status: { whyNoMessages, actions }
           </vscode-button>
         )}
         {comments.length > 0 && <span class="hint">with {plural(comments.length, "comment")}</span>}
-        {actions.includes("dismiss") && (
+        {actions.includes("dismiss") && text === "" && comments.length === 0 && (
           <button class="link" title="Take it off the list until its agent does something new" onClick={act("dismiss")}>
             Dismiss
           </button>

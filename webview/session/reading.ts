@@ -1,8 +1,8 @@
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
-import type { SessionScreen } from "../../src/protocol/page-messages";
+import type { LogEntry, SessionScreen } from "../../src/protocol/page-messages";
 import { perform } from "../host";
 
-const GESTURES = ["pointerdown", "pointermove", "keydown", "wheel", "visibilitychange"];
+const GESTURES = ["pointerdown", "pointermove", "keydown", "wheel", "focusin", "visibilitychange"];
 /** An entry has come into view once this much of it shows. */
 const IN_VIEW_PX = 12;
 const NEAR_END_PX = 40;
@@ -12,10 +12,7 @@ export function useReading({ key, log, status: { readUntil } }: SessionScreen) {
   const ref = useRef<HTMLDivElement>(null);
   const last = log.at(-1)?.number ?? 0;
   // The line stays while the person reads on, and moves only when there is more.
-  const firstUnread = useMemo(
-    () => log.find(({ number, type }) => number > readUntil && type !== "prompt")?.number,
-    [last],
-  );
+  const firstUnread = useMemo(() => startOfNews(log, readUntil), [last]);
   // A page that stands open proves nothing: its person may have left, and is then to be told by a push.
   const reader = useRef({ isOpening: true, isPresent: true, isAtEnd: true, reported: 0 }).current;
 
@@ -31,6 +28,8 @@ export function useReading({ key, log, status: { readUntil } }: SessionScreen) {
   useLayoutEffect(() => {
     reader.isPresent = reader.isOpening;
     reader.isOpening = false;
+    // Whoever has sent a message wants to see what becomes of it.
+    reader.isAtEnd ||= log.at(-1)?.type === "prompt" && firstUnread === undefined;
     // By the next frame the toolkit's controls have their height.
     const frame = requestAnimationFrame(() => {
       const box = ref.current;
@@ -58,6 +57,12 @@ export function useReading({ key, log, status: { readUntil } }: SessionScreen) {
     report();
   };
   return { firstUnread, box: { ref, onScroll } };
+}
+
+/** What the person did themselves is no news, and gets no line. */
+function startOfNews(log: LogEntry[], readUntil: number): number | undefined {
+  const unread = log.filter(({ number }) => number > readUntil);
+  return unread.some(({ type }) => ["finished", "failed", "notSent"].includes(type)) ? unread[0]?.number : undefined;
 }
 
 function lastSeen(box: HTMLElement): number {

@@ -1,4 +1,4 @@
-import * as vscode from "vscode";
+import type * as vscode from "vscode";
 import { FormSession, type Surface } from "../../page/form-session";
 import type { InboxDesk } from "../../page/inbox-desk";
 import type { ToPage } from "../../protocol/page-messages";
@@ -44,8 +44,6 @@ export class FormPanel implements Surface {
   readonly imageSource = (path: string): string => this.#page?.imageSource(path) ?? "";
 
   open(takeFocus = false): void {
-    // Notifications stand where the form's buttons will. They stay in the notification centre.
-    if (!this.#page) void vscode.commands.executeCommand("notifications.hideToasts");
     this.#page ??= new Page({
       viewType: "askUser.form",
       title: "Ask User",

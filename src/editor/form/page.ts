@@ -29,6 +29,8 @@ export class Page {
   #isClosing = false;
 
   constructor(private readonly options: PageOptions) {
+    // Notifications stand where the page's buttons will. They stay in the notification centre.
+    if (options.holdsInput) void vscode.commands.executeCommand("notifications.hideToasts");
     this.panel = this.#createPanel({ viewColumn: options.column, preserveFocus: !options.takeFocus }, 0);
   }
 

@@ -27,7 +27,7 @@ export function shownState({ session, open }: SessionSummary): ShownState {
       return { icon: "bell-dot", words: "waiting in its terminal", since, detail: state.what };
     case "finished":
       return state.summary === undefined
-        ? { icon: "debug-stop", words: "stopped", since, detail: unread }
+        ? { icon: "stop-circle", words: "stopped", since, detail: unread }
         : { icon: "check", words: "finished", since, detail: state.summary };
     case "failed":
       return { icon: "error", words: "failed", since, detail: state.summary };
