@@ -7,7 +7,7 @@ import { claimDrags } from "./form/attachments";
 import { FormView } from "./form/form-view";
 import { takeSpareForm } from "./form/spare-form";
 import { strayKeys } from "./form/stray-keys";
-import { guardDoubleClicks } from "./guards";
+import { guardDoubleClicks, guardSessionRows } from "./guards";
 import { send } from "./host";
 import { followLink } from "./links";
 import { PairingView } from "./pairing-view";
@@ -133,6 +133,7 @@ export function reportPresence(): void {
 }
 
 guardDoubleClicks(() => nameOf(current().screen));
+guardSessionRows();
 claimDrags(() => current().screen.kind === "record" && actions.showProblem("This is closed, so nothing was attached."));
 formArea.addEventListener("click", (event) => followLink(event, current().screen));
 matchMedia("(min-width: 1px)").addEventListener("change", reportPresence);

@@ -9,6 +9,17 @@ export function useSettling(name: string): () => boolean {
   return () => performance.now() - shownAt >= SAME_GESTURE_MS;
 }
 
+/** A session's row moves away once it is opened or dismissed, so the second click of a pair would hit another. */
+export function guardSessionRows(): void {
+  let beganOnSession = false;
+  const guard = (event: MouseEvent) => {
+    if (event.detail <= 1)
+      beganOnSession = event.target instanceof Element && event.target.closest(".session-row") !== null;
+    else if (beganOnSession) event.stopImmediatePropagation();
+  };
+  document.addEventListener("click", guard, { capture: true });
+}
+
 /** The second click of a pair was meant for the screen that got the first. Only the pager and the list are clicked through. */
 export function guardDoubleClicks(shownKey: () => string): void {
   let last = { on: "", at: -Infinity };

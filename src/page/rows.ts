@@ -80,9 +80,9 @@ function decisionRow(item: Item, session: Session | undefined, { hasEditor = fal
   const { decision, project } = item;
   const { agent, place, checkout, tag } = askerIn(decision, session);
   const isHidden = !hasEditor && hasSecret(decision.form);
-  const asker = [place && place !== project.name ? `${agent} in ${place}` : agent, checkout];
-  // A narrow list cuts off the end, and a session's title says more than its agent's name.
-  const who = session && titleOf(session) !== undefined ? [tag, ...asker] : [...asker, tag];
+  // A narrow list cuts off the end, and a session's title says more than its branch.
+  const more = session && titleOf(session) !== undefined ? [tag, checkout] : [checkout, tag];
+  const who = [place && place !== project.name ? `${agent} in ${place}` : agent, ...more];
   const standing = [standingWords(item), isReplied(decision) && !isHidden && outcomeOf(decision)];
   return {
     key: decision.key,

@@ -42,7 +42,23 @@ test("the list puts those first that need the person, and its rows stop and dism
 
   await window.pressOnInboxRow("Busy", "Stop");
   await expect.poll(() => busy.stops).toEqual(["Busy"]);
-  await window.pressOnInboxRow("Broken", "Dismiss");
+  // The second click of a pair lands on the row that has moved up.
+  const next = begin("Also broken", { folder });
+  next.report({ type: "failed", text: "Rate limit reached" });
+  await expect.poll(listed).toContain("Also broken");
+  await window.inboxRow(/^Broken/).hover();
+  await window
+    .inboxRow(/^Broken/)
+    .getByRole("button", { name: "Dismiss" })
+    .click();
+  await expect.poll(listed).not.toContain("Broken");
+  await window.inboxRow("Also broken").hover();
+  await window
+    .inboxRow("Also broken")
+    .getByRole("button", { name: "Dismiss" })
+    .evaluate((button) => button.dispatchEvent(new MouseEvent("click", { detail: 2, bubbles: true })));
+  await delay(PAST_THE_GUARD_MS);
+  await window.pressOnInboxRow("Also broken", "Dismiss");
   for (const agent of [busy, waiting]) agent.report("ended");
   await expect.poll(listed).toEqual(["project", "Done"]);
 

@@ -28,13 +28,7 @@ const SESSIONS = [
     [41, "prompted", "Do that, and add tests."],
     [34, "finished", LAST_MESSAGE],
   ],
-  [
-    "links",
-    "Gemini CLI",
-    "docs-site",
-    [30, "prompted", "Mend the broken links"],
-    [18, "failed", "Rate limit reached. It resets at 3 pm."],
-  ],
+  ["links", "Gemini CLI", "docs-site", [30, "prompted", "Mend the broken links"], [18, "failed", "Rate limit reached"]],
   [
     "icons",
     "Copilot CLI",
@@ -49,18 +43,14 @@ const SESSIONS = [
 /** The pictures of the agents' list and of a session's page. With `all`, also in light and on a phone. */
 export async function shootAgents(media, all) {
   const settings = { "askUser.away.port": await freePort() };
-  const editor = await new Editor().start({ settings, viewport: { width: 1080, height: 640 } });
-  const link = new SessionLink(
-    editor.home,
-    { deliver: async () => ({ status: "busy" }), interrupt: async () => {} },
-    () => {},
-  );
+  const editor = await new Editor().start({ settings, viewport: { width: 1200, height: 660 } });
+  let link;
   try {
     for (const name of ["storefront", "billing", "docs-site"]) createRepository(editor.scratch.folder(name), {});
     for (const name of ["billing", "docs-site"]) await editor.open(name);
     const window = await editor.open("storefront");
     const { page } = window;
-    playSessions(editor, link);
+    link = playSessions(editor);
     await window.command("Ask User: Show Inbox");
     await window.inboxRow("flaky refund").waitFor();
     const billing = await editor.agent(editor.scratch.folder("billing"), {
@@ -71,7 +61,7 @@ export async function shootAgents(media, all) {
     await window.inboxRow("agent is waiting").waitFor();
     const shoot = async (path) => {
       await window.command("Notifications: Clear All Notifications");
-      await page.mouse.move(700, 5);
+      await page.mouse.move(200, 625);
       await page.screenshot({ path });
     };
     const session = await window.openSession("Fix the cart total");
@@ -81,12 +71,14 @@ export async function shootAgents(media, all) {
     await page.locator("iframe.webview:not([src*=webviewView])").screenshot({ path: media("session.png") });
     if (all) await shootElsewhere(window, shoot);
   } finally {
-    link.close();
+    link?.close();
     await editor.stop();
   }
 }
 
-function playSessions(editor, link) {
+function playSessions(editor) {
+  const steering = { deliver: async () => ({ status: "busy" }), interrupt: async () => {} };
+  const link = new SessionLink(editor.home, steering, () => {});
   const callers = SESSIONS.map(([id, label, project, ...events]) => {
     const caller = { id: `claude-code:${id}`, client: "sample", label, folder: editor.scratch.folder(project) };
     const title = id === "cart" ? "Fix the cart total" : undefined;
@@ -95,6 +87,7 @@ function playSessions(editor, link) {
     return caller;
   });
   link.steer(callers);
+  return link;
 }
 
 async function shootElsewhere(window, shoot) {

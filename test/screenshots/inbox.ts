@@ -2,7 +2,6 @@ import { freePort } from "../../scripts/ntfy.mjs";
 import { Editor } from "../support/editor/editor";
 import { askAsClaude, FIVE_STEPS, ruleFor } from "../support/cards";
 import { FORMS } from "../support/forms";
-import { runCli } from "../support/real-agents";
 import { createRepository } from "../support/repository";
 import { shootPhone } from "./phone";
 
@@ -14,10 +13,6 @@ export async function shootInbox(media) {
     for (const name of ["storefront", "billing", "docs-site"]) createRepository(editor.scratch.folder(name), {});
     const window = await editor.open("storefront");
     const { page } = window;
-    const hook = (cwd, event) =>
-      runCli(editor.userHome, ["hook", "claude", "permissions"], {
-        input: JSON.stringify({ session_id: "7c2e", cwd, ...event }),
-      });
     const shoot = async (name, clip) => {
       await window.command("Notifications: Clear All Notifications");
       await page.mouse.move(150, 600);
@@ -53,9 +48,8 @@ export async function shootInbox(media) {
     void codex.ask(FORMS.findings);
     await codex.ask({ question: "Round half up?", options: ["Yes", "No"], wait_seconds: 0 });
     await gemini.ask({ question: "Which title?", wait_seconds: 0 });
-    await hook(docs.folder, { hook_event_name: "Stop", last_assistant_message: "Links mended." });
     await window.command("Ask User: Show Inbox");
-    await window.inboxRow("Links mended").waitFor();
+    await window.inboxRow("Which title?").waitFor();
     await page.mouse.move(342, 400);
     await page.mouse.down();
     await page.mouse.move(480, 400);

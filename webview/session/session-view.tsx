@@ -91,17 +91,13 @@ function SessionHeader({ status }: { status: SessionStatus }) {
   const { title, agent, place, checkout, state, actions } = status;
   return (
     <header>
-      <h1>
-        <strong dir="auto">{visible(title)}</strong>
-        <span class="who">
-          {visible([place ? `${agent} in ${place}` : agent, checkout].filter(Boolean).join(" · "))}
-        </span>
-      </h1>
+      <h1 dir="auto">{visible(title)}</h1>
       <span class={`state ${state.icon}`}>
         <Icon name={state.icon} />
         <span role="status">{state.words}</span> · {timeSince(state.since)}
       </span>
       {actions.includes("showTerminal") && <ShowTerminal />}
+      <div class="who">{visible([place ? `${agent} in ${place}` : agent, checkout].filter(Boolean).join(" · "))}</div>
     </header>
   );
 }

@@ -62,7 +62,7 @@ test("all that need the person come before any that do not, whatever their proje
 test("an open decision is its session's one row, names it, and leads to its page", () => {
   const desk = deskOf([session("Fix the cart", ["waiting"])], [prompt("Fix the cart")]);
   expect(rowsOf(desk)).toMatchObject([
-    { key: "d", who: "“Fix the cart” · Agent", actions: expect.arrayContaining(["showSession"]) },
+    { key: "d", who: "Agent · “Fix the cart”", actions: expect.arrayContaining(["showSession"]) },
   ]);
   expect(countSessions(desk)).toMatchObject({ waiting: 1, needsPerson: 1 });
 });
