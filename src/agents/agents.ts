@@ -6,7 +6,7 @@ import { codex } from "./codex/codex";
 import { copilot } from "./copilot";
 import { cursor } from "./cursor";
 import { gemini } from "./gemini";
-import { opencode } from "./opencode";
+import { opencode } from "./opencode/opencode";
 import { userPlace } from "./user-place";
 
 export const AGENTS: readonly Agent[] = [codex, claude, cursor, copilot, opencode, gemini];

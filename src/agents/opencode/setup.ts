@@ -1,16 +1,14 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import type { AgentSetup, Surroundings } from "../setup/agent-setup";
-import type { Config } from "../setup/formats/config";
-import type { Agent } from "./agent";
-
-export const opencode: Agent = { name: "opencode", label: "OpenCode", client: "opencode", setup };
+import type { AgentSetup, Surroundings } from "../../setup/agent-setup";
+import type { Config } from "../../setup/formats/config";
+import * as kit from "../../setup/kit";
+import { pluginSetup } from "./plugin-setup";
 
 /** OpenCode merges these, and a later one wins. */
 const FILES = ["opencode.json", "opencode.jsonc"];
 
-async function setup(surroundings: Surroundings): Promise<AgentSetup> {
-  const kit = await import("../setup/kit");
+export async function openCodeSetup(surroundings: Surroundings): Promise<AgentSetup> {
   const name = kit.HYPHENATED_SERVER_NAME;
   const folder = resolve(surroundings.env.XDG_CONFIG_HOME || join(surroundings.userHome, ".config"), "opencode");
   const at = ["mcp", name];
@@ -41,6 +39,7 @@ async function setup(surroundings: Surroundings): Promise<AgentSetup> {
     return rule ? [`In ${rule.path}, "${rule.pattern}" under ${key} ${cure}`] : [];
   };
 
+  const plugin = pluginSetup(surroundings.home, folder, surroundings.env);
   return kit.serverSetup(surroundings, {
     folder,
     config,
@@ -50,18 +49,24 @@ async function setup(surroundings: Surroundings): Promise<AgentSetup> {
     remoteFields: ["url", "headers", "oauth"],
     next: "Start a new OpenCode session.",
     selfChecks: [{ run: ["opencode", "debug", "config"] }],
+    projectConfigs: configsIn,
+    choices: [plugin.choice],
+    repairs: plugin.repairs,
+    caveat: plugin.caveat,
+    edits: async (chosen) => [
+      ...plugin.edits(chosen),
     // Left in the other file, an entry would take over when ours is removed.
-    edits: async (chosen) =>
-      (chosen ? [] : own)
+      ...(chosen ? [] : own)
         .filter((each, index) => each !== config && entries[index] !== undefined)
-        .map((each) => ({ ...each.file, change: (text) => each.remove(text, at) })),
-    obstacles: async (workFolder) => {
+        .map((each) => ({ ...each.file, change: (text: string) => each.remove(text, at) })),],
+    obstacles: async (workFolder, chosen) => {
       const ofProject = kit.projectFolders(workFolder).flatMap(configsIn);
       const all = [...configsIn(folder), ...ofProject];
       return [
         ...(await kit.obstaclesIn(ofProject, [kit.mustNotBe([...at, "enabled"], false)])),
         ...(await refusals(all, "tools", false)),
         ...(await refusals(all, "permission", "deny")),
+        ...(await plugin.obstacles(chosen)),
       ];
     },
   });

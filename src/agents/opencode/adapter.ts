@@ -1,0 +1,152 @@
+import * as z from "zod";
+import { isRunning } from "../../base/processes";
+import { serial } from "../../base/serial";
+import { unlessAborted } from "../../base/time-limit";
+import { callerOf } from "../../bridge/clients";
+import type { PluginAdapter, PluginHost } from "../../bridge/plugin-link";
+import type { Caller } from "../../decisions/caller";
+import type { Params } from "../../protocol/rpc-lines";
+import type { AgentEvent, Delivery } from "../../sessions/report";
+import { OPENCODE } from "./client";
+import { Conversation } from "./conversation";
+import { Notes } from "./notes";
+import type { Call, SessionEvent, SessionInfo, Version } from "./version";
+import { Version1 } from "./version-1";
+import { Version2 } from "./version-2";
+
+const hello = z.object({ version: z.literal([1, 2]), pid: z.number() });
+const calling = z.object({ session: z.string(), call: z.string(), args: z.unknown() });
+
+const CALL_LIMIT_MS = 20_000;
+const NOT_OPEN = "That session is no longer open in its terminal.";
+
+/** Serves the plugin in one OpenCode terminal: it finds the conversation that each event belongs to. */
+export class OpenCodeAdapter implements PluginAdapter {
+  readonly #inTurn = serial();
+  readonly #notes: Notes;
+  readonly #infos = new Map<string, SessionInfo>();
+  readonly #conversations = new Map<string, Conversation>();
+  #version: Version;
+  #pid = process.ppid;
+  /** The session that the terminal shows, as far as we know. */
+  #shown: string | undefined;
+  /** The last that the plugin said was that it is being unloaded, as it is when the person quits. */
+  #isDisposed = false;
+
+  readonly #call: Call = (method, params) =>
+    unlessAborted(AbortSignal.timeout(CALL_LIMIT_MS), this.host.call(method, params));
+
+  constructor(private readonly host: PluginHost) {
+    this.#notes = new Notes(host.home);
+    this.#version = new Version1(this.#call);
+  }
+
+  onEvent(name: string, params: Params): Promise<void> {
+    return this.#inTurn(async () => {
+      if (name === "hello") return this.#greet(hello.parse(params));
+      if (name === "calling") return this.#noteCall(calling.parse(params));
+      if (params.type === "server.connected") return this.#catchUp();
+      if (name === "disposed") this.#isDisposed = true;
+      for (const event of this.#version.decode(name, params)) await this.#take(event);
+    });
+  }
+
+  async deliver({ conversation = "" }: Caller, text: string): Promise<Delivery> {
+    return this.#conversations.get(conversation)?.deliver(text) ?? { status: "refused", reason: NOT_OPEN };
+  }
+
+  async interrupt({ conversation = "" }: Caller): Promise<void> {
+    const found = this.#conversations.get(conversation);
+    if (!found) throw new Error(NOT_OPEN);
+    await found.interrupt();
+  }
+
+  onClose(): Promise<void> {
+    return this.#inTurn(async () => {
+      // If OpenCode still runs and has not said goodbye, the hub watches its process.
+      const hasEnded = this.#isDisposed || !isRunning(this.#pid);
+      const endOf = (id: string): AgentEvent =>
+        hasEnded ? { type: "ended", isByPerson: this.#isDisposed && id === this.#shown } : { type: "lost" };
+      await Promise.all([...this.#conversations.keys()].map((id) => this.#close(id, endOf(id))));
+      this.#notes.removeAll();
+    });
+  }
+
+  #greet({ version, pid }: z.infer<typeof hello>): void {
+    this.#pid = pid;
+    if (version === 2) this.#version = new Version2(this.#call);
+  }
+
+  async #noteCall(call: z.infer<typeof calling>): Promise<void> {
+    try {
+      this.#notes.noteCall(this.#pid, call, await this.#rootOf(call.session));
+    } finally {
+      await this.#call("proceed", { call: call.call });
+    }
+  }
+
+  /** OpenCode 2's terminal misses events while its service restarts. */
+  async #catchUp(): Promise<void> {
+    for (const conversation of this.#conversations.values())
+      for (const session of await conversation.missedEnds())
+        await this.#take({ session, type: "idle", outcome: { type: "stopped" } });
+  }
+
+  async #take(event: SessionEvent): Promise<void> {
+    const { session, type } = event;
+    if (type === "deleted") return this.#close(session, { type: "ended", isByPerson: true });
+    if (type === "left") {
+      if (this.#shown === session) this.#shown = undefined;
+      const isIdle = this.#conversations.get(session)?.isBusy === false;
+      return isIdle ? this.#close(session, { type: "ended" }) : undefined;
+    }
+    if (type === "shown") this.#shown = session;
+    if (type === "prompted") this.#isDisposed = false;
+    if (type === "returned") this.#notes.remove(event.call);
+    if (type === "described") {
+      const known = { ...this.#infos.get(session), ...event.info };
+      if (known.folder !== undefined) this.#infos.set(session, { ...known, folder: known.folder });
+    }
+    // A terminal shows a new session before the service has it, and a form can belong to no session at all.
+    const root = await this.#rootOf(session).catch(() => undefined);
+    if (root === undefined) return;
+    if (type === "prompted" && root === session && !this.#version.isShared) this.#shown = root;
+    const conversation = this.#conversations.get(root) ?? (await this.#follow(root));
+    await conversation?.take(event, await this.#infoOf(session));
+    // A message that found the session busy is tried again.
+    if (conversation && type === "idle") this.#steer();
+  }
+
+  async #follow(id: string): Promise<Conversation | undefined> {
+    if (this.#version.isShared && (id !== this.#shown || !this.#notes.claim(id))) return undefined;
+    const caller = { ...callerOf(OPENCODE, (await this.#infoOf(id)).folder, id), pid: this.#pid };
+    const conversation = new Conversation(id, caller, this.#version, this.host);
+    this.#conversations.set(id, conversation);
+    this.#steer();
+    return conversation;
+  }
+
+  async #close(id: string, event: AgentEvent): Promise<void> {
+    const conversation = this.#conversations.get(id);
+    if (!conversation) return;
+    this.#conversations.delete(id);
+    this.#steer();
+    await conversation.close(event);
+    this.#notes.remove(id);
+  }
+
+  #steer(): void {
+    this.host.link.steer([...this.#conversations.values()].map(({ caller }) => caller));
+  }
+
+  async #rootOf(session: string): Promise<string> {
+    const { parent } = await this.#infoOf(session);
+    return parent === undefined ? session : this.#rootOf(parent);
+  }
+
+  async #infoOf(session: string): Promise<SessionInfo> {
+    const info = this.#infos.get(session) ?? (await this.#version.infoOf(session));
+    this.#infos.set(session, info);
+    return info;
+  }
+}

@@ -1,0 +1,35 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { nameFor } from "../../base/digest";
+import { unlessItFails } from "../../base/errors";
+import { askUserHome } from "../../base/home";
+import type { ClientTraits } from "../../bridge/clients";
+
+/** OpenCode 2 ends a call after 12 hours, whatever progress it reports. Both versions read the same entry. */
+const LONGEST_WAIT_SECONDS = 12 * 3_600 - 100;
+
+export const OPENCODE = { label: "OpenCode", client: "opencode" };
+
+export const openCodeClient: ClientTraits = {
+  ...OPENCODE,
+  conversation: ({ OPENCODE_PID: pid }, { args, meta }) => {
+    const named = meta["ai.opencode/sessionID"];
+    if (typeof named === "string") return named;
+    return pid && unlessItFails(() => readFileSync(callNotePath(askUserHome(), Number(pid), args), "utf8"));
+  },
+  waitSeconds: (flag = 50) => Math.min(flag, LONGEST_WAIT_SECONDS),
+  // OpenCode 1 gives its children this variable. OpenCode 2 starts them from a service that its terminals share.
+  isInDaemon: () => process.env.OPENCODE_PID === undefined,
+};
+
+/**
+ * OpenCode 1 does not tell a server which session calls it. Its plugin knows, so before each call of our tools the link
+ * leaves the session's id in this file.
+ */
+export function callNotePath(home: string, pid: number, args: unknown): string {
+  return notePath(home, `call-${pid}-${nameFor(JSON.stringify(args ?? {}))}`);
+}
+
+export function notePath(home: string, name: string): string {
+  return join(home, "opencode", name);
+}

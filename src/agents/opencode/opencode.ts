@@ -1,0 +1,12 @@
+import type { Agent } from "../agent";
+import { openCodeClient } from "./client";
+
+export const opencode: Agent = {
+  ...openCodeClient,
+  name: "opencode",
+  setup: async (surroundings) => (await import("./setup")).openCodeSetup(surroundings),
+  plugin: async () => {
+    const { OpenCodeAdapter } = await import("./adapter");
+    return (host) => new OpenCodeAdapter(host);
+  },
+};

@@ -1,0 +1,176 @@
+// Installed by Ask User. It brings OpenCode's sessions and prompts to your inbox, and your answers and messages back.
+// "ask-user setup opencode --remove" removes it. Changes to this file are overwritten.
+//
+// It only passes events and calls between OpenCode and a child process, the link. Whatever becomes of the link,
+// OpenCode works as it does without this file. OpenCode 1 calls `server`, and OpenCode 2 calls `setup`.
+import { spawn } from "node:child_process";
+import { Socket } from "node:net";
+import { homedir } from "node:os";
+import { createInterface } from "node:readline";
+
+const [COMMAND = "", ...ARGS] = ["ask-user", "link", "opencode"];
+const MOST_STARTS = 3;
+/** A link that leaves this much unread has stopped working. */
+const MOST_UNREAD_BYTES = 64_000_000;
+const WANTED = /^(session|message|permission|question|form)\./;
+const STREAMED = /\.(delta|progress|diff)$/;
+const OUR_TOOLS = "ask-user_";
+const NOTE_LIMIT_MS = 3_000;
+const LOOK_EVERY_MS = 2_000;
+
+/**
+ * @typedef {{ type: string }} Event
+ * @typedef {{ _client: { request(options: object): Promise<{ data?: unknown, error?: unknown }> } }} Client
+ * @typedef {{ tool: string, sessionID: string, callID: string }} ToolCall
+ * @typedef {{
+ *   client: any,
+ *   data: { listen(handler: (event: { details: Event }) => void): () => void, session: { root(id: string): string } },
+ *   ui: { router: { current(): { sessionID?: string } }, tabs: { list(): { sessionID: string }[] } },
+ * }} Terminal
+ */
+
+/**
+ * The link starts with the first thing that there is to tell it.
+ * @param {1 | 2} version
+ * @param {Record<string, (params: any) => unknown>} methods What the link can call.
+ * @param {() => void} [onStart]
+ */
+function createLink(version, methods, onStart) {
+  /** @type {import("node:stream").Writable | undefined} */
+  let input;
+  let starts = 0;
+
+  /** @param {object} message */
+  const write = (message) => input?.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
+
+  /** @param {string} line */
+  async function serve(line) {
+    const { id, method, params } = JSON.parse(line);
+    try {
+      write({ id, result: (await methods[method]?.(params)) ?? null });
+    } catch (error) {
+      write({ id, error: { code: -32000, message: error instanceof Error ? error.message : JSON.stringify(error) } });
+    }
+  }
+
+  function start() {
+    starts++;
+    const child = spawn(COMMAND, ARGS, { cwd: homedir(), stdio: ["pipe", "pipe", "ignore"], windowsHide: true });
+    const forget = () => void (input === child.stdin && (input = undefined));
+    child.on("error", forget).on("exit", forget).unref();
+    for (const pipe of [child.stdin, child.stdout]) {
+      pipe.on("error", forget);
+      if (pipe instanceof Socket) pipe.unref();
+    }
+    createInterface({ input: child.stdout })
+      .on("line", (line) => void serve(line).catch(() => {}))
+      .on("error", forget);
+    input = child.stdin;
+    write({ method: "hello", params: { version, pid: process.pid } });
+    onStart?.();
+  }
+
+  function close() {
+    starts = MOST_STARTS;
+    input?.end();
+    input = undefined;
+  }
+
+  return {
+    close,
+    isUp: () => input !== undefined,
+    /** @type {(method: string, params: object) => void} */
+    notify(method, params) {
+      try {
+        if (!input && starts < MOST_STARTS) start();
+        if (input && input.writableLength > MOST_UNREAD_BYTES) close();
+        write({ method, params });
+      } catch {
+        // An error here would be shown in OpenCode, or end its turn.
+      }
+    },
+  };
+}
+
+/** @param {Event} event */
+const isWanted = ({ type }) => WANTED.test(type) && !STREAMED.test(type);
+
+/** OpenCode 1 loads a plugin once for each folder that it works in. @type {Map<string, Client>} */
+const clients = new Map();
+/** The calls of our tools that wait until the link has noted their session. @type {Map<string, () => void>} */
+const held = new Map();
+
+const linkOfVersion1 = createLink(1, {
+  // The client has no members for permissions and questions.
+  request: async ({ folder, ...options }) => {
+    const { data, error } = (await clients.get(folder)?._client.request(options)) ?? { error: "Unknown folder" };
+    if (error) throw new Error(JSON.stringify(error));
+    return data;
+  },
+  proceed: ({ call }) => held.get(call)?.(),
+});
+
+/** @param {{ client: Client, directory: string }} context */
+async function server({ client, directory: folder }) {
+  // Only the interactive terminal runs its server in this worker. A script or another program has its own way to ask.
+  if (!/tui[\\/]worker/.test(process.argv[1] ?? "")) return {};
+  const link = linkOfVersion1;
+  clients.set(folder, client);
+  return {
+    /** @param {{ event: Event }} passed */
+    event: async ({ event }) => void (isWanted(event) && link.notify("event", { ...event, folder })),
+    dispose: async () => void (link.isUp() && link.notify("disposed", { folder })),
+    /** @type {(call: ToolCall, input: { args: unknown }) => Promise<void>} */
+    "tool.execute.before": async ({ tool, sessionID: session, callID: call }, { args }) => {
+      if (!tool.startsWith(OUR_TOOLS) || !link.isUp()) return;
+      await new Promise((resolve) => {
+        held.set(call, () => resolve(undefined));
+        setTimeout(resolve, NOTE_LIMIT_MS).unref();
+        link.notify("calling", { session, call, args });
+      });
+      held.delete(call);
+    },
+  };
+}
+
+/** @param {Terminal | object} context */
+function setup(context) {
+  // OpenCode 2's background service loads this too, but it cannot tell which sessions a person attends.
+  if (!("ui" in context)) return undefined;
+  const { client, data, ui } = context;
+  /** @type {{ session?: string, tabs: string[] }} */
+  let shown = { tabs: [] };
+  const methods = {
+    /** @param {{ path: string[], input?: object }} call */
+    client: ({ path, input }) => path.reduce((holder, name) => holder[name], client)(input),
+  };
+  const link = createLink(2, methods, () => link.notify("shown", shown));
+  /** A terminal that shows no session needs no link yet. @type {typeof link.notify} */
+  const notify = (method, params) => void ((shown.session || link.isUp()) && link.notify(method, params));
+
+  // No event says that the person has gone to another session.
+  const look = () => {
+    try {
+      const { sessionID } = ui.router.current();
+      const before = shown;
+      shown = { session: sessionID && data.session.root(sessionID), tabs: ui.tabs.list().map((tab) => tab.sessionID) };
+      if (JSON.stringify(shown) !== JSON.stringify(before)) notify("shown", shown);
+    } catch {
+      // Then no session counts as shown here, and none is listed.
+    }
+  };
+  const timer = setInterval(look, LOOK_EVERY_MS).unref();
+  const stopListening = data.listen(({ details: event }) => {
+    if (!isWanted(event) && event.type !== "server.connected") return;
+    look();
+    notify("event", event);
+  });
+  return () => {
+    clearInterval(timer);
+    stopListening();
+    if (link.isUp()) link.notify("disposed", {});
+    link.close();
+  };
+}
+
+export default { id: "ask-user", server, setup };

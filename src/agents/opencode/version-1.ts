@@ -1,0 +1,259 @@
+import * as z from "zod";
+import { unlessAborted } from "../../base/time-limit";
+import { fields, options } from "./version";
+import type { Call, FilePatch, Outcome, PermissionReply, Questions, Request, SessionEvent, Version } from "./version";
+
+const text = z.string();
+const envelope = z.object({ type: text, folder: text, properties: z.looseObject({ sessionID: text.optional() }) });
+const sessionInfo = z.object({
+  parentID: text.optional(),
+  directory: text,
+  title: text.optional(),
+  agent: text.optional(),
+  model: z.object({ id: text, providerID: text, variant: text.optional() }).optional(),
+});
+const messageInfo = z.object({ id: text, role: text, parentID: text.optional(), summary: z.unknown().optional() });
+const textPart = z.object({
+  id: text,
+  messageID: text,
+  text,
+  synthetic: z.boolean().optional(),
+  ignored: z.boolean().optional(),
+});
+const toolPart = z.object({
+  messageID: text,
+  callID: text,
+  tool: text,
+  state: z.object({ status: text, input: fields }),
+});
+const status = z.object({ type: text, message: text.default(""), next: z.number().default(0) });
+const error = z.object({ name: text, data: z.object({ message: text.optional() }).optional() });
+const permission = z.object({
+  id: text,
+  permission: text,
+  patterns: z.array(text),
+  always: z.array(text),
+  metadata: fields,
+  tool: z.object({ callID: text }).optional(),
+});
+const ofOneFile = z.object({ filepath: text, diff: text });
+const ofFiles = z.array(
+  z.object({ filePath: text, movePath: text.optional(), type: z.enum(["add", "update", "move", "delete"]), patch: text }),
+);
+const questions = z.object({
+  id: text,
+  questions: z.array(
+    z.object({
+      question: text,
+      header: text.optional(),
+      options,
+      multiple: z.boolean().default(false),
+      custom: z.boolean().default(true),
+    }),
+  ),
+});
+const settled = z.object({ requestID: text, reply: text.optional() });
+
+const CONFIRM_LIMIT_MS = 20_000;
+const TOO_OLD = "This OpenCode does not tell which agent the session uses, so a message could switch it. Update it.";
+
+/** What must be remembered of a session to make sense of its next event. */
+interface Memory {
+  folder: string;
+  isBusy: boolean;
+  /** How the turn ends if it goes no further. OpenCode recovers from some errors, such as a full context. */
+  outcome: Outcome;
+  /** By message. A summary of the conversation is written as if the agent said it. */
+  authors: Map<string, "user" | "agent" | "summary">;
+  /** By message: what the person has typed, and the agent has yet to start on. */
+  typed: Map<string, string>;
+  /** A message from the inbox that is on its way. */
+  sending?: { text: string; confirm(): void };
+}
+
+/** OpenCode 1 runs a server inside each terminal's process, and the plugin sends requests to that. */
+export class Version1 implements Version {
+  readonly isShared = false;
+  readonly savesRules = false;
+  readonly #sessions = new Map<string, Memory>();
+  readonly #subagents = new Set<string>();
+  #lastTypedIn: string | undefined;
+
+  constructor(private readonly call: Call) {}
+
+  decode(name: string, params: Record<string, unknown>): SessionEvent[] {
+    if (name === "disposed") {
+      const inFolder = [...this.#sessions].filter(([, { folder }]) => folder === params.folder);
+      return inFolder.map(([session]) => ({ session, type: "idle", outcome: { type: "stopped" } }));
+    }
+    const { type, folder, properties } = envelope.parse(params);
+    const { sessionID: session } = properties;
+    if (session === undefined) return [];
+    const blank = { folder, isBusy: false, outcome: { type: "done" }, authors: new Map(), typed: new Map() } as const;
+    const memory = this.#sessions.get(session) ?? blank;
+    this.#sessions.set(session, memory);
+    return this.#decodeEvent(type, properties, session, memory);
+  }
+
+  #decodeEvent(type: string, sent: Record<string, unknown>, session: string, memory: Memory): SessionEvent[] {
+    switch (type) {
+      case "session.created":
+      case "session.updated": {
+        const info = infoFrom(sent.info);
+        if (info.parent) this.#subagents.add(session);
+        const left = type === "session.created" && !info.parent ? this.#lastTypedIn : undefined;
+        const described: SessionEvent = { session, type: "described", info };
+        return left ? [{ session: left, type: "left" }, described] : [described];
+      }
+      case "session.deleted":
+        return [{ session, type: "deleted" }];
+      case "session.status":
+        return this.#decodeStatus(status.parse(sent.status), session, memory);
+      case "session.error": {
+        const { name, data } = error.parse(sent.error);
+        const outcome: Outcome =
+          name === "MessageAbortedError" ? { type: "stopped" } : { type: "failed", text: data?.message || name };
+        if (!memory.isBusy) return [{ session, type: "idle", outcome }];
+        memory.outcome = outcome;
+        return [];
+      }
+      case "message.updated": {
+        const { id, role, parentID = "", summary } = messageInfo.parse(sent.info);
+        if (role !== "user" && !memory.authors.has(id)) memory.outcome = { type: "done" };
+        memory.authors.set(id, role === "user" ? "user" : summary === true ? "summary" : "agent");
+        // A fork copies earlier prompts as if they were new, each followed by its reply.
+        memory.typed.delete(parentID);
+        return [];
+      }
+      case "message.part.updated":
+        return decodePart(fields.parse(sent.part), session, memory);
+      case "permission.asked":
+        return [{ session, type: "asked", request: permissionFrom(sent, session) }];
+      case "question.asked":
+        return [{ session, type: "asked", request: questionsFrom(sent, session) }];
+      case "permission.replied":
+      case "question.replied":
+      case "question.rejected": {
+        const { requestID: id, reply } = settled.parse(sent);
+        return [{ session, type: "settled", id, isRefused: reply === "reject" || type === "question.rejected" }];
+      }
+      default:
+        return [];
+    }
+  }
+
+  #decodeStatus({ type, message, next }: z.infer<typeof status>, session: string, memory: Memory): SessionEvent[] {
+    const { outcome, isBusy: wasBusy, sending } = memory;
+    memory.isBusy = type !== "idle";
+    if (type === "retry") return [{ session, type: "retrying", at: next, why: message }];
+    if (type === "idle") {
+      memory.outcome = { type: "done" };
+      return wasBusy ? [{ session, type: "idle", outcome }] : [];
+    }
+    const prompts = [...memory.typed.values()];
+    memory.typed.clear();
+    if (sending && prompts.includes(sending.text)) sending.confirm();
+    else if (prompts.length > 0 && !this.#subagents.has(session)) this.#lastTypedIn = session;
+    return [...prompts.map((text): SessionEvent => ({ session, type: "prompted", text })), { session, type: "busy" }];
+  }
+
+  async infoOf(session: string) {
+    return infoFrom(await this.#request(session, "GET", `/session/${session}`));
+  }
+
+  async isBusy(session: string) {
+    const all = z.record(text, status).parse(await this.#request(session, "GET", "/session/status"));
+    return (all[session]?.type ?? "idle") !== "idle";
+  }
+
+  async send(session: string, words: string) {
+    // A prompt that names no agent goes to the default one, which would take a session out of Plan.
+    const { agent, model } = sessionInfo.parse(await this.#request(session, "GET", `/session/${session}`));
+    const memory = this.#sessions.get(session);
+    if (!agent || !model || !memory) return TOO_OLD;
+    const body = {
+      agent,
+      model: { providerID: model.providerID, modelID: model.id },
+      variant: model.variant === "default" ? undefined : model.variant,
+      parts: [{ type: "text", text: words }],
+    };
+    // The request returns before OpenCode has looked at the prompt.
+    const taken = new Promise<void>((confirm) => (memory.sending = { text: words, confirm }));
+    try {
+      await this.#request(session, "POST", `/session/${session}/prompt_async`, body);
+      await unlessAborted(AbortSignal.timeout(CONFIRM_LIMIT_MS), taken);
+      return undefined;
+    } finally {
+      memory.sending = undefined;
+    }
+  }
+
+  abort(session: string) {
+    return this.#request(session, "POST", `/session/${session}/abort`);
+  }
+
+  reply({ id, session }: Request, reply: PermissionReply, message?: string) {
+    return this.#request(session, "POST", `/permission/${id}/reply`, { reply, message });
+  }
+
+  answer({ id, session }: Request, answers: string[][]) {
+    return this.#request(session, "POST", `/question/${id}/reply`, { answers });
+  }
+
+  /** A rejection cannot carry words, so a message goes in place of each answer. */
+  decline(request: Request & Questions, message?: string) {
+    if (message === undefined) return this.#request(request.session, "POST", `/question/${request.id}/reject`);
+    const answers = request.questions.map(() => [message]);
+    return this.answer(request, answers);
+  }
+
+  #request(session: string, method: "GET" | "POST", url: string, body?: object) {
+    const [first] = this.#sessions.values();
+    return this.call("request", { folder: (this.#sessions.get(session) ?? first)?.folder, method, url, body });
+  }
+}
+
+function infoFrom(sent: unknown) {
+  const { parentID: parent, directory: folder, title, agent } = sessionInfo.parse(sent);
+  return { parent, folder, title, agent };
+}
+
+function decodePart(part: Record<string, unknown>, session: string, { authors, typed }: Memory): SessionEvent[] {
+  if (part.type === "tool") {
+    const { messageID: message, callID: id, tool, state } = toolPart.parse(part);
+    if (state.status === "running") return [{ session, type: "called", call: { id, message, tool, input: state.input } }];
+    return state.status === "pending" ? [] : [{ session, type: "returned", call: id }];
+  }
+  if (part.type !== "text") return [];
+  const { id, messageID: message, text: words, synthetic, ignored } = textPart.parse(part);
+  if (synthetic || ignored) return [];
+  if (authors.get(message) === "user") typed.set(message, words);
+  return authors.get(message) === "agent" ? [{ session, type: "said", message, part: id, text: words }] : [];
+}
+
+function permissionFrom(sent: unknown, session: string): Request {
+  const { permission: name, tool, ...rest } = permission.parse(sent);
+  return { ...rest, type: "permission", session, name, call: tool?.callID, patches: patchesIn(rest.metadata) };
+}
+
+function patchesIn(metadata: Record<string, unknown>): FilePatch[] {
+  if (metadata.files === undefined) {
+    const one = ofOneFile.safeParse(metadata).data;
+    return one ? [{ type: "update", path: one.filepath, patch: one.diff }] : [];
+  }
+  return (ofFiles.safeParse(metadata.files).data ?? []).map(({ type, filePath: path, movePath: movesTo, patch }) => ({
+    type: type === "move" ? "update" : type,
+    path,
+    movesTo,
+    patch,
+  }));
+}
+
+function questionsFrom(sent: unknown, session: string): Request {
+  const { id, questions: all } = questions.parse(sent);
+  // OpenCode acts on such an answer itself, as on leaving Plan, and may take any words that it does not know for a yes.
+  const fixed = all.find(({ custom }) => !custom);
+  if (fixed) return { type: "other", id, session, title: fixed.question };
+  const asked = all.map(({ multiple, ...each }, at) => ({ ...each, key: String(at), isMultiple: multiple }));
+  return { type: "questions", id, session, questions: asked };
+}
