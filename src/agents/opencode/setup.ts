@@ -55,10 +55,11 @@ export async function openCodeSetup(surroundings: Surroundings): Promise<AgentSe
     caveat: plugin.caveat,
     edits: async (chosen) => [
       ...plugin.edits(chosen),
-    // Left in the other file, an entry would take over when ours is removed.
+      // Left in the other file, an entry would take over when ours is removed.
       ...(chosen ? [] : own)
         .filter((each, index) => each !== config && entries[index] !== undefined)
-        .map((each) => ({ ...each.file, change: (text: string) => each.remove(text, at) })),],
+        .map((each) => ({ ...each.file, change: (text: string) => each.remove(text, at) })),
+    ],
     obstacles: async (workFolder, chosen) => {
       const ofProject = kit.projectFolders(workFolder).flatMap(configsIn);
       const all = [...configsIn(folder), ...ofProject];

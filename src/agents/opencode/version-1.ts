@@ -38,7 +38,12 @@ const permission = z.object({
 });
 const ofOneFile = z.object({ filepath: text, diff: text });
 const ofFiles = z.array(
-  z.object({ filePath: text, movePath: text.optional(), type: z.enum(["add", "update", "move", "delete"]), patch: text }),
+  z.object({
+    filePath: text,
+    movePath: text.optional(),
+    type: z.enum(["add", "update", "move", "delete"]),
+    patch: text,
+  }),
 );
 const questions = z.object({
   id: text,
@@ -221,7 +226,8 @@ function infoFrom(sent: unknown) {
 function decodePart(part: Record<string, unknown>, session: string, { authors, typed }: Memory): SessionEvent[] {
   if (part.type === "tool") {
     const { messageID: message, callID: id, tool, state } = toolPart.parse(part);
-    if (state.status === "running") return [{ session, type: "called", call: { id, message, tool, input: state.input } }];
+    if (state.status === "running")
+      return [{ session, type: "called", call: { id, message, tool, input: state.input } }];
     return state.status === "pending" ? [] : [{ session, type: "returned", call: id }];
   }
   if (part.type !== "text") return [];

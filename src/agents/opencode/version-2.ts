@@ -195,6 +195,8 @@ function formFrom(sent: unknown): SessionEvent {
     options: field.options,
     isMultiple: field.type === "multiselect",
   }));
-  const request: Request = questions ? { type: "questions", id, session, questions } : { type: "other", id, session, title };
+  const request: Request = questions
+    ? { type: "questions", id, session, questions }
+    : { type: "other", id, session, title };
   return { session, type: "asked", request };
 }

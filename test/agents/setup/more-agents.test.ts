@@ -25,6 +25,7 @@ const AGENTS = [
     name: "opencode",
     label: "OpenCode",
     config: ".config/opencode/opencode.jsonc",
+    wait: 43_100,
     content: { $schema: "https://opencode.ai/config.json" },
     start: () => ender(runOpenCode(rig.userHome, model, rig.project, ["run", "go"])),
   },
@@ -41,7 +42,7 @@ const AGENTS = [
 
 test.each(AGENTS)(
   "$label asks with no prompt once it is set up, finds the skill, and is disconnected without a trace",
-  async ({ name, label, config, content, more, start }) => {
+  async ({ name, label, config, content, more, start, wait = 86_400 }) => {
     const path = join(rig.scratch.folder("user", dirname(config)), basename(config));
     const original = `// mine\n${JSON.stringify(content, null, 2)}\n`;
     writeFileSync(path, original);
@@ -58,7 +59,7 @@ test.each(AGENTS)(
     await inbox.submit(decision.key, picks(1));
     await expect.poll(() => model.requests.length).toBe(3);
     await end();
-    expect(model.heard()).toMatch(/"wait_seconds":86400.*"answer":"SQLite"/);
+    expect(model.heard()).toMatch(new RegExp(`"wait_seconds":${wait}.*"answer":"SQLite"`));
     expect(JSON.stringify(model.requests[0])).toContain("How to get a decision from the user");
 
     await runCli(rig.userHome, ["setup", name, "--yes", "--remove"]);
