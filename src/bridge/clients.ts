@@ -15,7 +15,7 @@ export interface ClientTraits {
   /** Its `clientInfo.name`. */
   client: string;
   /** The conversation that is calling now, if the agent tells it by other means than `_meta.threadId`. */
-  conversation?(env: NodeJS.ProcessEnv): string | undefined;
+  conversation?(env: NodeJS.ProcessEnv, call: { args: unknown; meta: Record<string, unknown> }): string | undefined;
   /** How long a call may wait: until just before the agent would give up. `flag` is from `--wait`. */
   waitSeconds?(flag: number | undefined, env: NodeJS.ProcessEnv): number;
   /** Whether this process was started by a daemon that many terminals share. */

@@ -39,7 +39,7 @@ export class Dispatcher {
   serve(agent: AgentCall): Promise<ToolResult> {
     const traits = traitsOf(agent.client.info, this.options.agents);
     const { threadId } = agent.meta;
-    const conversation = typeof threadId === "string" ? threadId : traits.conversation?.(process.env);
+    const conversation = typeof threadId === "string" ? threadId : traits.conversation?.(process.env, agent);
     const call: ToolCall = {
       id: randomUUID(),
       name: agent.name,
