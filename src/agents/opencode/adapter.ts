@@ -96,9 +96,10 @@ export class OpenCodeAdapter implements PluginAdapter {
     const { session, type } = event;
     if (type === "deleted") return this.#close(session, { type: "ended", isByPerson: true });
     if (type === "left") {
-      if (this.#shown === session) this.#shown = undefined;
+      const isByPerson = this.#shown === session;
+      if (isByPerson) this.#shown = undefined;
       const isIdle = this.#conversations.get(session)?.isBusy === false;
-      return isIdle ? this.#close(session, { type: "ended" }) : undefined;
+      return isIdle ? this.#close(session, { type: "ended", isByPerson }) : undefined;
     }
     if (type === "shown") this.#shown = session;
     if (type === "prompted") this.#isDisposed = false;

@@ -103,6 +103,6 @@ function ruleOffer({ name, always }: Permission, { savesRules, location }: Circu
   const offer = { value: ALWAYS, marks: [...new Set(always.flatMap(marksOf))] };
   if (savesRules)
     return { ...offer, effect: "always", label: `Always allow ${what}`, description: "Saved for this project." };
-  const description = "Not saved. It holds for every session in this terminal, also in Plan.";
+  const description = "Not saved. It holds for every session in this terminal.";
   return { ...offer, effect: "session", label: `Allow ${what}, until OpenCode restarts`, description };
 }

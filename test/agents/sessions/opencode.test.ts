@@ -116,11 +116,11 @@ test("OpenCode 1 is followed, answered and steered from the inbox, and its termi
 
   terminal.press("Tab");
   await terminal.shows(/Plan ·/);
-  const reply = Promise.withResolvers();
-  await type("plan it", reply.promise, fail(400, "No credit is left."));
+  let reply;
+  await type("plan it", new Promise((resolve) => (reply = resolve)), fail(400, "No credit is left."));
   await session.becomes("working");
   await session.send(MESSAGE);
-  reply.resolve(say("A plan."));
+  reply(say("A plan."));
   expect((await session.becomes("failed")).state.summary).toBe("No credit is left.");
   const { model: name, messages } = model.requests.at(-1);
   expect([name, messages.at(-1).content[0].text]).toEqual(["other", MESSAGE]);
