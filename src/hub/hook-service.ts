@@ -11,7 +11,7 @@ import { formSchema } from "../storage/form-schema";
 import type { Pause } from "./pause";
 
 const prompt = z.object({ id: z.string(), form: formSchema, isWithheld: z.boolean() });
-const settled = z.object({ id: z.string(), why: z.enum(["terminal", "interrupted", "died", "moved"]) });
+const settled = z.object({ id: z.string(), why: z.enum(["terminal", "interrupted", "stopped", "died", "moved"]) });
 
 const JUST_ANSWERED_MS = 60_000;
 /** How far back a plan's earlier version is looked for. */

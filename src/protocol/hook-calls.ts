@@ -11,6 +11,7 @@ export function isHookCall(name: string): name is HookCall {
 export const SETTLED = {
   terminal: "It was answered in the terminal.",
   interrupted: "It was refused or interrupted in the terminal.",
+  stopped: "You stopped the agent.",
   died: "The agent has ended.",
   moved: "It is now asked in the terminal.",
 } as const;

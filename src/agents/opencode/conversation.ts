@@ -88,14 +88,15 @@ export class Conversation {
 
   async interrupt(): Promise<void> {
     const requests = [...this.#pending.values()].map(({ request }) => request);
-    for (const session of new Set([this.id, ...this.#busySessions()])) await this.version.abort(session);
-    // OpenCode 1 leaves its dialogs up after an abort. Rejecting one that has gone fails, and that is just as well.
+    this.#settle(() => true, "stopped");
+    // An abort would leave their dialogs up in the terminal. One that has just been answered cannot be rejected.
     await Promise.allSettled(
       requests.map(async (request) => {
         if (request.type === "permission") await this.version.reply(request, "reject");
         if (request.type === "questions") await this.version.decline(request);
       }),
     );
+    for (const session of new Set([this.id, ...this.#busySessions()])) await this.version.abort(session);
   }
 
   /** The sessions that it takes to be busy, and that are not. Their end was missed. */

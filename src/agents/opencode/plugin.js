@@ -8,7 +8,7 @@ import { Socket } from "node:net";
 import { homedir } from "node:os";
 import { createInterface } from "node:readline";
 
-const [COMMAND = "", ...ARGS] = ["ask-user", "link", "opencode"];
+const [COMMAND, ...ARGS] = ["ask-user", "link", "opencode"];
 const MOST_STARTS = 3;
 /** A link that leaves this much unread has stopped working. */
 const MOST_UNREAD_BYTES = 64_000_000;
@@ -56,7 +56,9 @@ function createLink(version, methods, onStart) {
   function start() {
     starts++;
     const child = spawn(COMMAND, ARGS, { cwd: homedir(), stdio: ["pipe", "pipe", "ignore"], windowsHide: true });
-    const forget = () => void (input === child.stdin && (input = undefined));
+    const forget = () => {
+      if (input === child.stdin) input = undefined;
+    };
     child.on("error", forget).on("exit", forget).unref();
     for (const pipe of [child.stdin, child.stdout]) {
       pipe.on("error", forget);
@@ -95,9 +97,9 @@ function createLink(version, methods, onStart) {
 /** @param {Event} event */
 const isWanted = ({ type }) => WANTED.test(type) && !STREAMED.test(type);
 
-/** OpenCode 1 loads a plugin once for each folder that it works in. @type {Map<string, Client>} */
+/** @type {Map<string, Client>} OpenCode 1 loads a plugin once for each folder that it works in. */
 const clients = new Map();
-/** The calls of our tools that wait until the link has noted their session. @type {Map<string, () => void>} */
+/** @type {Map<string, () => void>} The calls of our tools that wait until the link has noted their session. */
 const held = new Map();
 
 const linkOfVersion1 = createLink(1, {
@@ -118,8 +120,12 @@ async function server({ client, directory: folder }) {
   clients.set(folder, client);
   return {
     /** @param {{ event: Event }} passed */
-    event: async ({ event }) => void (isWanted(event) && link.notify("event", { ...event, folder })),
-    dispose: async () => void (link.isUp() && link.notify("disposed", { folder })),
+    event: async ({ event }) => {
+      if (isWanted(event)) link.notify("event", { ...event, folder });
+    },
+    dispose: async () => {
+      if (link.isUp()) link.notify("disposed", { folder });
+    },
     /** @type {(call: ToolCall, input: { args: unknown }) => Promise<void>} */
     "tool.execute.before": async ({ tool, sessionID: session, callID: call }, { args }) => {
       if (!tool.startsWith(OUR_TOOLS) || !link.isUp()) return;
@@ -145,8 +151,11 @@ function setup(context) {
     client: ({ path, input }) => path.reduce((holder, name) => holder[name], client)(input),
   };
   const link = createLink(2, methods, () => link.notify("shown", shown));
-  /** A terminal that shows no session needs no link yet. @type {typeof link.notify} */
-  const notify = (method, params) => void ((shown.session || link.isUp()) && link.notify(method, params));
+  /** @type {typeof link.notify} */
+  const notify = (method, params) => {
+    // A terminal that shows no session needs no link yet.
+    if (shown.session || link.isUp()) link.notify(method, params);
+  };
 
   // No event says that the person has gone to another session.
   const look = () => {

@@ -57,7 +57,7 @@ export async function openCodeSetup(surroundings: Surroundings): Promise<AgentSe
       ...plugin.edits(chosen),
       // Left in the other file, an entry would take over when ours is removed.
       ...(chosen ? [] : own)
-        .filter((each, index) => each !== config && entries[index] !== undefined)
+        .filter((each, index) => each !== config && kit.isOurServer(entries[index]))
         .map((each) => ({ ...each.file, change: (text: string) => each.remove(text, at) })),
     ],
     obstacles: async (workFolder, chosen) => {

@@ -24,6 +24,10 @@ const QUESTIONS = [
   { question: "Which checks?", header: "Checks", options: options("Lint", "Types"), multiple: true },
 ];
 const MESSAGE = '/clear "this" @a.txt\n  !ls $HOME';
+const STOPPED_TWICE = ["ask first", "think"].flatMap((text) => [
+  ["prompt", text],
+  ["stopped", undefined],
+]);
 
 async function start(version, ...args) {
   expect(await runCli(rig.userHome, ["setup", "opencode", "--permissions", "--yes"])).toMatchObject({ code: 0 });
@@ -35,6 +39,10 @@ async function start(version, ...args) {
   rig.afterTest(terminal.close);
   await terminal.shows(/Ask anything[^]*scripted/);
   const session = sessionOn(window);
+  const message = (text, ...replies) => (model.script(...replies), session.send(text));
+  const ending = ({ key }) =>
+    new Promise((resolve) => inbox.onSaved((each) => each.key === key && resolve(each.reason)));
+  const finishes = (summary) => expect.poll(() => session.get()?.state).toEqual({ status: "finished", summary });
   return {
     agent,
     window,
@@ -42,10 +50,25 @@ async function start(version, ...args) {
     terminal,
     session,
     type: (text, ...replies) => (model.script(...replies), terminal.say(text, () => model.requests.length > 0)),
-    message: (text, ...replies) => (model.script(...replies), session.send(text)),
+    message,
     question: (text) => arrival(inbox, ({ key, form }) => form.questions?.[0].text === text && inbox.isWaitedFor(key)),
-    ending: ({ key }) => new Promise((resolve) => inbox.onSaved((each) => each.key === key && resolve(each.reason))),
-    finishes: (summary) => expect.poll(() => session.get()?.state).toEqual({ status: "finished", summary }),
+    ending,
+    finishes,
+    /** Once while a permission is pending, and once while the model thinks. */
+    async stopTwice(command) {
+      await message("ask first", command);
+      const stopped = ending(await cardWith(inbox, command.input.command));
+      await terminal.shows(/Permission required/);
+      await session.stop();
+      expect(await stopped).toBe("You stopped the agent.");
+      await finishes(undefined);
+      await until(() => !terminal.screen().includes("Permission required"), "the terminal's dialog to go");
+      await message("think", SILENCE);
+      await heard("think");
+      await session.becomes("working");
+      await session.stop();
+      await finishes(undefined);
+    },
     lines: async () =>
       (await session.events()).filter(({ type }) => type !== "decision").map(({ type, text }) => [type, text]),
   };
@@ -54,7 +77,7 @@ async function start(version, ...args) {
 test("OpenCode 1 is followed, answered and steered from the inbox, and its terminal still asks", async () => {
   writeFileSync(inProject("a.txt"), "    one\n    two\n");
   const folder = rig.scratch.folder("project", "sub");
-  const { agent, window, inbox, terminal, session, type, message, question, ending, finishes, lines } = await start(
+  const { agent, window, inbox, terminal, session, type, question, ending, finishes, stopTwice, lines } = await start(
     1,
     "--model",
     "scripted/other",
@@ -107,12 +130,7 @@ test("OpenCode 1 is followed, answered and steered from the inbox, and its termi
   expect(readFileSync(inProject("a.txt"), "utf8")).toBe("    one\n    three\n");
   expect(session.get().title).toBe("Done.");
 
-  await message("go on", bash("touch stopped"));
-  const stopped = ending(await cardWith(inbox, "touch stopped"));
-  await session.stop();
-  await stopped;
-  await finishes(undefined);
-  await until(() => !terminal.screen().includes("Permission required"), "the terminal's dialog to go");
+  await stopTwice(bash("touch stopped"));
 
   terminal.press("Tab");
   await terminal.shows(/Plan ·/);
@@ -134,8 +152,7 @@ test("OpenCode 1 is followed, answered and steered from the inbox, and its termi
   expect(await lines()).toEqual([
     ["prompt", "tidy the shop"],
     ["finished", "All **done**."],
-    ["prompt", "go on"],
-    ["stopped", undefined],
+    ...STOPPED_TWICE,
     ["prompt", "plan it"],
     ["finished", "A plan."],
     ["prompt", MESSAGE],
@@ -147,7 +164,8 @@ test("OpenCode 1 is followed, answered and steered from the inbox, and its termi
 }, 240_000);
 
 test("OpenCode 2 asks through ask_user, and is followed, answered and steered too", async () => {
-  const { agent, window, inbox, terminal, session, type, message, question, ending, finishes, lines } = await start(2);
+  const { agent, window, inbox, terminal, session, type, message, question, ending, finishes, stopTwice, lines } =
+    await start(2);
   const shell = (command) => use("shell", { command });
   await terminal.shows(/1 MCP/);
   await type(
@@ -180,12 +198,12 @@ test("OpenCode 2 asks through ask_user, and is followed, answered and steered to
   expect(model.heard()).toMatch(/"wait_seconds": ?43100.*"answer": ?"No"/);
   expect(["allowed", "refused", "typed"].map(has)).toEqual([true, false, true]);
 
+  await stopTwice(shell("touch stopped"));
+
   terminal.press("BTab");
   await terminal.shows(/Plan ·/);
-  await type("plan it", SILENCE);
-  await session.becomes("working");
-  await session.stop();
-  await finishes(undefined);
+  await type("plan it", say("A plan."));
+  await finishes("A plan.");
   await message(MESSAGE, fail(400, "No credit is left."));
   await session.becomes("failed");
   expect(model.requests[0].messages.at(-1).content).toBe(MESSAGE);
@@ -201,8 +219,9 @@ test("OpenCode 2 asks through ask_user, and is followed, answered and steered to
   expect(await lines()).toEqual([
     ["prompt", "tidy the shop"],
     ["finished", "All done."],
+    ...STOPPED_TWICE,
     ["prompt", "plan it"],
-    ["stopped", undefined],
+    ["finished", "A plan."],
     ["prompt", MESSAGE],
     ["failed", "No credit is left."],
     ["ended", undefined],

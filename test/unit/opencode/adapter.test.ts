@@ -144,19 +144,19 @@ test("a message is not sent if OpenCode says that it is busy, or does not name t
   replies["/session/status"] = { s: { type: "busy" } };
   expect(await adapter.deliver({ conversation: "s" }, "more")).toEqual({ status: "busy" });
   Object.assign(replies, { "/session/status": {}, "/session/s": { directory: home } });
-  expect(await adapter.deliver({ conversation: "s" }, "more")).toMatchObject({ reason: expect.stringContaining("Update it") });
+  expect(await adapter.deliver({ conversation: "s" }, "more")).toMatchObject({
+    reason: expect.stringContaining("Update it"),
+  });
   expect(calls.map(([name]) => name)).not.toContain("/session/s/prompt_async");
 });
 
 test("a question whose answer OpenCode acts on itself waits in the terminal", async () => {
-  const { adapter, create, prompt, tell, news, calls } = await attachVersion1();
+  const { create, prompt, tell, news } = await attachVersion1();
   await create("s");
   await prompt("s", "go");
   await tell("s", "question.asked", { id: "q", questions: [{ question: "Build now?", options: [], custom: false }] });
-  await adapter.interrupt({ conversation: "s" });
   await tell("s", "question.rejected", { requestID: "q" });
   expect(news().slice(1)).toEqual(["s waiting Build now?", "s working"]);
-  expect(calls.map(([name]) => name)).toEqual(["/session/s/abort"]);
 });
 
 test("a subagent's call of our tools is noted under its parent before it goes on", async () => {
