@@ -26,7 +26,8 @@ export class DaemonConnection {
   static async open(path: string, handlers: PeerHandlers): Promise<DaemonConnection> {
     // The path is a link, and may itself be too long for a socket's address.
     const address = await realpath(path);
-    const socket = new WebSocket("ws://localhost/", {
+    // The editor sends every request through its proxy settings, but for one to a socket. A URL cannot spell every path.
+    const socket = new WebSocket("ws+unix:///daemon:/", {
       createConnection: () => connect(address),
       handshakeTimeout: REPLY_LIMIT_MS,
       perMessageDeflate: false,
