@@ -1,20 +1,23 @@
 // Real Codex terminals on their shared daemon. The tests share one daemon and go on from each other.
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { isFollowed } from "../../../src/agents/codex/daemon/followed";
 import { hasOwnTerminal } from "../../../src/decisions/caller";
+import { spoolFolder } from "../../../src/hub/sessions/spool";
+import { Terms } from "../../../src/hub/terms";
 import { cardWith } from "../../support/cards";
 import { codexOnDaemon, watchCodex } from "../../support/codex-daemon";
 import { askInCodex, escalated, fail, patch, say, shell, SILENCE, startModel, use } from "../../support/model";
-import { runCli } from "../../support/real-agents";
+import { runCli, runProgram } from "../../support/real-agents";
 import { createScratch } from "../../support/scratch";
 import { sessionOn } from "../../support/sessions";
 import { scriptTurns } from "../../support/terminal";
 import { until } from "../../support/until";
 import { arrival, openWindow, picks, types } from "../../support/window";
 
-const UNLOAD_SECONDS = 5;
+const UNLOAD_SECONDS = 3;
 let scratch, userHome, home, project, model, daemon, window, unwatch, terminal;
 const logged = [];
 
@@ -80,7 +83,6 @@ test("a turn is one session with its prompt, title and last message, and its ask
   await finishes("All done.");
   await expect.poll(() => sessions().map(({ title }) => title)).toEqual(["first"]);
   expect(await lines()).toEqual(["prompt first", "finished All **done**."]);
-  expect(JSON.stringify(model.requests)).not.toMatch(/originator\W+ask-user/);
 });
 
 test("a message arrives as typed, waits for a busy turn, and Stop and a failure show", async () => {
@@ -178,6 +180,27 @@ test("a pending prompt stays the same card through a change of hub, and what hap
   ]);
 });
 
+test("while the editor stays closed the hooks report, and the hub does not repeat them", async () => {
+  const [before, last] = [(await lines()).length, held()];
+  await closeEditor();
+  const terms = new Terms(home);
+  utimesSync(join(terms.folder, `${terms.newest().number}.closed`), new Date(), new Date(Date.now() - 60_000));
+  await type("by hook", [say("Hooked."), last.reply]);
+  await terminal.shows(/Hooked\.\s+Worked for/);
+  await terminal.say("half by hook", () => model.requests.length > 1);
+  await expect.poll(() => readdirSync(spoolFolder(terms))).toHaveLength(3);
+  await openEditor();
+  await until(() => session().get()?.trustedUntil > Date.now() + 86_400_000, "the hub to take over");
+  last.release(say("Followed."));
+  await finishes("Followed.");
+  expect((await lines()).slice(before)).toEqual([
+    "prompt by hook",
+    "finished Hooked.",
+    "prompt half by hook",
+    "finished Followed.",
+  ]);
+});
+
 test("a message keeps Plan mode, in which Codex's own question and its plan come here", async () => {
   terminal.press("BTab");
   await terminal.shows(/Plan mode/);
@@ -213,6 +236,20 @@ test("a message queued for a session whose terminal then quits is not sent, and 
   expect(JSON.stringify(model.requests)).not.toContain("never run this");
 });
 
+test("a terminal that has joined a running turn counts as open, though the first one has gone", async () => {
+  const first = await daemon.open();
+  const [joined, busy] = [session("left running"), held()];
+  await type("left running", [busy.reply, say("Heard you.")], first);
+  await joined.send("are you there");
+  first.close();
+  const again = await daemon.open("resume", joined.get().caller.conversation);
+  await again.shows(/› left running/);
+  busy.release(say("Still here."));
+  await finishes("Heard you.", joined);
+  again.close();
+  await joined.becomes("ended");
+});
+
 test("switched off, the daemon is left alone, and switched on it is followed again", async () => {
   const hooks = join(userHome, ".codex", "hooks.json");
   const [installed, before] = [readFileSync(hooks, "utf8"), await lines()];
@@ -224,17 +261,21 @@ test("switched off, the daemon is left alone, and switched on it is followed aga
   expect(await lines()).toEqual(before);
 });
 
-test("a daemon that is killed leaves its sessions unknown, and the next one is followed", async () => {
+test("a daemon that is killed leaves its sessions unknown, and the next one is followed, but not greeted first", async () => {
   terminal.close();
-  const killed = daemon.pid();
-  process.kill(killed, "SIGKILL");
+  process.kill(daemon.pid(), "SIGKILL");
   await session().becomes("unknown");
+  await runProgram(daemon.codex, ["app-server", "daemon", "start"], { cwd: project });
+  await delay(1_000);
   terminal = await daemon.open();
-  await until(() => daemon.pid() !== killed, "another daemon");
   await daemon.followed(home);
   await session().becomes("ended");
   await type("third", [say("Back.")]);
   await finishes("Back.", session("third"));
+  const threads = join(userHome, ".codex", "sessions");
+  const { conversation } = session("third").get().caller;
+  const rollout = readdirSync(threads, { recursive: true }).find((name) => name.includes(conversation));
+  expect(readFileSync(join(threads, rollout), "utf8").slice(0, 2_000)).toContain('"originator":"codex-tui"');
   expect(logged).toEqual([]);
 });
 

@@ -44,6 +44,12 @@ test("a failure has its reason, a plan is part of the last message, and an inter
   ]);
 });
 
+test("a question that Codex asked in passing is part of its last message, until the person has written", () => {
+  const asked = (text) => ({ ...message(text), delivery: "async" });
+  const items = [prompt("go"), asked("Which port?"), prompt("80", 50), asked("Which store?"), message("Done.")];
+  expect(look(logAt(0), turn(10, "completed", items)).at(-1)).toBe("110 finished Done.\n\nWhich store?");
+});
+
 test("a turn that is listed as interrupted while it begins or ends has not stopped", () => {
   const log = logAt(0);
   expect(look(log, running(10, [], "interrupted"))).toEqual([]);

@@ -42,7 +42,7 @@ export class ThreadRequests {
   async update(thread: Thread): Promise<void> {
     const { threadId } = this;
     const { type, activeFlags } = thread.status;
-    if (type === "notLoaded") this.settleAll("died");
+    if (type !== "active") this.settleAll(type === "notLoaded" ? "died" : "interrupted");
     if (activeFlags.length > 0) await (this.#subscription ??= this.#subscribe().then(() => thread));
     else if (this.#subscription && this.#pending.size === 0) {
       await this.parts.daemon.request("thread/unsubscribe", { threadId });

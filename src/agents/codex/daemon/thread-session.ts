@@ -1,3 +1,4 @@
+import { A_YEAR_SECONDS } from "../../../base/time-limit";
 import type { Caller } from "../../../decisions/caller";
 import type { AgentEvent } from "../../../sessions/report";
 import { hasEnded } from "../../../sessions/session";
@@ -78,6 +79,9 @@ export class ThreadSession {
     }
     // The person has dismissed it, and a change of hub must not bring it back.
     if (hasEnded(session) && loadedAt === undefined) this.#status = "resumed";
+    // A hook has said that this state cannot be believed for long, which is no longer so.
+    if (session.trustedUntil !== undefined)
+      this.parts.link.report({ caller, event: { type: "described" }, trustSeconds: A_YEAR_SECONDS });
     this.#latestAt = session.since;
     return knownOf(session);
   }

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from "node:timers/promises";
 import { messageOf } from "../../../base/errors";
 import { RPC, RpcError } from "../../../protocol/rpc-lines";
 import type { Delivery } from "../../../sessions/report";
@@ -6,6 +7,10 @@ import { latestTurns, readThread, textInput } from "./threads";
 
 /** Each terminal serves tools of its own to its threads under this name. */
 const TERMINAL_SERVER = "codex_tui";
+/** A closed terminal fails at once. One that is only suspended may never reply. */
+const PRESENCE_LIMIT_MS = 2_000;
+/** How long a terminal gets to mark the turn that has just finished as read. */
+const READ_MARK_MS = 750;
 export const NOT_LOADED: Delivery = { status: "refused", reason: "The session is no longer open in Codex." };
 const TERMINAL_CLOSED: Delivery = { status: "refused", reason: "Its terminal has been closed." };
 
@@ -21,7 +26,10 @@ export class ThreadSteering {
 
   async deliver(text: string): Promise<Delivery> {
     const { daemon, threadId } = this;
-    if ((await this.#hasTerminalGone()) && !this.#hasOtherTerminal) return TERMINAL_CLOSED;
+    if ((await this.#hasTerminalGone()) && !this.#hasOtherTerminal) {
+      await delay(READ_MARK_MS);
+      if (!this.#hasOtherTerminal) return TERMINAL_CLOSED;
+    }
     // Last, because `turn/start` adds to a running turn, and has no way to ask that it should not.
     const status = (await readThread(daemon, threadId))?.status.type ?? "notLoaded";
     if (status === "notLoaded") return NOT_LOADED;
@@ -58,7 +66,8 @@ export class ThreadSteering {
   async #hasTerminalGone(): Promise<boolean> {
     const params = { threadId: this.threadId, server: TERMINAL_SERVER, uri: "ask-user:presence" };
     try {
-      await this.daemon.request("mcpServer/resource/read", params);
+      const reply = this.daemon.request("mcpServer/resource/read", params);
+      await Promise.race([reply, delay(PRESENCE_LIMIT_MS, undefined, { ref: false })]);
       return false;
     } catch (error) {
       if (!(error instanceof RpcError)) throw error;

@@ -27,6 +27,7 @@ const itemSchema = z.object({
   type: z.string(),
   id: z.string(),
   text: text.catch(undefined),
+  delivery: text.catch(undefined),
   content: z.array(z.object({ type: z.string(), text })).catch([]),
   startedAtMs: time,
   completedAtMs: time,

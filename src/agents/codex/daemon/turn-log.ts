@@ -77,6 +77,9 @@ function textOf({ content }: TurnItem): string {
 function resultOf({ status, error, items }: Turn): AgentEvent {
   if (status === "interrupted") return { type: "stopped" };
   if (status === "failed") return { type: "failed", text: error?.message ?? "Codex gave no reason." };
-  const last = (kind: string) => items.findLast(({ type }) => type === kind)?.text;
-  return { type: "finished", text: [last("agentMessage"), last("plan")].filter(Boolean).join("\n\n") };
+  const last = (kind: string) => items.findLast(({ type }) => type === kind);
+  // An async question is a message that does not hold the turn up. Unless the person has written since, it is still open.
+  const asked = items.slice(items.findLastIndex(isPrompt) + 1).filter(({ delivery }) => delivery === "async");
+  const texts = [...new Set([last("agentMessage"), ...asked, last("plan")])].flatMap((item) => item?.text || []);
+  return { type: "finished", text: texts.join("\n\n") };
 }
