@@ -3,9 +3,9 @@ import type { ConnectableAgent, ToolSet } from "../setup/agent-setup";
 import type { Agent } from "./agent";
 import { claude } from "./claude/claude";
 import { codex } from "./codex/codex";
-import { copilot } from "./copilot";
+import { copilot } from "./copilot/copilot";
 import { cursor } from "./cursor";
-import { gemini } from "./gemini";
+import { gemini } from "./gemini/gemini";
 import { opencode } from "./opencode/opencode";
 import { userPlace } from "./user-place";
 

@@ -113,7 +113,7 @@ export function runClaude(userHome, model, cwd, args) {
   return runProgram(claudeBinary, args, { cwd, env: claudeEnvironment(userHome, model) });
 }
 
-export function runCopilot(userHome, model, cwd, args) {
+export function runCopilot(userHome, model, cwd, args, run = runProgram) {
   const env = {
     PATH,
     HOME: userHome,
@@ -124,7 +124,7 @@ export function runCopilot(userHome, model, cwd, args) {
     COPILOT_PROVIDER_API_KEY: "made-up",
     COPILOT_MODEL: "scripted",
   };
-  return runProgram(join(packages, "@github", `copilot-${platform}`, "copilot"), args, { cwd, env });
+  return run(join(packages, "@github", `copilot-${platform}`, "copilot"), args, { cwd, env });
 }
 
 export function runOpenCode(userHome, model, cwd, args) {

@@ -15,7 +15,10 @@ export interface HookAdapter {
 
 export type HookEvent = { session: string; folder: string } &
   /** With `isListed`, the session is listed as waiting in its terminal if the hook steps aside. */
-  ({ type: "prompt"; prompt: Prompt; isListed?: boolean } | { type: "report"; report: Omit<Report, "at" | "caller"> });
+  ({ type: "prompt"; prompt: Prompt; isListed?: boolean } | { type: "report"; report: HookReport });
+
+/** Without the agent's own time for the event, the start of the hook's process stands for it. */
+export type HookReport = Omit<Report, "at" | "caller"> & { at?: number };
 
 /** Something that the agent would otherwise ask in its terminal. */
 export interface Prompt {

@@ -23,7 +23,7 @@ export async function runHook(loadAdapter: () => Promise<HookAdapter>): Promise<
     if (!event) return;
 
     const caller = { ...callerOf(adapter.traits, event.folder, event.session), pid: adapter.pid };
-    if (event.type === "report") return spoolReport(home, { ...event.report, caller, at: performance.timeOrigin });
+    if (event.type === "report") return spoolReport(home, { at: performance.timeOrigin, ...event.report, caller });
     const outcome = hubs.some((term) => closedFor(term) < RELOAD_MS)
       ? await (await import("./hook-prompt")).askForHook(home, caller, adapter, event.prompt)
       : "moved";

@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { startModel, use } from "../../support/model";
@@ -72,4 +72,46 @@ test("Copilot CLI with no person and no editor is not taken to have declined", a
   model.script(use("ask_user", { question: "Anyone there?" }, "ask-user"));
   await runCopilot(rig.userHome, model, rig.project, ["-p", "go"]);
   expect(model.heard()).toMatch(/"status":"cancelled".*declined without asking the user/);
+});
+
+const doctorOn = async (label) =>
+  new RegExp(`^\\w+ +${label} .*(\\n +.*)*`, "m").exec((await runCli(rig.userHome, ["doctor"])).stdout)[0];
+
+test("Copilot CLI's set-up says what is left to the person, doctor checks each part, and all of it is removed", async () => {
+  const folder = rig.scratch.folder("user", ".copilot");
+  const { stdout } = await runCli(rig.userHome, ["setup", "copilot", "--permissions", "--yes"]);
+  expect(stdout).toMatch(/copilot --experimental[^]*"user:ask-user"/);
+  expect(existsSync(join(folder, "settings.json"))).toBe(false);
+  expect(await doctorOn("Copilot CLI")).toMatch(/^ok[^]*--experimental/);
+
+  const settings = { disableAllHooks: true, extensions: { mode: "disabled", disabledExtensions: ["user:ask-user"] } };
+  writeFileSync(join(folder, "settings.json"), JSON.stringify(settings));
+  rmSync(join(folder, "hooks", "ask-user.json"));
+  expect(await doctorOn("Copilot CLI")).toMatch(
+    /^FAIL[^]*disableAllHooks[^]*disabledExtensions[^]*extensions.mode[^]*ask-user.json\sis\smissing/,
+  );
+
+  writeFileSync(join(folder, "hooks", "ask-user.json"), "{}");
+  expect(await doctorOn("Copilot CLI")).toMatch(/ask-user.json\sis\sa\sfile\sof\syour\sown/);
+  await runCli(rig.userHome, ["setup", "copilot", "--remove", "--yes"]);
+  expect(readdirSync(folder, { recursive: true }).filter((path) => path.includes("ask-user"))).toEqual([
+    "hooks/ask-user.json",
+  ]);
+});
+
+test("Gemini CLI's hooks go beside the person's own, doctor sees them switched off, and they are removed", async () => {
+  const path = join(rig.scratch.folder("user", ".gemini"), "settings.json");
+  const own = { hooks: [{ type: "command", command: "say done" }] };
+  const original = JSON.stringify({ hooks: { AfterAgent: [own] }, hooksConfig: { disabled: ["ask-user"] } }, null, 2);
+  writeFileSync(path, original);
+  const setUp = () => runCli(rig.userHome, ["setup", "gemini", "--permissions", "--yes"]);
+  await setUp();
+  await setUp();
+  expect(JSON.parse(readFileSync(path, "utf8")).hooks.AfterAgent).toMatchObject([
+    own,
+    { hooks: [{ timeout: 10_000 }] },
+  ]);
+  expect(await doctorOn("Gemini CLI")).toMatch(/^FAIL[^]*hooksConfig.disabled/);
+  await runCli(rig.userHome, ["setup", "gemini", "--remove", "--yes"]);
+  expect(readFileSync(path, "utf8")).toBe(original);
 });

@@ -1,30 +1,13 @@
 import * as z from "zod";
 import { argumentsAt, withPathsMarked } from "../../../effects/arguments";
 import { ALLOW_ONCE, type ApprovalParts, type Offer } from "../../../decisions/approvals/approval";
-import type { Preset, Question } from "../../../decisions/form";
+import { formField, questionFor, valueOf } from "../../form-fields";
 import { approvalPrompt, type RunRequest } from "./approvals";
 import { FOR_SESSION } from "./offers";
-import { choiceForm, question, type Outcome, type Prompt } from "./prompt";
+import { choiceForm, type Outcome, type Prompt } from "./prompt";
 import { asCode } from "../../../base/visible-text";
 
 const text = z.string().nullish();
-const titled = z.array(z.object({ const: z.string(), title: text })).nullish();
-const choices = z.object({
-  enum: z.array(z.string()).nullish(),
-  enumNames: z.array(z.string()).nullish(),
-  oneOf: titled,
-  anyOf: titled,
-});
-
-const field = choices.extend({
-  type: z.enum(["string", "number", "integer", "boolean", "array"]),
-  title: text,
-  description: text,
-  minimum: z.number().nullish(),
-  maximum: z.number().nullish(),
-  items: choices.nullish(),
-});
-type Field = z.infer<typeof field>;
 
 const request = z.object({
   serverName: z.string(),
@@ -32,7 +15,7 @@ const request = z.object({
   message: z.string(),
   url: text,
   requestedSchema: z
-    .object({ properties: z.record(z.string(), field).default({}), required: z.array(z.string()).nullish() })
+    .object({ properties: z.record(z.string(), formField).default({}), required: z.array(z.string()).nullish() })
     .nullish(),
   _meta: z
     .object({
@@ -94,39 +77,4 @@ export function elicitationPrompt(sent: RunRequest): Prompt {
       return accept(Object.fromEntries(outcome.answers.map(({ id, answer }) => [id, valueOf(answer, typeOf(id))])));
     },
   };
-}
-
-function questionFor(
-  name: string,
-  { type, title, description, minimum, maximum, items, ...rest }: Field,
-  isRequired: boolean,
-): Question {
-  const presets =
-    type === "boolean"
-      ? [
-          { label: "Yes", value: "true" },
-          { label: "No", value: "false" },
-        ]
-      : presetsOf(items ?? rest);
-  const isNumber = type === "number" || type === "integer";
-  return question(name, [title || name, description].filter(Boolean).join("\n"), {
-    presets,
-    multiSelect: type === "array",
-    allowCustom: presets.length === 0,
-    optional: !isRequired,
-    number: isNumber
-      ? { integer: type === "integer", min: minimum ?? undefined, max: maximum ?? undefined }
-      : undefined,
-  });
-}
-
-function presetsOf({ enum: values, enumNames, oneOf, anyOf }: z.infer<typeof choices>): Preset[] {
-  if (values) return values.map((value, index) => ({ value, label: enumNames?.[index] ?? value }));
-  return (oneOf ?? anyOf ?? []).map((option) => ({ value: option.const, label: option.title ?? option.const }));
-}
-
-function valueOf(answer: string | string[], type: Field["type"] | undefined): unknown {
-  if (type === "boolean") return answer === "true";
-  if (type === "array") return [answer].flat();
-  return type === "number" || type === "integer" ? Number(answer) : answer;
 }

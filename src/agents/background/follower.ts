@@ -1,0 +1,127 @@
+// Some agents have no hook for Esc, for an API error or for an answer in their terminal, but do write these into their
+// transcript. So their hooks leave one process behind for each session, which follows that file while it grows.
+import { spawn } from "node:child_process";
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import * as z from "zod";
+import { nameFor } from "../../base/digest";
+import { unlessItFails } from "../../base/errors";
+import { askUserHome } from "../../base/home";
+import { isRunning } from "../../base/processes";
+import { A_DAY_SECONDS } from "../../base/time-limit";
+import { callerOf, type ClientTraits } from "../../bridge/clients";
+import type { HookAdapter } from "../../bridge/hooks/adapter";
+import { spoolReport } from "../../hub/sessions/spool";
+import type { AgentEvent, Report } from "../../sessions/report";
+import { Tail } from "./tail";
+
+/** For so long a session counts as working or waiting with no sign of life. The follower stays just as long. */
+export const TRUST_SECONDS = 15 * 60;
+const LOOK_EVERY_MS = 250;
+const RENEW_EVERY_MS = 2 * 60_000;
+
+const followedSchema = z.object({
+  session: z.string(),
+  folder: z.string(),
+  transcript: z.string(),
+  /** What the transcript tells of earlier times is no news. */
+  since: z.number(),
+  pid: z.number().optional(),
+});
+export type Followed = z.infer<typeof followedSchema>;
+
+export interface TimedEvent {
+  at: number;
+  event: AgentEvent;
+}
+
+/** Knows one agent's transcripts. It is given every line from the first. */
+export interface TranscriptReader {
+  read(line: string): TimedEvent | undefined;
+  /** A tool runs or waits for the person. That can take hours, and adds nothing to the transcript. */
+  readonly isInCall: boolean;
+  /** Looks for news that the transcript lacks. */
+  lookAround?(): Promise<TimedEvent | undefined>;
+}
+
+/** Starts `ask-user hook AGENT follow …`, unless this session has a follower. */
+export function startFollower(agent: string, followed: Followed): void {
+  const claim = claimOf(followed.session);
+  const present = holderOf(claim);
+  if (present !== undefined && isRunning(present)) return;
+  const args = [process.argv[1] ?? "", "hook", agent, "follow", JSON.stringify(followed)];
+  const child = spawn(process.execPath, args, { cwd: homedir(), detached: true, stdio: "ignore", windowsHide: true });
+  // Without a follower the session becomes unknown in time, and the next hook tries again.
+  child.on("error", () => {}).unref();
+  mkdirSync(dirname(claim), { recursive: true, mode: 0o700 });
+  writeFileSync(claim, String(child.pid), { mode: 0o600 });
+}
+
+export function stopFollower(session: string): void {
+  rmSync(claimOf(session), { force: true });
+}
+
+/** The adapter for `ask-user hook AGENT follow …`. It has no event to decode, and reports by itself. */
+export function follower(
+  traits: ClientTraits,
+  sent: string,
+  readerFor: (of: Followed) => TranscriptReader,
+): HookAdapter {
+  const followed = followedSchema.parse(JSON.parse(sent));
+  const { session, folder, pid } = followed;
+  const caller = { ...callerOf(traits, folder, session), pid };
+  const claim = claimOf(session);
+  // If two hooks start one each, the one that was named last goes on.
+  const isWanted = () => holderOf(claim) === process.pid;
+  const report = (news: Omit<Report, "caller">) => spoolReport(askUserHome(), { ...news, caller });
+  const decode = async () => {
+    await follow(followed, readerFor(followed), { report, isWanted });
+    if (isWanted()) stopFollower(session);
+    return undefined;
+  };
+  return { traits, pid, waitsForReload: false, decode };
+}
+
+export async function follow(
+  { transcript, since, pid }: Followed,
+  reader: TranscriptReader,
+  { report, isWanted }: { report(this: void, news: Omit<Report, "caller">): void; isWanted(this: void): boolean },
+): Promise<void> {
+  const tail = new Tail(transcript);
+  // An agent may write a line again, or the whole file.
+  const told = new Set<string>();
+  const tell = (news: TimedEvent | undefined) => {
+    const name = `${news?.at} ${news?.event.type}`;
+    if (!news || news.at < since || told.has(name)) return;
+    told.add(name);
+    report({ ...news, trustSeconds: TRUST_SECONDS });
+  };
+  let [grewAt, renewedAt, renewalsLeft] = [Date.now(), Date.now(), 0];
+  const trustSeconds = () => (reader.isInCall ? A_DAY_SECONDS : TRUST_SECONDS);
+
+  while (isWanted() && Date.now() - grewAt < trustSeconds() * 1000) {
+    const hasEnded = pid !== undefined && !isRunning(pid);
+    for await (const line of tail.newLines()) {
+      // Two, because a hook's report of this same moment can come after the first, and take its place.
+      [grewAt, renewalsLeft] = [Date.now(), 2];
+      tell(reader.read(line));
+    }
+    if (hasEnded) return report({ at: Date.now(), event: { type: "ended" } });
+    tell(await reader.lookAround?.());
+    if (renewalsLeft > 0 && Date.now() - renewedAt >= RENEW_EVERY_MS) {
+      [renewedAt, renewalsLeft] = [Date.now(), renewalsLeft - 1];
+      report({ at: renewedAt, event: { type: "described" }, trustSeconds: trustSeconds() });
+    }
+    await delay(LOOK_EVERY_MS);
+  }
+}
+
+function claimOf(session: string): string {
+  return join(askUserHome(), "followers", nameFor(session).slice(0, 24));
+}
+
+function holderOf(claim: string): number | undefined {
+  return Number(unlessItFails(() => readFileSync(claim, "utf8"))) || undefined;
+}

@@ -1,0 +1,62 @@
+// Installed by Ask User. It passes this session's prompts to Ask User's inbox, and your answers and messages back.
+// All decisions are made by you, in the inbox or in the terminal. "ask-user setup copilot --remove" deletes it.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { createInterface } from "node:readline";
+import { joinSession } from "@github/copilot-sdk/extension";
+
+const [command, ...args] = ["ask-user", "link", "copilot"];
+const EVENTS = /\.(requested|completed|idle)$|^(abort|assistant\.message|subagent\.started|tool\.execution_start)$/;
+
+// Copilot CLI names its process only if a person is there.
+const link = process.env.COPILOT_LOADER_PID ? await startLink() : undefined;
+if (link) await serve(link);
+// It reports an extension that ends without having joined. Joining like this asks for nothing.
+else await joinSession();
+
+/** Resolves with nothing if Ask User has been deleted. */
+async function startLink() {
+  const child = spawn(command, args, { stdio: ["pipe", "pipe", "ignore"], windowsHide: true });
+  // A link that has ended takes no more events, and the terminal goes on asking.
+  child.stdin?.on("error", () => {});
+  return once(child, "spawn").then(
+    () => child,
+    () => undefined,
+  );
+}
+
+/** @param {{ stdin: NodeJS.WritableStream, stdout: NodeJS.ReadableStream }} child */
+async function serve({ stdin, stdout }) {
+  /** @param {object} message */
+  const send = (message) => stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
+  // Only an extension with a handler is told of permission requests. This one leaves them all open.
+  const session = await joinSession({ onPermissionRequest: () => ({ kind: "no-result" }) });
+  /** @type {Record<string, (params: unknown) => Promise<unknown>>} */
+  const calls = {
+    send: (params) => session.send(params),
+    abort: () => session.abort(),
+    snapshot: () => session.rpc.metadata.snapshot(),
+    isProcessing: () => session.rpc.metadata.isProcessing(),
+    resolveLocation: (params) => session.rpc.permissions.locations.resolve(params),
+    answerPermission: (params) => session.rpc.permissions.handlePendingPermissionRequest(params),
+    answerQuestion: (params) => session.rpc.ui.handlePendingElicitation(params),
+    answerPlan: (params) => session.rpc.ui.handlePendingExitPlanMode(params),
+  };
+  send({ method: "joined", params: { sessionId: session.sessionId } });
+  session.on((event) => EVENTS.test(event.type) && send({ method: event.type, params: event }));
+
+  /** @param {string} line */
+  const answer = async (line) => {
+    /** @type {{ id: number, method: string, params: unknown }} */
+    const { id, method, params } = JSON.parse(line);
+    try {
+      const call = calls[method];
+      if (!call) throw new Error("Start a new Copilot CLI session: Ask User has been updated.");
+      send({ id, result: (await call(params)) ?? null });
+    } catch (error) {
+      send({ id, error: { code: -32603, message: error instanceof Error ? error.message : String(error) } });
+    }
+  };
+  // A line that is no JSON has no id to reply to.
+  createInterface({ input: stdout }).on("line", (line) => void answer(line).catch(() => {}));
+}

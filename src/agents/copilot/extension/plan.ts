@@ -1,0 +1,39 @@
+import * as z from "zod";
+import type { Prompt } from "../../../bridge/hooks/adapter";
+import { chosenValue, type Preset } from "../../../decisions/form";
+import { refusalText } from "../../hook-format";
+
+const planRequest = z.object({ summary: z.string(), planContent: z.string(), actions: z.array(z.string()) });
+
+// Each value is one of Copilot CLI's actions. Its autopilot asks in the terminal for wider permissions, so it is left there.
+const APPROVALS: Preset[] = [
+  {
+    value: "interactive",
+    label: "Approve, and ask before edits",
+    description: "Each edit and command still needs your permission.",
+  },
+  {
+    value: "exit_only",
+    label: "Leave plan mode, and do not start",
+    description: "It waits for your next message.",
+  },
+];
+
+export function planPrompt(sent: unknown): Prompt | undefined {
+  const { summary, planContent, actions } = planRequest.parse(sent);
+  const presets = APPROVALS.filter(({ value }) => actions.includes(value));
+  const context = [summary, planContent].filter((part) => part.trim() !== "").join("\n\n");
+  if (presets.length === 0 || context === "") return undefined;
+  const questions = [{ id: "plan", text: "Start on this plan?", presets, multiSelect: false, allowCustom: false }];
+  return {
+    describe: async () => ({ kind: "plan", questions, listed: true, context }),
+    encode: (verdict) => {
+      if (verdict.status === "declined") {
+        const feedback = refusalText(verdict, "The user has not approved the plan. Keep planning.");
+        return { response: { approved: false, feedback } };
+      }
+      const feedback = [verdict.answers[0]?.note, verdict.remarks].filter(Boolean).join("\n\n") || undefined;
+      return { response: { approved: true, selectedAction: chosenValue(verdict), autoApproveEdits: false, feedback } };
+    },
+  };
+}

@@ -1,0 +1,92 @@
+import * as z from "zod";
+import { unlessItFails } from "../../base/errors";
+import type { AgentEvent } from "../../sessions/report";
+import type { TimedEvent, TranscriptReader } from "../background/follower";
+
+const text = z.string().catch("");
+const rowSchema = z.object({
+  type: z.string(),
+  timestamp: z.iso.datetime().transform(Date.parse),
+  /** Set for what a subagent does. */
+  agentId: z.string().optional(),
+  data: z.object({ requestId: text, toolCallId: text, toolName: text, content: text, message: text, summary: text }),
+});
+type Row = z.infer<typeof rowSchema>;
+
+/** What Copilot CLI's hooks leave out, from a session's `events.jsonl`. */
+export class CopilotTranscript implements TranscriptReader {
+  /** Of the latest turn. */
+  lastMessage = "";
+  readonly #calls = new Set<string>();
+  readonly #subagents = new Set<string>();
+  /** The permission requests, questions and plans that its terminal shows. */
+  readonly #prompts = new Set<string>();
+
+  /** Rows of a later time than `until` are passed over, such as those of a prompt that was queued. */
+  constructor(private readonly until = Infinity) {}
+
+  get isInCall(): boolean {
+    return this.#calls.size > 0;
+  }
+
+  get hasSubagents(): boolean {
+    return this.#subagents.size > 0;
+  }
+
+  read(line: string): TimedEvent | undefined {
+    const row = rowSchema.safeParse(unlessItFails((): unknown => JSON.parse(line))).data;
+    if (!row || row.timestamp > this.until) return undefined;
+    const event = this.#afterCall(row) ?? (row.agentId === undefined ? this.#afterTurn(row) : undefined);
+    return event && { at: row.timestamp, event };
+  }
+
+  #afterCall({ type, data: { requestId, toolCallId, toolName } }: Row): AgentEvent | undefined {
+    switch (type) {
+      case "subagent.started":
+        return void this.#subagents.add(toolCallId);
+      case "subagent.completed":
+      case "subagent.failed":
+        return void this.#subagents.delete(toolCallId);
+      case "permission.requested":
+        return void this.#prompts.add(requestId);
+      case "permission.completed":
+        return this.#answered(requestId);
+      case "tool.execution_start":
+        this.#calls.add(toolCallId);
+        if (toolName === "ask_user" || toolName === "exit_plan_mode") this.#prompts.add(toolCallId);
+        // No hook tells of this one prompt.
+        return toolName === "exit_plan_mode" ? { type: "waiting", what: "A plan" } : undefined;
+      case "tool.execution_complete":
+        this.#calls.delete(toolCallId);
+        return this.#answered(toolCallId);
+      default:
+        return undefined;
+    }
+  }
+
+  #afterTurn({ type, data }: Row): AgentEvent | undefined {
+    switch (type) {
+      case "user.message":
+        this.lastMessage = "";
+        return undefined;
+      case "assistant.message":
+      case "session.task_complete":
+        this.lastMessage = data.content || data.summary || this.lastMessage;
+        return undefined;
+      case "assistant.turn_start":
+        return this.#prompts.size === 0 ? { type: "working" } : undefined;
+      case "session.error":
+        return { type: "failed", text: data.message };
+      case "abort":
+      case "session.resume":
+        for (const open of [this.#calls, this.#subagents, this.#prompts]) open.clear();
+        return type === "abort" ? { type: "stopped" } : undefined;
+      default:
+        return undefined;
+    }
+  }
+
+  #answered(prompt: string): AgentEvent | undefined {
+    return this.#prompts.delete(prompt) && this.#prompts.size === 0 ? { type: "working" } : undefined;
+  }
+}

@@ -1,0 +1,98 @@
+import { basename } from "node:path";
+import * as z from "zod";
+import type { HookAdapter, HookEvent, HookReport } from "../../bridge/hooks/adapter";
+import { agentPid, argumentsInTerminal } from "../background/agent-process";
+import { follower, startFollower, stopFollower, TRUST_SECONDS } from "../background/follower";
+import { readAll } from "../background/tail";
+import { geminiClient, noteConversation } from "./client";
+import { GeminiTranscript } from "./transcript";
+
+const NO_ROUTE = "Gemini CLI has no route for messages from outside. Type in its terminal.";
+
+const text = z.string().optional();
+const hookInput = z.object({
+  hook_event_name: z.string(),
+  session_id: z.string(),
+  transcript_path: z.string(),
+  cwd: z.string(),
+  timestamp: z.iso.datetime().transform(Date.parse),
+  prompt: text,
+  prompt_response: text,
+  reason: text,
+  notification_type: text,
+  details: z
+    .object({ type: z.string(), title: text, command: text, filePath: text, serverName: text, toolName: text })
+    .optional(),
+});
+type HookInput = z.infer<typeof hookInput>;
+
+export function geminiHooks([which, followed = ""]: string[]): HookAdapter {
+  if (which === "follow") return follower(geminiClient, followed, ({ pid }) => new GeminiTranscript(pid));
+  const pid = agentPid(process.env);
+  const decode = (input: string) => decodeEvent(hookInput.parse(JSON.parse(input)), pid);
+  return { traits: geminiClient, pid, waitsForReload: false, decode };
+}
+
+async function decodeEvent(input: HookInput, pid: number | undefined): Promise<HookEvent | undefined> {
+  const { transcript_path: transcript, cwd: folder, timestamp: at } = input;
+  // `session_id` changes in the middle of a conversation, whenever Gemini CLI falls back to another model.
+  const session = basename(transcript, ".jsonl") || input.session_id;
+  if (input.hook_event_name === "SessionEnd") {
+    stopFollower(session);
+    const event = { type: "ended", isByPerson: input.reason !== "other" } as const;
+    return { type: "report", session, folder, report: { at, event } };
+  }
+  if (pid !== undefined && !isAttended(await argumentsInTerminal(pid))) return undefined;
+  const report = await reportOf(input);
+  if (!report) return undefined;
+  if (pid !== undefined && report.event.type === "prompted") noteConversation(pid, session);
+  startFollower("gemini", { session, folder, transcript, since: at, pid });
+  const about = { at, whyUnlinked: NO_ROUTE, trustSeconds: TRUST_SECONDS };
+  return { type: "report", session, folder, report: { ...about, ...report } };
+}
+
+export function isAttended(args: string[] | undefined): boolean {
+  return args !== undefined && !args.some((arg) => /^(-[a-z]*p|--prompt)(=|$)/.test(arg));
+}
+
+async function reportOf(input: HookInput): Promise<HookReport | undefined> {
+  switch (input.hook_event_name) {
+    case "BeforeAgent":
+      return { event: { type: "prompted", text: withoutReferencedFiles(input.prompt ?? "") } };
+    case "Notification":
+      return input.notification_type === "ToolPermission"
+        ? { event: { type: "waiting", what: whatOf(input) } }
+        : undefined;
+    case "AfterAgent": {
+      const { hasFailed, lastMessage, title } = await readAll(input.transcript_path, new GeminiTranscript());
+      // This hook follows an API error too, and does not say so. The follower reports that.
+      if (hasFailed) return undefined;
+      // The hook has all that the model said in this turn, joined.
+      const said = input.prompt_response ?? "";
+      const isLast = lastMessage !== "" && said.trimEnd().endsWith(lastMessage);
+      return { title, event: { type: "finished", text: isLast ? lastMessage : said } };
+    }
+    default:
+      return undefined;
+  }
+}
+
+/** A prompt that names a file with `@` comes with all of that file's text. */
+function withoutReferencedFiles(prompt: string): string {
+  return prompt.split("\n--- Content from referenced files ---")[0] ?? "";
+}
+
+function whatOf({ details }: HookInput): string | undefined {
+  switch (details?.type) {
+    case "exec":
+      return details.command;
+    case "edit":
+      return `Edit ${details.filePath ?? "a file"}`;
+    case "mcp":
+      return `Use ${details.toolName} of ${details.serverName}`;
+    case "ask_user":
+      return "A question";
+    default:
+      return details?.title;
+  }
+}

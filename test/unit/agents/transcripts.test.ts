@@ -1,0 +1,173 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { appendFileSync, renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
+import { follow, TRUST_SECONDS } from "../../../src/agents/background/follower";
+import { Tail } from "../../../src/agents/background/tail";
+import { promptEvent } from "../../../src/agents/copilot/hooks";
+import { titleIn } from "../../../src/agents/copilot/title";
+import { CopilotTranscript } from "../../../src/agents/copilot/transcript";
+import { CommandWatch } from "../../../src/agents/gemini/command-watch";
+import { isAttended } from "../../../src/agents/gemini/hooks";
+import { GeminiTranscript } from "../../../src/agents/gemini/transcript";
+import { createScratch } from "../../support/scratch";
+import { until } from "../../support/until";
+
+let scratch, folder, file;
+beforeEach(() => {
+  scratch = createScratch();
+  folder = scratch.folder("session");
+  file = join(folder, "events.jsonl");
+});
+afterEach(async () => {
+  vi.useRealTimers();
+  await scratch.removeOnceLeft();
+});
+
+const lineOf = (row, at = Date.now()) => JSON.stringify({ timestamp: new Date(at), ...row });
+const eventsOf = (reader, ...rows) => rows.flatMap((row) => reader.read(lineOf(row))?.event ?? []);
+const row = (type, data = {}, more = {}) => ({ type, data, ...more });
+
+test("a tail gives each line once and whole, and starts again in a file that was replaced", async () => {
+  const tail = new Tail(file);
+  const read = async () => {
+    const lines = [];
+    for await (const line of tail.newLines()) lines.push(line);
+    return lines;
+  };
+  expect(await read()).toEqual([]);
+  const bytes = Buffer.from(`one\n${"é".repeat(100_000)}\n`);
+  writeFileSync(file, bytes.subarray(0, 7));
+  expect(await read()).toEqual(["one"]);
+  appendFileSync(file, bytes.subarray(7));
+  expect(await read()).toEqual(["é".repeat(100_000)]);
+  writeFileSync(`${file}.new`, `${"x".repeat(300_000)}\n`);
+  renameSync(`${file}.new`, file);
+  expect(await read()).toEqual(["x".repeat(300_000)]);
+});
+
+describe("a follower", () => {
+  function start() {
+    vi.useFakeTimers({ toFake: ["Date"] });
+    const [reports, looks] = [[], { count: 0, isOver: false }];
+    const followed = { session: "s", folder, transcript: file, since: Date.now() };
+    const parts = { report: (report) => reports.push(report), isWanted: () => (looks.count++, !looks.isOver) };
+    const done = follow(followed, new CopilotTranscript(), parts);
+    onTestFinished(() => ((looks.isOver = true), done));
+    const pass = async (minutes) => {
+      vi.advanceTimersByTime(minutes * 60_000);
+      const { count } = looks;
+      await Promise.race([done, until(() => looks.count > count + 1 || looks.isOver, "two looks", Infinity)]);
+    };
+    return { reports, done, pass };
+  }
+
+  test("tells only what is new, once, and leaves when the transcript has long been quiet", async () => {
+    writeFileSync(file, `${lineOf(row("abort"), Date.now() - 1_000)}\nno JSON\n`);
+    const { reports, done, pass } = start();
+    const failure = `${lineOf(row("session.error", { message: "No credit" }))}\n`;
+    appendFileSync(file, failure + failure);
+    await pass(0);
+    expect(reports).toMatchObject([{ event: { type: "failed", text: "No credit" }, trustSeconds: TRUST_SECONDS }]);
+    await pass(16);
+    await done;
+  });
+
+  test("vouches for a session whose tool takes hours, and then writes no more", async () => {
+    const { reports, pass } = start();
+    appendFileSync(file, `${lineOf(row("tool.execution_start", { toolCallId: "a", toolName: "bash" }))}\n`);
+    for (const minutes of [0, 3, 3, 60, 60]) await pass(minutes);
+    expect(reports).toMatchObject([1, 2].map(() => ({ event: { type: "described" }, trustSeconds: 86_400 })));
+    appendFileSync(file, `${lineOf(row("abort"))}\n`);
+    await pass(0);
+    expect(reports[2].event).toEqual({ type: "stopped" });
+  });
+});
+
+describe("Copilot CLI", () => {
+  test("works again only when all of its prompts have been answered", () => {
+    const reader = new CopilotTranscript();
+    const [asked, answered] = ["requested", "completed"].map(
+      (how) => (id) => row(`permission.${how}`, { requestId: id }),
+    );
+    expect(eventsOf(reader, asked("a"), asked("b"), answered("a"), row("assistant.turn_start"))).toEqual([]);
+    expect(eventsOf(reader, answered("b"))).toEqual([{ type: "working" }]);
+    const plan = { toolCallId: "p", toolName: "exit_plan_mode" };
+    expect(
+      eventsOf(reader, row("tool.execution_start", plan), row("abort"), row("tool.execution_complete", plan)),
+    ).toEqual([{ type: "waiting", what: "A plan" }, { type: "stopped" }]);
+  });
+
+  test("has not finished while a subagent runs, whose words and failure are not its own", () => {
+    const reader = new CopilotTranscript();
+    const ofSubagent = (type, data) => row(type, { toolCallId: "t", ...data }, { agentId: "sub" });
+    const events = eventsOf(
+      reader,
+      ofSubagent("subagent.started"),
+      row("assistant.message", { content: "Mine" }),
+      ofSubagent("assistant.message", { content: "Not mine" }),
+      ofSubagent("session.error", { message: "400" }),
+    );
+    expect([events, reader.hasSubagents, reader.lastMessage]).toEqual([[], true, "Mine"]);
+    eventsOf(reader, ofSubagent("subagent.failed"));
+    expect(reader.hasSubagents).toBe(false);
+  });
+
+  test.each([
+    ["Fix it", { type: "prompted", text: "Fix it" }],
+    ["[[PLAN]] Make a plan:\n1. Look\n\nMy request: Fix it", { type: "prompted", text: "Fix it" }],
+    ["<system_notification>\nAgent n is idle.\n</system_notification>", { type: "working" }],
+  ])("gives its model the prompt %j", (prompt, event) => expect(promptEvent(prompt)).toEqual(event));
+
+  test.each([
+    ["Fix the cart", "Fix the cart"],
+    ["'It''s: #1'", "It's: #1"],
+    ['"Say \\"hi\\""', 'Say "hi"'],
+    ["|-\n  Two\n  lines", undefined],
+  ])("writes a title as %j", async (written, title) => {
+    writeFileSync(join(folder, "workspace.yaml"), `client_name: github/cli\nname: ${written}\nuser_named: false\n`);
+    expect(await titleIn(folder)).toBe(title);
+  });
+});
+
+describe("Gemini CLI", () => {
+  test("fails only by an API error, and is stopped only by a cancelled request", () => {
+    const reader = new GeminiTranscript();
+    const others = [
+      { type: "error", content: "Unknown command: /x" },
+      { type: "info", content: "Shell command cancelled by an extension." },
+      { type: "gemini", content: "Request cancelled." },
+      { $set: { summary: "Cart totals" } },
+    ];
+    expect([eventsOf(reader, ...others), reader.hasFailed, reader.title]).toEqual([[], false, "Cart totals"]);
+    const error = { type: "error", content: '[API Error: {"error":{"message":"Quota [daily] used"}}]\nPlease wait.' };
+    expect(eventsOf(reader, error)).toEqual([{ type: "failed", text: "Quota [daily] used\nPlease wait." }]);
+    expect(reader.hasFailed).toBe(true);
+  });
+
+  test.each([
+    [["gemini"], true],
+    [["gemini", "-i", "use -p here"], true],
+    [["gemini", "--prompt-interactive", "go"], true],
+    [["gemini", "-p", "go"], false],
+    [["gemini", "-yp", "go"], false],
+    [["gemini", "--prompt=go"], false],
+    [undefined, false],
+  ])("started as %j has a person: %s", (args, expected) => expect(isAttended(args)).toBe(expected));
+
+  test("runs a command if it has such a child that is younger than the request", async () => {
+    const command = "read -r line && echo '(done)' $line";
+    const child = spawn("sh", ["-c", command]);
+    onTestFinished(() => void child.kill());
+    await once(child, "spawn");
+    const hasStarted = (asked, at) => {
+      const watch = new CommandWatch(process.pid);
+      watch.expect([asked], at);
+      return watch.hasStarted();
+    };
+    expect(await hasStarted(command, Date.now() - 60_000)).toBe(true);
+    expect(await hasStarted(command, Date.now() + 60_000)).toBe(false);
+    expect(await hasStarted("read -r other", Date.now() - 60_000)).toBe(false);
+  });
+});
