@@ -9,7 +9,7 @@ import { spoolFolder } from "../../../src/hub/sessions/spool";
 import { Terms } from "../../../src/hub/terms";
 import { cardWith } from "../../support/cards";
 import { codexOnDaemon, watchCodex } from "../../support/codex-daemon";
-import { askInCodex, escalated, fail, patch, say, shell, SILENCE, startModel, use } from "../../support/model";
+import { askInCodex, escalated, fail, patch, say, shell, startModel, use } from "../../support/model";
 import { runCli, runProgram } from "../../support/real-agents";
 import { createScratch } from "../../support/scratch";
 import { sessionOn } from "../../support/sessions";
@@ -88,14 +88,16 @@ test("a turn is one session with its prompt, title and last message, and its ask
 test("a message arrives as typed, waits for a busy turn, and Stop and a failure show", async () => {
   const text = "/quit  @a.txt\n!ls `x`";
   const busy = held();
-  await send(text, busy.reply, SILENCE);
+  await send(text, busy.reply, escalated("touch unwanted"));
   await until(() => model.requests.length > 0, "the turn");
   expect(model.requests[0].input.at(-1).content).toEqual([{ type: "input_text", text }]);
   await session().send("then this");
   busy.release(say("One."));
-  await heard("then this");
+  const { key } = await cardWith(window.inbox, "touch unwanted");
+  const ended = new Promise((resolve) => window.inbox.onSaved((each) => each.key === key && resolve(each)));
   await session().stop();
   await finishes(undefined);
+  expect([(await ended).reason, has("unwanted")]).toEqual(["You stopped the agent.", false]);
   await send("fail now", fail(429, "Slow down"));
   expect((await session().becomes("failed")).state.summary).toMatch(/429|Slow down/);
   expect((await lines()).slice(2)).toEqual([

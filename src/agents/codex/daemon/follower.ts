@@ -65,7 +65,10 @@ export class Follower implements Steering {
   }
 
   async interrupt({ conversation = "" }: Caller): Promise<void> {
-    await this.#threads.get(conversation)?.steering.interrupt();
+    const thread = this.#threads.get(conversation);
+    // First, since the daemon does not say why a request has gone.
+    thread?.requests?.settleAll("stopped");
+    await thread?.steering.interrupt();
   }
 
   /** A session that the hub still lists may have finished or ended while no window followed it. */
