@@ -156,7 +156,10 @@ test("an answer begun on a phone that goes offline and another finished at the d
   await window.reload();
   await phone.page.goto("about:blank");
   await phone.setOffline(false);
-  await expect.poll(() => phone.page.goto(`http://127.0.0.1:${port}/`).then(Boolean, () => false)).toBe(true);
+  // The error page of a visit that came too early would interrupt the next one.
+  const address = `http://127.0.0.1:${port}/`;
+  await expect.poll(() => fetch(address).then(Boolean, () => false)).toBe(true);
+  await phone.page.goto(address);
   await phone.sees("Call it Heron.");
   await phone.sees("Call it Otter, because");
   await phone.keepPicture("both-texts");

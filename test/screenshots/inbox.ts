@@ -5,7 +5,7 @@ import { FORMS } from "../support/forms";
 import { createRepository } from "../support/repository";
 import { shootPhone } from "./phone";
 
-/** The pictures of the inbox, a permission prompt, set-up and the phone. They take an editor with three projects. */
+/** The pictures of the inbox, a permission prompt and the phone. They take an editor with three projects. */
 export async function shootInbox(media) {
   const settings = { "askUser.away.port": await freePort() };
   const editor = await new Editor().start({ settings, viewport: { width: 1180, height: 700 } });
@@ -18,13 +18,6 @@ export async function shootInbox(media) {
       await page.mouse.move(150, 600);
       await page.screenshot({ path: media(name), clip });
     };
-
-    await window.command("Ask User: Connect an Agent");
-    await window.row("Claude Code").click();
-    await window.row("Bring permission prompts").click();
-    await page.mouse.move(150, 600);
-    await page.locator(".quick-input-widget").screenshot({ path: media("connect.png") });
-    await page.keyboard.press("Escape");
 
     const tidy = { command: FIVE_STEPS, description: "History is messy, so I'll drop the last three commits." };
     const suggested = { permission_suggestions: [ruleFor("git fetch *")] };

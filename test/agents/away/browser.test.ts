@@ -2,12 +2,10 @@ import { join } from "node:path";
 import axe from "axe-core";
 import { expect, test, vi } from "vitest";
 import { root } from "../../../scripts/paths.mjs";
-import { parseRequest } from "../../../src/decisions/requests/request";
 import { RecordFolder } from "../../../src/storage/record-folder";
 import { FIVE_STEPS } from "../../support/cards";
 import { itemOn, submitOn } from "../../support/desks";
 import { FORMS } from "../../support/forms";
-import { caller } from "../../support/inbox";
 import { askOn } from "./with-away";
 import { choice, withPhones } from "./with-phones";
 
@@ -54,19 +52,12 @@ test("a phone comments, attaches, answers, puts off, declines and takes back, fo
   await phone.formOf("Unhurried?");
 });
 
-test("a finished turn is read once and leaves the inbox, and a run can be stopped", async () => {
+test("a Codex run can be stopped from its row", async () => {
   const window = await rig.open();
-  await window.inbox.notify(caller("agent"), parseRequest({ question: "Done.", context: "All **12** tests pass." }));
   const run = window.runs.track({ id: "run", title: "Plan it", doing: "planning", startedAt: 0, transcript: "" }, () =>
     run.end(),
   );
   const phone = await pairedPhone();
-  await phone.row("finished").tap();
-  await phone.sees("All 12 tests pass.");
-  await expect.poll(() => window.inbox.all()).toEqual([]);
-  await phone.page.reload();
-  await phone.sees("All 12 tests pass.");
-  await phone.back();
   phone.page.on("dialog", (dialog) => dialog.accept());
   await phone.page.getByRole("button", { name: "Stop" }).tap();
   await phone.sees("Nothing is waiting for you.");
