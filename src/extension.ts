@@ -52,7 +52,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<AskUse
     firstJoin.dispose();
     views.presentFirst();
     if (desk.items().some(({ decision }) => decision.caller.id === SAMPLE_CALLER))
-      reportFailure(import("./editor/sample").then(({ resumeSamples }) => resumeSamples(window)));
+      reportFailure(import("./editor/connect/sample-question").then(({ resumeSamples }) => resumeSamples(window)));
   });
   context.subscriptions.push(
     channel,
@@ -63,7 +63,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<AskUse
     watchAgents(window, channel.log),
     scheduleOnboarding({ context, window, documents, log: channel.log }),
     ...registerCommands(
-      { ...inbox, context, documents, showLog: channel.show },
+      { ...inbox, context, documents, log: channel.log, showLog: channel.show },
       inboxView.commands,
       codex.commands,
       away.commands,

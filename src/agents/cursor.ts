@@ -20,7 +20,7 @@ async function setup(surroundings: Surroundings): Promise<AgentSetup> {
     remoteFields: ["url", "headers", "auth"],
     projectConfigs: (project) => [kit.jsonConfig(join(project, ".cursor", "mcp.json"))],
     next: `Restart Cursor. If it asks before the first call, add ${kit.SERVER_NAME} to its MCP allowlist.`,
-    caveat: () => "Whether the server is switched on shows only in Cursor's own settings.",
+    limit: () => "Whether the server is switched on shows only in Cursor's own settings.",
     edits: async (chosen) => {
       // A list in this file overrides the one in Cursor's settings, so we join one but never start or end one.
       const allow = (text: string) =>

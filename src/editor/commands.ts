@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import type { Log } from "../base/log";
 import type { Documents } from "./documents";
 import type { InboxParts } from "./inbox/inbox-actions";
 import { showError } from "./report";
@@ -7,6 +8,7 @@ type Commands = Record<string, (argument: never) => Promise<unknown>>;
 
 interface CommandParts extends InboxParts {
   context: vscode.ExtensionContext;
+  log: Log;
   documents(this: void): Documents;
   showLog(this: void): Promise<void>;
 }
@@ -22,7 +24,8 @@ export function registerCommands(parts: CommandParts, ...features: Commands[]): 
     "askUser.reviewPending": async () => (await import("./inbox/review")).reviewPending(parts),
     "askUser.nextDecision": async (origin?: { terminal?: boolean }) =>
       (await views.openNext(origin?.terminal === true)) || vscode.commands.executeCommand("askUser.reviewPending"),
-    "askUser.trySample": async () => views.open(await (await import("./sample")).askSample(window)),
+    "askUser.trySample": async () => views.open(await (await import("./connect/sample-question")).askSample(window)),
+    "askUser.trySampleSession": async () => (await import("./connect/sample-session")).playSampleSession(parts),
     "askUser.showHistory": async () => (await import("./history/history")).showHistory(await withArchive()),
     "askUser.exportHistory": async () => (await import("./history/export")).exportHistory(await withArchive()),
     "askUser.clearHistory": async () => (await import("./history/history")).clearHistory(await withArchive()),

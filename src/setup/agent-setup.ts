@@ -42,8 +42,10 @@ export interface AgentSetup {
   obstacles(folder: string, chosen: Chosen): Promise<string[]>;
   /** A step of the set-up that only the person can take, as long as they have not. */
   stepLeft?(this: void, chosen: Chosen): Promise<string | undefined>;
-  /** A limit that remains when all is well. */
+  /** What the person should know although all is well. Both set-up and `doctor` say it. */
   caveat?(chosen: Chosen): string | undefined;
+  /** A limit that matters only to someone who looks for a fault, so only `doctor` says it. */
+  limit?(chosen: Chosen): string | undefined;
   selfChecks?: SelfCheck[];
 }
 

@@ -51,6 +51,7 @@ export async function checkAgent(agent: ConnectableAgent, home: string, folder: 
   const lacking = agent.choices.filter(({ flag, isSuggested }) => isSuggested && !chosen.has(flag));
   const remarks = [
     agent.caveat?.(chosen),
+    agent.limit?.(chosen),
     stale.length > 0 && `Its skill is out of date: run "${setup}".`,
     lacking.length > 0 && `Off: ${lacking.map(({ flag }) => `--${flag}`).join(", ")}.`,
   ];

@@ -15,7 +15,7 @@ export interface OwnChoice extends Choice {
   isOn(): Promise<boolean>;
 }
 
-interface Description extends Pick<AgentSetup, "next" | "stepLeft" | "caveat" | "selfChecks" | "repairs"> {
+interface Description extends Pick<AgentSetup, "next" | "stepLeft" | "caveat" | "limit" | "selfChecks" | "repairs"> {
   /** The file that lists the agent's servers, and the keys that lead to ours. */
   config: Config;
   at: string[];
@@ -93,6 +93,7 @@ export function serverSetup({ home, env, toolSets }: Surroundings, agent: Descri
     next: agent.next,
     stepLeft: agent.stepLeft,
     caveat: agent.caveat,
+    limit: agent.limit,
     selfChecks: agent.selfChecks,
     repairs: agent.repairs,
     choices: [SKILL, ...choices, ...toolSets],

@@ -46,7 +46,7 @@ export function claudeSetup(surroundings: Surroundings): AgentSetup {
       { ...NO_BACKGROUND, isOn: async () => isBackgroundOff(await settings.read()) },
       ...HOOK_CHOICES.map((choice) => ({ ...choice, isOn: async () => isHookOn(choice, await settings.read()) })),
     ],
-    caveat: (chosen) =>
+    limit: (chosen) =>
       chosen.has(NO_BACKGROUND.flag)
         ? undefined
         : `A call waits 110 s; "ask-user setup claude --${NO_BACKGROUND.flag}" makes that a day.`,

@@ -45,7 +45,7 @@ export async function makeChanges(plans: Plan[], documents: Documents): Promise<
     outcomes.flatMap(({ status, text }) => ((status === "done") === isFine ? text : []));
   const warnings = [textOf(false), (connects && (await runtimeProblem(askUserHome()))) || []].flat();
   // Without a button, the editor shows only the first line.
-  if (textOf(true).length > 0) void vscode.window.showInformationMessage(asNotification(textOf(true).join(" ")), "OK");
+  if (textOf(true).length > 0) void vscode.window.showInformationMessage(asNotification(textOf(true).join(" "), 1_000), "OK");
   for (const warning of warnings) void vscode.window.showWarningMessage(asNotification(warning), "OK");
   return done.every(({ problem }) => !problem);
 }

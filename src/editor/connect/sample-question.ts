@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import type { Item } from "../decisions/desk/desk";
-import { isOpen } from "../decisions/lifecycle";
-import { parseRequest } from "../decisions/requests/request";
-import type { WindowClient } from "../hub/client/window-client";
-import { offer, reportFailure } from "./report";
-import { firstFolder, SAMPLE_CALLER } from "./window";
+import type { Item } from "../../decisions/desk/desk";
+import { isOpen } from "../../decisions/lifecycle";
+import { parseRequest } from "../../decisions/requests/request";
+import type { WindowClient } from "../../hub/client/window-client";
+import { offer, reportFailure } from "../report";
+import { firstFolder, SAMPLE_CALLER } from "../window";
 
 const SAMPLE = {
   question: "Which database should the tests use?",
