@@ -10,6 +10,7 @@ await createVSIX({
   packagePath: vsix,
   dependencies: false,
   allowMissingRepository: true,
-  // The README is for a clone, and its image and links would lead nowhere in the editor.
+  // The README is for a clone. The editor shows no picture on this page that is not on the web, and follows no link
+  // into the package, so the pictures are in the walkthrough.
   readmePath: "media/extension-page.md",
 });

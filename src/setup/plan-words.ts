@@ -23,10 +23,9 @@ export async function questionFor(plans: Plan[]): Promise<string> {
 
 /** What the person gains by a yes. */
 export function gainOf(plans: Plan[]): string {
-  const hooked = plans.filter(({ chosen }) => chosen?.has("permissions"));
-  if (hooked.length === 0) return "Questions then come to your inbox.";
-  const whose = hooked.length < plans.length ? ` of ${namesOf(hooked)}` : "";
-  return `Questions then come to your inbox, and so do the permission prompts and sessions${whose}.`;
+  return plans.some(({ chosen }) => chosen?.has("permissions"))
+    ? "Your inbox then gets questions, and sessions and permission prompts as far as each agent allows."
+    : "Your inbox then gets questions.";
 }
 
 /** One line that names the configs which a plan changes. */

@@ -1,13 +1,16 @@
 // One person's way from the first start to the uninstall, so each test goes on from the one before.
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { Editor } from "../support/editor/editor";
+import { PAST_THE_GUARD_MS } from "../support/editor/editor-window";
+import { windowsAt } from "../support/hub";
 import { until } from "../support/until";
 
 const SETTINGS = '{ "model": "opus" }\n';
 const editor = new Editor();
-let window;
+let [window, other] = [];
 beforeAll(async () => {
   writeFileSync(join(editor.scratch.folder("user", ".claude"), "settings.json"), SETTINGS);
   editor.scratch.folder("user", ".codex");
@@ -43,7 +46,47 @@ test("the first start offers the agents that it finds, and changes them only aft
   expect(agentFiles()).toEqual(expect.arrayContaining([".codex/hooks.json", ".codex/skills/ask-user/SKILL.md"]));
 });
 
-test("the Codex commands show only once Codex is installed", async () => {
+test("the walkthrough has its pictures, plays a session with a card and a reply, and ticks only what is done", async () => {
+  const { page } = window;
+  const step = (id) => page.locator(`.getting-started-step[data-step-id$="#start#${id}"]`);
+  const ticked = async () => {
+    const ids = await page
+      .locator(".getting-started-step:has(.codicon.complete)")
+      .evaluateAll((steps) => steps.map(({ dataset }) => dataset.stepId));
+    return ids.map((id) => id.split("#").at(-1));
+  };
+  // In less room the editor hides a walkthrough's pictures.
+  await page.setViewportSize({ width: 1440, height: 800 });
+  await window.command("Notifications: Clear All Notifications");
+  await window.command("Welcome: Open Walkthrough");
+  await window.row("Get Started with Ask User").click();
+  await step("permission").waitFor();
+  for (const [id, picture] of Object.entries({ away: "phone", permission: "permission" })) {
+    await step(id).locator("h3").click();
+    const image = page.locator(`.getting-started-media img[srcset*="${picture}.png"]`);
+    await expect.poll(() => image.evaluate(({ naturalWidth }) => naturalWidth)).toBeGreaterThan(0);
+  }
+  await editor.keepPicture(window, "walkthrough");
+
+  await press(step("permission"), "Try a Sample Session");
+  const allow = window.inbox.getByText("Allow once", { exact: true });
+  await allow.waitFor();
+  await editor.keepPicture(window, "sample-card");
+  expect(await ticked()).toEqual(["agents"]);
+  await delay(PAST_THE_GUARD_MS);
+  await allow.click();
+  const session = await window.sessionPage("Fix the cart total");
+  await session.entry("finished", "all tests pass").waitFor();
+  await editor.keepPicture(window, "sample-session");
+  await expect.poll(ticked).toEqual(["permission", "agents"]);
+  await session.send("Yes, to 2.x");
+  await session.entry("finished", "That ends the sample").waitFor();
+  await editor.keepPicture(window, "sample-ended");
+  await expect.poll(ticked).toEqual(["permission", "reply", "agents"]);
+  await window.command("View: Close All Editors");
+});
+
+test("the Codex commands show only once Codex is installed, and a later start offers an agent that is new", async () => {
   await window.page.keyboard.press("F1");
   await window.input.fill(">Ask User: Show");
   await window.row("Ask User: Show History").waitFor();
@@ -52,30 +95,35 @@ test("the Codex commands show only once Codex is installed", async () => {
   writeFileSync(join(editor.scratch.folder("bin"), "codex"), "", { mode: 0o755 });
   editor.scratch.folder("user", ".cursor");
   await window.reload();
+  await press(window.toast("Found Cursor. Connect it?"), "Not Now");
   await window.command("Ask User: Show Codex Runs");
   await window.page.keyboard.press("Escape");
 });
 
-test("a later start offers only an agent that is new, and Not Now writes nothing", async () => {
-  const offer = window.toast("Connect it?");
-  expect(await offer.textContent()).toContain("Found Cursor.");
-  await press(offer, "Not Now");
-  await offer.waitFor({ state: "detached" });
-  expect(readdirSync(inHome(".cursor"))).toEqual([]);
+test("another window does not repeat an offer, and Not Now has written nothing", async () => {
+  editor.scratch.folder("user", ".gemini");
+  other = await editor.open("other");
+  await press(other.toast("Found Gemini CLI. Connect it?"), "Connect");
+  await other.toast("Gemini CLI is connected").waitFor();
+  expect([readdirSync(inHome(".cursor")), existsSync(inHome(".gemini/settings.json"))]).toEqual([[], true]);
 });
 
 test("Disconnect Everything puts the configs back, and can delete what is stored and uninstall", async () => {
   const dialog = window.page.locator(".monaco-dialog-box");
   await window.command("Ask User: Disconnect Everything");
-  await dialog.getByText("Disconnect Codex and Claude Code?").waitFor();
+  await dialog.getByText("Disconnect Codex, Claude Code and Gemini CLI?").waitFor();
   await editor.keepPicture(window, "disconnect");
   await press(dialog, "Disconnect");
   await dialog.getByText("Also delete all that Ask User stores").waitFor();
   await editor.keepPicture(window, "disconnect-stored");
   expect([agentFiles(), readFileSync(inHome(".claude/settings.json"), "utf8")]).toEqual([UNTOUCHED, SETTINGS]);
 
-  const reloaded = window.page.waitForEvent("load");
   await press(dialog, "Delete and Uninstall");
+  await dialog.getByText("Close your other editor windows").waitFor();
+  await other.page.goto("about:blank");
+  await until(async () => (await windowsAt(editor.home)).length === 1, "the other window to leave");
+  const reloaded = window.page.waitForEvent("load");
+  await press(dialog, "Try Again");
   await reloaded;
   await window.page.locator(".statusbar").waitFor();
   await until(

@@ -32,7 +32,7 @@ test("a newcomer is led to the walkthrough", async () => {
   const { window } = rig;
   await window.toast("Ask User is ready").getByRole("button", { name: "Get Started" }).click();
   await window.page.getByText("Connect your agents").first().waitFor();
-  expect(await window.page.getByRole("button", { name: "Try a Sample Decision" }).isVisible()).toBe(true);
+  expect(await window.page.getByRole("button", { name: "Try a Sample Session" }).isVisible()).toBe(true);
   await window.command("View: Close All Editors");
 });
 

@@ -1,10 +1,11 @@
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import type { AgentSetup, Surroundings, ToolSet } from "../../setup/agent-setup";
 import { tomlConfig } from "../../setup/formats/toml-edit";
 import { allowList, denyList, mustNotBe, NEEDED_TOOLS, obstaclesIn, projectFolders } from "../../setup/obstacles";
 import { CLIENT_LIMIT_SECONDS, SERVER_NAME } from "../../setup/server-entry";
 import { serverSetup } from "../../setup/server-setup";
 import skill from "../../setup/skills/consult-codex.md?raw";
+import { codexFolder } from "./folder";
 import { hookSetup } from "./hooks/hook-setup";
 
 const SERVER = ["mcp_servers", SERVER_NAME];
@@ -17,7 +18,7 @@ export const codexToolSet: ToolSet = {
 };
 
 export function codexSetup(surroundings: Surroundings): AgentSetup {
-  const folder = resolve(surroundings.env.CODEX_HOME || join(surroundings.userHome, ".codex"));
+  const folder = codexFolder(surroundings);
   const config = tomlConfig(join(folder, "config.toml"));
   const hooks = hookSetup(surroundings.home, folder, config);
   const toolRules = [

@@ -11,7 +11,7 @@ import { showBesidePanel } from "../columns";
 import type { Documents } from "../documents";
 import { asNotification } from "../plain-text";
 import { firstFolder } from "../window";
-import { setContext } from "./context-keys";
+import { tickStep } from "./walkthrough";
 
 const HOW_TO_APPLY =
   "Nothing is changed until you press Apply in the notification.\nIf that has hidden itself, it is under the bell in the status bar.";
@@ -35,7 +35,7 @@ export async function reviewChanges(plans: Plan[], documents: Documents): Promis
 export async function makeChanges(plans: Plan[], documents: Documents): Promise<boolean> {
   const done = await carryOutAll(plans, askUserHome(), __dirname);
   const connects = done.some(({ chosen, problem }) => chosen && !problem);
-  if (connects) await setContext("askUser.hasConnected", true);
+  if (connects) await tickStep("agents");
 
   const byHand = done.flatMap((plan) => plan.byHand ?? []);
   if (byHand.length > 0) await showBesidePanel(documents.put("Changes to make by hand.diff", previewOf(byHand)));
@@ -45,7 +45,8 @@ export async function makeChanges(plans: Plan[], documents: Documents): Promise<
     outcomes.flatMap(({ status, text }) => ((status === "done") === isFine ? text : []));
   const warnings = [textOf(false), (connects && (await runtimeProblem(askUserHome()))) || []].flat();
   // Without a button, the editor shows only the first line.
-  if (textOf(true).length > 0) void vscode.window.showInformationMessage(asNotification(textOf(true).join(" "), 1_000), "OK");
+  if (textOf(true).length > 0)
+    void vscode.window.showInformationMessage(asNotification(textOf(true).join(" "), 1_000), "OK");
   for (const warning of warnings) void vscode.window.showWarningMessage(asNotification(warning), "OK");
   return done.every(({ problem }) => !problem);
 }

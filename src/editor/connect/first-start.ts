@@ -1,6 +1,5 @@
 // What each window does for set-up once it has settled. The first start is only the first time that there is work.
 import { existsSync } from "node:fs";
-import { setTimeout as delay } from "node:timers/promises";
 import * as vscode from "vscode";
 import { connectableAgents } from "../../agents/agents";
 import { repairConfigs } from "../../agents/repair";
@@ -13,8 +12,8 @@ import { claimOffer } from "../../setup/offers";
 import { launcherPath } from "../../setup/server-entry";
 import type { Documents } from "../documents";
 import { offer } from "../report";
-import { setContext } from "./context-keys";
 import { claimNewAgents, offerToConnect } from "./offer";
+import { openWalkthrough, tickStep } from "./walkthrough";
 
 export interface OnboardingParts {
   context: vscode.ExtensionContext;
@@ -40,19 +39,16 @@ export async function onboard({ context, window, documents, log }: OnboardingPar
   if (plans.length > 0) return offerToConnect(plans, documents());
   // The notification would lie over a form, whose agent is connected anyway.
   if (!isNewcomer || window.desk.items().length > 0 || !(await claimOffer(home, "walkthrough"))) return;
-  offer("Ask User is ready. Connect an agent, and its questions will come here.", "Get Started", () =>
-    openWalkthrough(`${context.extension.id}#start`),
-  );
+  offer("Ask User is ready. Connect an agent, and its questions will come here.", "Get Started", openWalkthrough);
 }
 
 /** For someone who has connected from a terminal. A config can be large, so this stops looking once it has seen one. */
 async function tickIfConnected(state: vscode.Memento): Promise<void> {
-  if (!state.get(HAS_CONNECTED)) {
-    const states = await Promise.allSettled((await connectableAgents()).map((agent) => agent.inspect()));
-    if (!states.some((each) => each.status === "fulfilled" && each.value.isConnected)) return;
-    await state.update(HAS_CONNECTED, true);
-  }
-  await setContext(HAS_CONNECTED, true);
+  if (state.get(HAS_CONNECTED)) return;
+  const states = await Promise.allSettled((await connectableAgents()).map((agent) => agent.inspect()));
+  if (!states.some((each) => each.status === "fulfilled" && each.value.isConnected)) return;
+  await tickStep("agents");
+  await state.update(HAS_CONNECTED, true);
 }
 
 function focused({ subscriptions }: vscode.ExtensionContext): Promise<void> {
@@ -60,12 +56,4 @@ function focused({ subscriptions }: vscode.ExtensionContext): Promise<void> {
     if (vscode.window.state.focused) resolve();
     else subscriptions.push(vscode.window.onDidChangeWindowState((state) => state.focused && resolve()));
   });
-}
-
-/** The editor learns of extensions' walkthroughs only when it first opens one, and may show its own that time. */
-async function openWalkthrough(id: string): Promise<void> {
-  const open = () => vscode.commands.executeCommand("workbench.action.openWalkthrough", id);
-  await open();
-  await delay(700);
-  if (!vscode.window.tabGroups.activeTabGroup.activeTab?.label.includes("Ask User")) await open();
 }

@@ -6,7 +6,6 @@ import { A_DAY_SECONDS } from "../../base/time-limit";
 import { launcherPath, SERVER_NAME } from "../../setup/server-entry";
 import { reportFailure } from "../report";
 import { settings } from "../settings";
-import { setContext } from "./context-keys";
 import type { OnboardingParts } from "./first-start";
 
 const AFTER_ACTIVATION_MS = 250;
@@ -27,10 +26,10 @@ export function registerMcpServer(workspace: string): vscode.Disposable | undefi
 
 /** Leaves to a window that has settled all that its first question does not need. */
 export function scheduleOnboarding(parts: OnboardingParts): vscode.Disposable {
-  const lookForCodex = () => reportFailure(hasCodex().then((has) => setContext("askUser.hasCodex", has)));
+  const lookForCodex = () => reportFailure(hasCodex().then((has) => vscode.commands.executeCommand("setContext", "askUser.hasCodex", has)));
   const timers = [
     setTimeout(() => addLauncherToPath(parts.context.environmentVariableCollection), AFTER_ACTIVATION_MS),
-    setTimeout(lookForCodex, AFTER_ACTIVATION_MS),
+    setTimeout(lookForCodex),
     setTimeout(() => reportFailure(import("./first-start").then(({ onboard }) => onboard(parts))), AFTER_START_MS),
   ];
   return vscode.Disposable.from(

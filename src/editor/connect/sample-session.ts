@@ -15,7 +15,7 @@ import { sessionKeyOf } from "../../sessions/session";
 import type { InboxParts } from "../inbox/inbox-actions";
 import { reportFailure } from "../report";
 import { firstFolder, SAMPLE_CALLER } from "../window";
-import { setContext } from "./context-keys";
+import { tickStep } from "./walkthrough";
 
 type Parts = Pick<InboxParts, "window" | "views"> & { log: Log };
 
@@ -62,13 +62,13 @@ async function play({ window, views, log }: Parts, caller: Caller): Promise<void
     await delay(WORK_MS, undefined, { signal });
     const { status } = await window.asker.ask({ ...caller, title: TITLE, transient: true }, card(caller), signal);
     if (status !== "answered" && status !== "declined") return;
-    await setContext("askUser.sampleAnswered", true);
+    await tickStep("permission");
 
     await delay(WORK_MS, undefined, { signal });
     report({ type: "finished", text: `${status === "answered" ? ALLOWED : DENIED}\n\n${QUESTION}` });
     await views.openSession(sessionKeyOf(caller));
     await unlessAborted(signal, message);
-    await setContext("askUser.sampleReplied", true);
+    await tickStep("reply");
 
     await delay(WORK_MS, undefined, { signal });
     report({ type: "finished", text: FAREWELL });
