@@ -14,8 +14,8 @@ let [window, other] = [];
 beforeAll(async () => {
   writeFileSync(join(editor.scratch.folder("user", ".claude"), "settings.json"), SETTINGS);
   editor.scratch.folder("user", ".codex");
-  // No agent of the machine's own can be found on this PATH.
-  const env = { PATH: editor.scratch.folder("bin") };
+  // No agent of the machine's own can be found on this PATH. The other variable keeps a login shell from replacing it.
+  const env = { PATH: editor.scratch.folder("bin"), VSCODE_CLI: "1" };
   window = await (await editor.start({ isFirstStart: true, viewport: { width: 1280, height: 720 }, env })).open();
 });
 afterEach(({ task }) => task.result?.state === "fail" && editor.keepScreenshots(task.name));
@@ -61,7 +61,12 @@ test("the walkthrough has its pictures, plays a session with a card and a reply,
   await window.command("Welcome: Open Walkthrough");
   await window.row("Get Started with Ask User").click();
   await step("permission").waitFor();
-  for (const [id, picture] of Object.entries({ away: "phone", permission: "permission" })) {
+  for (const [id, picture] of Object.entries({
+    reply: "session",
+    agents: "agents",
+    away: "phone",
+    permission: "permission",
+  })) {
     await step(id).locator("h3").click();
     const image = page.locator(`.getting-started-media img[srcset*="${picture}.png"]`);
     await expect.poll(() => image.evaluate(({ naturalWidth }) => naturalWidth)).toBeGreaterThan(0);

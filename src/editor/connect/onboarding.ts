@@ -26,7 +26,8 @@ export function registerMcpServer(workspace: string): vscode.Disposable | undefi
 
 /** Leaves to a window that has settled all that its first question does not need. */
 export function scheduleOnboarding(parts: OnboardingParts): vscode.Disposable {
-  const lookForCodex = () => reportFailure(hasCodex().then((has) => vscode.commands.executeCommand("setContext", "askUser.hasCodex", has)));
+  const lookForCodex = () =>
+    reportFailure(hasCodex().then((has) => vscode.commands.executeCommand("setContext", "askUser.hasCodex", has)));
   const timers = [
     setTimeout(() => addLauncherToPath(parts.context.environmentVariableCollection), AFTER_ACTIVATION_MS),
     setTimeout(lookForCodex),

@@ -21,7 +21,9 @@ const PERMISSIONS = permissionsChoice(
       event: "PermissionRequest",
       fields: { timeout: CLIENT_LIMIT_SECONDS, statusMessage: "Waiting for you in Ask User" },
     },
-    ...["Stop", "UserPromptSubmit"].map((event) => ({ event, fields: BRIEF })),
+    // A turn does not wait for its prompt to be reported. In the background, its end could overtake the next prompt.
+    { event: "UserPromptSubmit", fields: { ...BRIEF, async: true } },
+    { event: "Stop", fields: BRIEF },
     ...["Interrupt", "SessionEnd"].map((event) => ({ event, fields: {} })),
   ],
 );
