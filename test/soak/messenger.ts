@@ -35,7 +35,7 @@ export async function sendMessages(desk, note) {
     for (const { session } of sessions.all()) {
       const chance = Math.random();
       if (session.isLinked && session.messages.length < 3 && chance < 0.2) void send(session);
-      else if (session.messages.length > 0 && chance > 0.98) void takeBack(session);
+      else if (session.messages.length > 0 && chance > 0.995) void takeBack(session);
     }
     const kept = desk.notSent().find(({ key }) => sessions.get(key));
     if (kept && Math.random() < 0.3) void letGo(kept);

@@ -46,7 +46,7 @@ const linked = [projects[0], ...projects].map((folder, at) => ({
 }));
 const open = (program) => {
   const stdio = ["pipe", "inherit", "inherit", "ipc"];
-  program.process ??= spawn(process.execPath, program.args, { stdio }).on("message", () => delivered++);
+  program.process ??= spawn(process.execPath, program.args, { stdio }).on("message", () => tookMessage(program));
 };
 const kill = async (program) => {
   const child = program.process;
@@ -54,6 +54,14 @@ const kill = async (program) => {
   if (child?.kill("SIGKILL")) await once(child, "exit");
   program.process = undefined;
 };
+
+/** Some agents die before their link can say that they have taken a message. */
+function tookMessage(program) {
+  delivered++;
+  if (Math.random() > 0.05) return;
+  counts["link kills"]++;
+  void kill(program);
+}
 
 // Agents in one project look alike, and ask the same questions under the same ids. Every other one names its conversation.
 const agents = Array.from({ length: AGENTS }, (_, index) => ({
