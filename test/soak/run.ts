@@ -180,4 +180,5 @@ const found = Object.values(verdicts)
 for (const [name, cases] of found) console.log(name, inspect(cases.slice(0, 2), { depth: 5, breakLength: 250 }));
 if (found.length > 0) console.log(`The ledger and the store are kept in ${scratch.path}`);
 else scratch.remove();
-process.exitCode = found.length > 0 ? 1 : 0;
+if (delivered === 0) console.log("No message was delivered, so this run proves nothing about them.");
+process.exitCode = found.length > 0 || delivered === 0 ? 1 : 0;
