@@ -65,8 +65,7 @@ function countsOn(desk: InboxDesk): { look?: Look; badge?: vscode.ViewBadge } {
   const look = {
     text: `$(${open.length > 0 || agents.length === 0 ? "question" : "hubot"}) ${all.join(" · ")}`,
     summary: `Ask User: ${all.join(", ")}. ${isWaiting ? "An agent is waiting." : "No agent is waiting."}`,
-    // The palette lists no sessions.
-    command: open.length === 0 && agents.length > 0 ? "askUser.showInbox" : "askUser.reviewPending",
+    command: "askUser.reviewPending",
     standsOut: isWaiting && !isPaused(desk),
   };
   const tooltip = `${needsPerson} ${needsPerson === 1 ? "needs" : "need"} you`;
