@@ -15,8 +15,8 @@ export function pluginSetup(home: string, folder: string, env: NodeJS.ProcessEnv
   // OpenCode 1 loads the files in this folder. OpenCode 2's terminal loads a `tui.js` from each folder in it.
   const terminalFolder = join(folder, "plugins", "ask-user-terminal");
   const files = [
-    { version: 1, path: join(folder, "plugins", "ask-user.js"), ownFolder: undefined },
-    { version: 2, path: join(terminalFolder, "tui.js"), ownFolder: terminalFolder },
+    { path: join(folder, "plugins", "ask-user.js"), ownFolder: undefined },
+    { path: join(terminalFolder, "tui.js"), ownFolder: terminalFolder },
   ];
   const stateOf = async (path: string) => {
     const present = (await readIfPresent(path)) ?? "";
@@ -42,12 +42,9 @@ export function pluginSetup(home: string, folder: string, env: NodeJS.ProcessEnv
       if (!chosen.has(FLAG)) return [];
       const isPure = /^(1|true)$/i.test(env.OPENCODE_PURE ?? "");
       const found = isPure ? ["OPENCODE_PURE is set, so OpenCode loads no plugin. Unset it."] : [];
-      for (const { version, path } of files) {
-        const state = await stateOf(path);
-        const cure = `so OpenCode ${version} lists no sessions.`;
-        if (state === "missing") found.push(`${path} is missing, ${cure} Run "ask-user setup opencode".`);
-        if (state === "foreign") found.push(`${path} is not our plugin, ${cure} Rename it, and run set-up again.`);
-      }
+      for (const { path } of files)
+        if ((await stateOf(path)) === "foreign")
+          found.push(`${path} is not our plugin. Rename it, and run set-up again.`);
       return found;
     },
 

@@ -27,8 +27,7 @@ export async function openCodeSetup(surroundings: Surroundings): Promise<AgentSe
   const refusals = async (configs: Config[], key: string, refusal: unknown) => {
     const rules: { path: string; pattern: string; value: unknown }[] = [];
     for (const each of configs) {
-      const given = kit.valueAt(await each.read(), [key]);
-      const patterns = Object.entries(typeof given === "string" ? { "*": given } : (given ?? {}));
+      const patterns = patternsIn(kit.valueAt(await each.read(), [key]));
       rules.push(...patterns.map(([pattern, value]) => ({ path: each.file.path, pattern, value })));
     }
     const inForce = kit.NEEDED_TOOLS.map((tool) =>
@@ -67,8 +66,16 @@ export async function openCodeSetup(surroundings: Surroundings): Promise<AgentSe
         ...(await kit.obstaclesIn(ofProject, [kit.mustNotBe([...at, "enabled"], false)])),
         ...(await refusals(all, "tools", false)),
         ...(await refusals(all, "permission", "deny")),
+        ...(await refusals(all, "permissions", "deny")),
         ...(await plugin.obstacles(chosen)),
       ];
     },
   });
+}
+
+/** OpenCode 1 maps patterns of tools to values, or gives one value for all. OpenCode 2 also takes a list of rules. */
+function patternsIn(given: unknown): [pattern: string, value: unknown][] {
+  if (!Array.isArray(given)) return Object.entries(typeof given === "string" ? { "*": given } : (given ?? {}));
+  const general = given.filter((rule) => kit.valueAt(rule, ["resource"]) === "*");
+  return general.map((rule) => [String(kit.valueAt(rule, ["action"])), kit.valueAt(rule, ["effect"])]);
 }

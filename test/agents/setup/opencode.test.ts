@@ -19,7 +19,7 @@ test("doctor checks the plugin of each OpenCode, and warns of a slow start until
   expect(await finding()).toMatch(/^ok (?!.*online)/);
 
   rmSync(join(rig.userHome, PLUGINS, "ask-user-terminal"), { recursive: true });
-  expect(await finding({ OPENCODE_PURE: "1" })).toMatch(/^FAIL .*OPENCODE_PURE.*tui\.js is missing, so OpenCode 2/);
+  expect(await finding({ OPENCODE_PURE: "1" })).toMatch(/^FAIL .*OPENCODE_PURE.*tui\.js/);
 });
 
 test("a plugin of the user's own under our name is named, and never changed", async () => {
@@ -29,4 +29,15 @@ test("a plugin of the user's own under our name is named, and never changed", as
   await setUp("--remove");
   expect(read(`${PLUGINS}/ask-user.js`)).toBe("// mine");
   expect(existsSync(join(rig.userHome, PLUGINS, "ask-user-terminal"))).toBe(false);
+});
+
+test("doctor reads OpenCode 2's list of permissions, in which the last match counts", async () => {
+  const rules = [{ action: "*", resource: "*", effect: "deny" }];
+  write(".config/opencode/opencode.json", { permissions: rules });
+  await setUp();
+  expect(await finding()).toMatch(/^FAIL .*"\*" under permissions is "deny"/);
+  const config = JSON.parse(read(".config/opencode/opencode.json"));
+  config.permissions.push({ action: "ask-user_*", resource: "*", effect: "allow" });
+  write(".config/opencode/opencode.json", config);
+  expect(await finding()).toMatch(/^ok/);
 });
