@@ -17,7 +17,8 @@ import {
 } from "./latency";
 import { measureActivation, measureHistory, measureOpen } from "./scale";
 import { measureRendering } from "./rendering";
-import { measureClaude, measureIdleSessions, measureRowChange } from "./sessions";
+import { measureAgents } from "./real-agents";
+import { measureIdleSessions, measureRowChange } from "./sessions";
 import { measureIdle, measureWindows } from "./windows";
 
 const wants = (part) => process.argv.length === 2 || process.argv.includes(part);
@@ -63,7 +64,7 @@ try {
     const only = await editor.open();
     await measureIdleSessions(only);
     await measureRowChange(only);
-    await measureClaude(only);
+    await measureAgents(only);
   }
 } catch (error) {
   // Shown now, because closing the editor also fails every call that is still waiting.

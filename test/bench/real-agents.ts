@@ -1,0 +1,103 @@
+// What Ask User adds to the real agents. Each is measured in turn with a twin that has only our MCP server.
+import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { setTimeout as delay } from "node:timers/promises";
+import { codexOnDaemon } from "../support/codex-daemon";
+import { say, startModel } from "../support/model";
+import { runCli } from "../support/real-agents";
+import { openClaude } from "../support/terminal";
+import { residentMegabytes } from "./bridge";
+import { inTurn, now, reportValue } from "./figures";
+import { cpuWhileIdle, whenListed } from "./sessions";
+
+export async function measureAgents(window) {
+  const model = await startModel();
+  const closers = [model.stop];
+  const homes = [window.editor.userHome, window.editor.scratch.folder("plain")];
+  const openTwins = async (agent, open) => {
+    await runCli(homes[0], ["setup", agent, "--permissions", "--yes"]);
+    await runCli(homes[1], ["setup", agent, "--yes"]);
+    return [await open(0), await open(1)];
+  };
+  try {
+    const claudes = await openTwins("claude", (at) => openClaude(homes[at], model, window.folder));
+    closers.push(...claudes.map(({ close }) => close));
+    await measureTurns("Claude Code", window, model, claudes);
+    await measureLink(claudes);
+    for (const terminal of claudes) terminal.close();
+
+    const daemons = homes.map((home) => codexOnDaemon(home, model, window.folder));
+    closers.push(...daemons.map(({ stop }) => stop));
+    const codexes = await openTwins("codex", (at) => daemons[at].open());
+    await daemons[0].followed(window.editor.home);
+    await measureTurns("Codex", window, model, codexes);
+  } finally {
+    for (const close of closers) close();
+  }
+}
+
+async function measureTurns(agent, window, model, terminals) {
+  /** `act` resolves with the time at which it began. */
+  const untilRequest = (act) => async () => {
+    await delay(1_500);
+    const asked = nextRequest(model, say("Done."));
+    const started = await act();
+    return (await asked) - started;
+  };
+  const typeInto = (terminal) => async () => {
+    terminal.press("-l", `Time ${agent}`);
+    await delay(500);
+    const started = now();
+    terminal.press("Enter");
+    return started;
+  };
+  const [ours, plain] = await inTurn(15, ...terminals.map((terminal) => untilRequest(typeInto(terminal))));
+  reportValue(`${agent}: added to the start of a turn`, ours - plain, 50, "ms");
+
+  const page = await window.openSession(`Time ${agent}`);
+  const send = async () => {
+    await page.box.fill("Go on");
+    await delay(600);
+    const click = (button) => [performance.timeOrigin + performance.now(), button.click()][0];
+    return page.root.locator("vscode-button").getByText("Send", { exact: true }).evaluate(click);
+  };
+  reportValue("  Send until its model request", (await inTurn(15, untilRequest(send)))[0], 500, "ms");
+
+  let round = 0;
+  const [toRow] = await inTurn(9, async () => {
+    await delay(1_000);
+    const text = `Result ${round++} of ${agent}.`;
+    const listed = window.inbox.locator("body").evaluate(whenListed, text);
+    const replied = delay(2_000).then(now);
+    void nextRequest(
+      model,
+      replied.then(() => say(text)),
+    );
+    await send();
+    return (await listed) - (await replied);
+  });
+  reportValue("  its model's reply until its row changes", toRow, 200, "ms");
+}
+
+/** Resolves with the time at which the model is asked. Codex also asks it for titles. */
+function nextRequest(model, reply) {
+  return new Promise((resolve) => {
+    model.script().replies = {
+      shift: () => (model.requests.at(-1).text?.format ? undefined : (resolve(now()), reply)),
+    };
+  });
+}
+
+async function measureLink(terminals) {
+  await delay(15_000);
+  const [ours, plain] = terminals.map(({ pid }) => descendantsOf(pid));
+  const link = ours.find((pid) => readFileSync(`/proc/${pid}/cmdline`, "utf8").includes("\0link\0"));
+  reportValue("  processes added while it is idle", ours.length - plain.length, 1, "");
+  reportValue("  their CPU time in 20 s", await cpuWhileIdle(link), 0, "ms");
+  reportValue("  their memory", residentMegabytes(link), undefined, "MB");
+}
+
+function descendantsOf(pid) {
+  const { stdout } = spawnSync("ps", ["-o", "pid=", "--ppid", String(pid)], { encoding: "utf8" });
+  return (stdout.match(/\d+/g) ?? []).flatMap((child) => [child, ...descendantsOf(child)]);
+}
