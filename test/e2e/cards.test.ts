@@ -18,8 +18,6 @@ const EDIT = () => ({ file_path: at("cart.js"), old_string: "item.price", new_st
 beforeAll(async () => {
   const { window } = rig;
   writeFileSync(at("cart.js"), CART);
-  await window.toast("Ask User is ready").waitFor();
-  await window.command("Notifications: Clear All Notifications");
   await window.command("Terminal: Create New Terminal (In Active Workspace)");
   await window.page.locator(".terminal-wrapper.active .xterm-rows").getByText(/[$#] /).first().waitFor();
   await window.quickOpen("cart.js", "cart.js");

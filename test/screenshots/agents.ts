@@ -28,15 +28,15 @@ const SESSIONS = [
     [41, "prompted", "Do that, and add tests."],
     [34, "finished", LAST_MESSAGE],
   ],
-  ["links", "Gemini CLI", "docs-site", [30, "prompted", "Mend the broken links"], [18, "failed", "Rate limit reached"]],
+  ["links", "Codex", "docs-site", [30, "prompted", "Mend the broken links"], [18, "failed", "Rate limit reached"]],
   [
     "icons",
-    "Copilot CLI",
+    "Gemini CLI",
     "docs-site",
     [20, "prompted", "Write the upgrade guide"],
     [9, "finished", "The guide is in docs/upgrade.md, with a step for each breaking change."],
   ],
-  ["search", "Codex", "storefront", [12, "prompted", "Add search to the catalogue"]],
+  ["search", "Copilot CLI", "storefront", [12, "prompted", "Add search to the catalogue"]],
   ["flaky", "OpenCode", "billing", [4, "prompted", "Find the flaky refund test"]],
 ];
 

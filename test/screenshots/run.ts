@@ -37,8 +37,6 @@ try {
   writeFileSync(join(editor.scratch.folder("storefront", "src"), "sessions.ts"), SOURCE);
   const window = await editor.open("storefront");
   const { page } = window;
-  await window.toast("Ask User is ready").waitFor();
-  await window.command("Notifications: Clear All Notifications");
   await window.command("View: Toggle Primary Side Bar Visibility");
   await window.quickOpen("sessions.ts", "sessions.ts");
   const [claude, codex] = await Promise.all(

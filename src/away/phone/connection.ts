@@ -1,3 +1,4 @@
+import { messageOf } from "../../base/errors";
 import type { Past } from "../../decisions/desk/archive";
 import type { Desk, Item } from "../../decisions/desk/desk";
 import { BLANK_DRAFT } from "../../decisions/form";
@@ -39,6 +40,8 @@ export class Connection implements Surface {
   readonly #list: ListFeed;
   readonly #form: FormSession;
   readonly #sessionPage: SessionPage;
+  /** The session from whose page the person went into the form, and to which that leads back. */
+  #cameFrom: string | undefined;
   #isEnded = false;
 
   constructor(private readonly parts: ConnectionParts) {
@@ -58,7 +61,9 @@ export class Connection implements Surface {
     if (isSessionRequest(message)) return this.#sessionPage.receive(message);
     if (message.type === "link") throw new Error(ONLY_IN_EDITOR);
     if (message.type === "row") return this.#actOnRow(message.action, message.key);
-    return message.type === "resume" ? this.#resume(message.key) : this.#form.receive(message);
+    if (message.type === "resume") return this.#resume(message.key);
+    await this.#form.receive(message);
+    if ((message.type === "submit" || message.type === "decline") && this.#isDoneWith(message.key)) this.close();
   }
 
   post(message: ToPhone): void {
@@ -73,7 +78,9 @@ export class Connection implements Surface {
 
   /** The form or the session has nothing more to show. */
   close(): void {
-    this.post({ type: "show", screen: { kind: "empty" } });
+    const back = this.#cameFrom;
+    if (back === undefined || this.#isEnded) return this.post({ type: "show", screen: { kind: "empty" } });
+    this.#resume(back).catch((error: unknown) => this.post({ type: "problem", text: messageOf(error) }));
   }
 
   open(): void {}
@@ -101,11 +108,18 @@ export class Connection implements Surface {
     if (action !== "open") throw new Error(ONLY_IN_EDITOR);
     // The person chose this decision, so one that was put off opens again.
     if (this.#desk.item(key)?.decision.status === "dismissed") await this.#desk.act({ type: "reopen", key });
-    await this.#resume(key);
+    await this.#resume(key, this.#sessionPage.shownKey);
+  }
+
+  /** Whether the form has no next question, and only a reply to show that the session's page shows too. */
+  #isDoneWith(key: string): boolean {
+    const hasNotSent = this.#desk.notSent().some((entry) => entry.key === key);
+    return this.#cameFrom !== undefined && this.#form.shownKey === key && !hasNotSent;
   }
 
   /** Shows the decision or session as it stands, whatever became of it while the phone was not listening. */
-  async #resume(key: string | undefined): Promise<void> {
+  async #resume(key: string | undefined, cameFrom?: string): Promise<void> {
+    this.#cameFrom = this.#desk.item(key ?? "") ? cameFrom : undefined;
     this.#form.dispatch({ type: "left" });
     this.#sessionPage.leave();
     this.images.clear();

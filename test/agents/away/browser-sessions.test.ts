@@ -1,4 +1,3 @@
-import { setTimeout as delay } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { isUnread } from "../../../src/sessions/session";
 import { agentCaller, playSession } from "../../support/played-sessions";
@@ -30,12 +29,15 @@ test("a push's link opens the session, where the person replies, answers what fo
   await page.press("Answer");
   await phone.formOf("Push it?");
   expect(await phone.page.locator("h1").textContent()).toContain("“Fix the cart”");
+  await phone.page.getByRole("button", { name: "Show Session" }).tap();
+  await page.press("Answer");
+  await phone.formOf("Push it?");
+  await phone.press("Later");
+  await page.press("Answer");
+  await phone.formOf("Push it?");
   await phone.pick("Yes");
   await phone.press("Submit");
   await receipt;
-  await phone.sees("Answered on My phone");
-  await delay(450);
-  await phone.page.getByRole("button", { name: "Show Session" }).tap();
   expect(await page.entry("decision", "Push it?").locator(".given").textContent()).toBe("Yes");
 
   await page.press("Stop");
