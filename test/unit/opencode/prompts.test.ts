@@ -152,3 +152,8 @@ test("notes and the reason for declining reach the model with a question's answe
     { answers: [refusal, refusal] },
   ]);
 });
+
+test("a question with fixed answers gets no form, as OpenCode could take other words for a yes", () => {
+  const questions = [{ question: "Build now?", options: [{ label: "Yes" }, { label: "No" }], custom: false }];
+  expect(requestIn(1, "question.asked", { questions }).request.type).toBe("other");
+});
