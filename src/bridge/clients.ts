@@ -22,6 +22,8 @@ export interface ClientTraits {
   isInDaemon?(this: void): boolean;
   /** It can decline its own form with no person involved. */
   declinesUnattended?: boolean;
+  /** It claims to have a form also where it shows none, and a call would wait on that for good. It is not used. */
+  formMayGoUnseen?: boolean;
 }
 
 const DEFAULT_WAIT_SECONDS = 50;

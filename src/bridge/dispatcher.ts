@@ -36,8 +36,9 @@ export class Dispatcher {
     this.#clientForms = new ClientForms(options.agents);
   }
 
-  serve(agent: AgentCall): Promise<ToolResult> {
-    const traits = traitsOf(agent.client.info, this.options.agents);
+  serve(sent: AgentCall): Promise<ToolResult> {
+    const traits = traitsOf(sent.client.info, this.options.agents);
+    const agent = traits.formMayGoUnseen ? { ...sent, client: { ...sent.client, hasForm: false } } : sent;
     const { threadId } = agent.meta;
     const conversation = typeof threadId === "string" ? threadId : traits.conversation?.(process.env, agent);
     const call: ToolCall = {

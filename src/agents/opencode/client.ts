@@ -18,6 +18,8 @@ export const openCodeClient: ClientTraits = {
     return pid && unlessItFails(() => readFileSync(callNotePath(askUserHome(), Number(pid), args), "utf8"));
   },
   waitSeconds: (flag = 50) => Math.min(flag, LONGEST_WAIT_SECONDS),
+  // OpenCode 2 offers its form under `opencode run` too, where nothing shows it or declines it.
+  formMayGoUnseen: true,
   // OpenCode 1 gives its children this variable. OpenCode 2 starts them from a service that its terminals share.
   isInDaemon: () => process.env.OPENCODE_PID === undefined,
 };

@@ -228,3 +228,8 @@ test("OpenCode 2 asks through ask_user, and is followed, answered and steered to
   ]);
   expect(window.desk.sessions.all()).toHaveLength(1);
 }, 240_000);
+
+test("with no editor, a question does not wait on OpenCode's own form, which `opencode run` never shows", async () => {
+  const agent = await rig.agent({ name: "opencode", form: () => ({ action: "cancel" }) });
+  expect(await agent.ask({ question: "Anyone there?" })).toMatchObject({ error: { code: "no_form_available" } });
+});
