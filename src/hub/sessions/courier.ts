@@ -1,11 +1,20 @@
 import type { Log } from "../../base/log";
 import { fateOf } from "../../base/processes";
+import type { Caller } from "../../decisions/caller";
 import { ConnectionClosed } from "../../protocol/peer";
 import { MAY_HAVE_ARRIVED } from "../../sessions/lifecycle";
 import type { Delivery } from "../../sessions/report";
 import { hasEnded, isIdle, type Message, type Session } from "../../sessions/session";
 import type { SessionBook } from "../../sessions/session-book";
 import type { Link, Links } from "./links";
+
+interface CourierParts {
+  links: Links;
+  /** Takes in this caller's reports, and waits for no other's. */
+  catchUp(caller: Caller | undefined): Promise<void>;
+  closing: AbortSignal;
+  log: Log;
+}
 
 const UNCONFIRMED: Delivery = { status: "refused", reason: MAY_HAVE_ARRIVED };
 const RETRY_MS = 2_000;
@@ -19,7 +28,7 @@ export class Courier {
   /** By session: the link that found the agent busy, and the state then. It is tried again when either has changed. */
   readonly #foundBusy = new Map<string, { link: Link; since: number }>();
 
-  constructor(private readonly parts: { links: Links; closing: AbortSignal; log: Log; catchUp(): Promise<void> }) {}
+  constructor(private readonly parts: CourierParts) {}
 
   /** For whenever the session or a link has changed. */
   review(book: SessionBook, key: string): void {
@@ -52,7 +61,7 @@ export class Courier {
 
   async #serve(book: SessionBook, key: string): Promise<void> {
     // A report that the session has ended, or has begun another turn, may be waiting to be read.
-    await this.parts.catchUp();
+    await this.parts.catchUp(book.get(key)?.caller);
     const linked = await book.change(key, (now) => (this.#isDue(now) ? { type: "linked", at: Date.now() } : undefined));
     const link = linked && this.parts.links.to(linked.caller);
     if (!link) return;

@@ -40,7 +40,7 @@ export class Sessions {
     const folder = spoolFolder(parts.terms);
     this.#spool = new SpoolReader({ ...parts, folder, apply: (id, report) => this.#apply(id, report) });
     const books = () => projects.all().map(({ sessions }) => sessions);
-    const shared = { ...parts, links: this.links, books, catchUp: () => this.#catchUp() };
+    const shared = { ...parts, links: this.links, books, catchUp: (caller?: Caller) => this.#catchUp(caller) };
     const [courier, watchdog] = [new Courier(shared), new Watchdog(shared)];
 
     projects.onSessionChange(({ book, key }) => {
@@ -94,9 +94,9 @@ export class Sessions {
   }
 
   /** Until a window has joined, the projects are not known, and a report would begin its session anew. */
-  async #catchUp(): Promise<void> {
+  async #catchUp(only?: Caller): Promise<void> {
     await this.parts.windows.firstJoined;
-    await this.#spool.drain();
+    await this.#spool.drain(only?.id);
   }
 
   async #apply(id: string, report: Report): Promise<void> {
@@ -120,7 +120,7 @@ export class Sessions {
 
   /** The report that begins its session, or its turn, may still be waiting to be read. */
   #noteAsked(decision: Decision): void {
-    this.#catchUp()
+    this.#catchUp(decision.caller)
       .then(() => this.#projectOf(sessionKeyOf(decision.caller))?.sessions.noteAsked(decision))
       .catch((error: unknown) => this.parts.log("A decision could not be noted in its session.", { error }));
   }

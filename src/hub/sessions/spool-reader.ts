@@ -17,9 +17,10 @@ interface ReaderParts {
   log: Log;
 }
 
-interface Spooled {
-  name: string;
-  report: Report;
+/** One caller's reports that have been read, and are yet to be applied. */
+interface Queue {
+  reports: { name: string; report: Report }[];
+  running?: Promise<void>;
 }
 
 const RETRY_MS = 5_000;
@@ -27,8 +28,9 @@ const RETRY_MS = 5_000;
 /** Takes the agents' reports out of the spool as they come: each session's oldest first, and sessions side by side. */
 export class SpoolReader {
   readonly #watch = new FolderWatch(() => void this.drain());
-  /** The reports that have been applied, but could not yet be deleted. */
-  readonly #applied = new Set<string>();
+  readonly #queues = new Map<string, Queue>();
+  /** The files that have been read and not yet deleted. One whose deletion fails must not be applied again. */
+  readonly #taken = new Map<string, "queued" | "applied">();
   #running: Promise<void> = Promise.resolve();
   #next: Promise<void> | undefined;
   #retry: NodeJS.Timeout | undefined;
@@ -37,13 +39,15 @@ export class SpoolReader {
     parts.closing.addEventListener("abort", () => this.#watch.follow([]));
   }
 
-  /** Resolves once every report that is there now has been tried. It never rejects. */
-  drain(): Promise<void> {
-    return (this.#next ??= this.#running =
+  /** Resolves once every report that is there now has been tried, or every one of this caller. It never rejects. */
+  async drain(callerId?: string): Promise<void> {
+    await (this.#next ??= this.#running =
       this.#running.then(() => {
         this.#next = undefined;
         return this.#readAll().catch(this.#failed);
       }));
+    const queues = [...this.#queues].filter(([id]) => callerId === undefined || id === callerId);
+    await Promise.all(queues.map(async ([, { running }]) => running));
   }
 
   async #readAll(): Promise<void> {
@@ -51,37 +55,48 @@ export class SpoolReader {
     if (closing.aborted) return;
     await makePrivateFolder(folder);
     const names = (await listFolder(folder)).filter((name) => name.endsWith(".json")).sort();
-    const byCaller = new Map<string, Spooled[]>();
-    for (const name of names) {
-      const report = await this.#read(name).catch(this.#failed);
-      if (report) byCaller.set(report.caller.id, [...(byCaller.get(report.caller.id) ?? []), { name, report }]);
-    }
-    await Promise.all([...byCaller.values()].map((reports) => this.#applyInOrder(reports).catch(this.#failed)));
+    for (const name of names) if (!closing.aborted) await this.#read(name).catch(this.#failed);
+    for (const [id, queue] of this.#queues) this.#start(id, queue);
     // Last, so that reports still come, at the pace of the retries, on a system that has no watch to spare.
     if (!closing.aborted) this.#watch.follow([folder]);
   }
 
   /** A damaged report is deleted, and one of a newer format is left for a newer hub. */
-  async #read(name: string): Promise<Report | undefined> {
+  async #read(name: string): Promise<void> {
+    if (this.#taken.get(name) === "applied") return this.#remove(name);
+    if (this.#taken.has(name)) return;
     const report = decode(REPORT_VERSION, reportRecord, (await readIfPresent(join(this.parts.folder, name))) ?? "");
-    if (report === "damaged") await this.#remove(name);
-    return typeof report === "string" ? undefined : report;
+    if (report === "newer") return;
+    if (report === "damaged") return this.#remove(name);
+    const queue = this.#queues.get(report.caller.id) ?? { reports: [] };
+    queue.reports.push({ name, report });
+    this.#queues.set(report.caller.id, queue);
+    this.#taken.set(name, "queued");
   }
 
-  /** If one cannot be applied, the later ones of that session wait behind it. */
-  async #applyInOrder(reports: Spooled[]): Promise<void> {
-    for (const { name, report } of reports) {
-      if (this.parts.closing.aborted) return;
-      if (!this.#applied.has(name)) await this.parts.apply(name, report);
-      this.#applied.add(name);
-      await this.#remove(name).catch(this.#failed);
+  /** If a report cannot be applied, the later ones of its session wait behind it for the next try. */
+  #start(id: string, queue: Queue): void {
+    queue.running ??= this.#applyInOrder(queue)
+      .catch(this.#failed)
+      .finally(() => {
+        queue.running = undefined;
+        if (queue.reports.length === 0) this.#queues.delete(id);
+      });
+  }
+
+  async #applyInOrder({ reports }: Queue): Promise<void> {
+    for (let [next] = reports; next && !this.parts.closing.aborted; [next] = reports) {
+      await this.parts.apply(next.name, next.report);
+      reports.shift();
+      this.#taken.set(next.name, "applied");
+      await this.#remove(next.name).catch(this.#failed);
     }
   }
 
   async #remove(name: string): Promise<void> {
     this.parts.assertLeader();
     await rm(join(this.parts.folder, name), { force: true });
-    this.#applied.delete(name);
+    this.#taken.delete(name);
   }
 
   readonly #failed = (error: unknown): void => {

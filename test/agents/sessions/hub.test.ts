@@ -137,6 +137,17 @@ test("a report that cannot be deleted at first counts once, and neither the logs
   expect(window.logged.join()).not.toContain("Text of");
 });
 
+test("a project whose disk hangs holds up neither the reports nor the messages of another", async () => {
+  const [stuck, window] = [await rig.window({ folders: [rig.scratch.folder("stuck")] }), await rig.window()];
+  const hung = vi.spyOn(stuck.hub.projects.at(stuck.path).sessions, "report").mockReturnValue(new Promise(() => {}));
+  playSession(rig.home, agentCaller("b", { folder: rig.scratch.folder("stuck") })).report("finished");
+  await expect.poll(() => hung.mock.calls).toHaveLength(1);
+  const agent = play();
+  agent.report("finished");
+  await sessionOn(window).send("Go on");
+  await expect.poll(() => agent.given).toEqual(["Go on"]);
+});
+
 test("a process that can only read our files and reach the socket cannot send, stop, read or pose as a link", async () => {
   const window = await rig.window();
   const agent = play();
