@@ -92,11 +92,14 @@ export async function follow(
   const tail = new Tail(transcript);
   // An agent may write a line again, or the whole file.
   const told = new Set<string>();
+  let latest = since;
   const tell = (news: TimedEvent | undefined) => {
     const name = `${news?.at} ${news?.event.type}`;
     if (!news || news.at < since || told.has(name)) return;
     told.add(name);
-    report({ ...news, trustSeconds: TRUST_SECONDS });
+    // The order of the lines counts. An interrupt is dated when it began, before the lines that it caused.
+    latest = Math.max(latest, news.at);
+    report({ at: latest, event: news.event, trustSeconds: TRUST_SECONDS });
   };
   let [grewAt, renewedAt, renewalsLeft] = [Date.now(), Date.now(), 0];
   const trustSeconds = () => (reader.isInCall ? A_DAY_SECONDS : TRUST_SECONDS);

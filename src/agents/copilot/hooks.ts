@@ -13,6 +13,9 @@ const NO_EXTENSION =
   'Messages need Ask User\'s extension, which this Copilot CLI has not loaded. Start it as "copilot --experimental", ' +
   'and say Yes when it asks about "user:ask-user".';
 
+/** With these it wakes itself: when something in the background is done, and in autopilot. */
+const OWN_PROMPTS = ["<system_notification>", "You have not yet marked the task as complete"];
+
 const text = z.string().optional();
 const hookInput = z.object({
   sessionId: z.string().regex(/^[\w-]+$/),
@@ -70,9 +73,8 @@ async function eventOf(name: string, input: HookInput, transcript: string): Prom
       if (input.notification_type === "permission_prompt") return { type: "waiting", what: input.message };
       return input.notification_type === "elicitation_dialog" ? { type: "waiting", what: "A question" } : undefined;
     case "agentStop": {
-      const { hasSubagents, lastMessage } = await readAll(transcript, new CopilotTranscript(input.timestamp));
-      // A subagent in the background wakes the agent again when it is done.
-      return hasSubagents ? undefined : { type: "finished", text: lastMessage };
+      const { goesOn, lastMessage } = await readAll(transcript, new CopilotTranscript(input.timestamp));
+      return goesOn ? undefined : { type: "finished", text: lastMessage };
     }
     default:
       return undefined;
@@ -81,6 +83,6 @@ async function eventOf(name: string, input: HookInput, transcript: string): Prom
 
 /** The hook gets what the model is to read, which is not always what the person has typed. */
 export function promptEvent(prompt: string): AgentEvent {
-  if (prompt.startsWith("<system_notification>")) return { type: "working" };
+  if (OWN_PROMPTS.some((start) => prompt.startsWith(start))) return { type: "working" };
   return { type: "prompted", text: prompt.replace(/^\[\[PLAN\]\] (?:[^]*?\n\nMy request: )?/, "") };
 }

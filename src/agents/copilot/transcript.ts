@@ -9,14 +9,29 @@ const rowSchema = z.object({
   timestamp: z.iso.datetime().transform(Date.parse),
   /** Set for what a subagent does. */
   agentId: z.string().optional(),
-  data: z.object({ requestId: text, toolCallId: text, toolName: text, content: text, message: text, summary: text }),
+  data: z.object({
+    requestId: text,
+    toolCallId: text,
+    toolName: text,
+    content: text,
+    message: text,
+    summary: text,
+    agentMode: text,
+    hookType: text,
+  }),
 });
 type Row = z.infer<typeof rowSchema>;
+
+/** Autopilot prompts itself again within a second, unless it has used up its turns. */
+const AUTOPILOT_PAUSE_MS = 10_000;
 
 /** What Copilot CLI's hooks leave out, from a session's `events.jsonl`. */
 export class CopilotTranscript implements TranscriptReader {
   /** Of the latest turn. */
   lastMessage = "";
+  /** It is in autopilot, and has not called its task complete. */
+  #isOnAutopilot = false;
+  #autopilotPausedAt: number | undefined;
   readonly #calls = new Set<string>();
   readonly #subagents = new Set<string>();
   /** The permission requests, questions and plans that its terminal shows. */
@@ -29,8 +44,9 @@ export class CopilotTranscript implements TranscriptReader {
     return this.#calls.size > 0;
   }
 
-  get hasSubagents(): boolean {
-    return this.#subagents.size > 0;
+  /** The end of this turn is no finish: it will wake itself, or a subagent in the background will. */
+  get goesOn(): boolean {
+    return this.#isOnAutopilot || this.#subagents.size > 0;
   }
 
   read(line: string): TimedEvent | undefined {
@@ -38,6 +54,13 @@ export class CopilotTranscript implements TranscriptReader {
     if (!row || row.timestamp > this.until) return undefined;
     const event = this.#afterCall(row) ?? (row.agentId === undefined ? this.#afterTurn(row) : undefined);
     return event && { at: row.timestamp, event };
+  }
+
+  async lookAround(): Promise<TimedEvent | undefined> {
+    const at = this.#autopilotPausedAt;
+    if (at === undefined || Date.now() - at < AUTOPILOT_PAUSE_MS) return undefined;
+    this.#autopilotPausedAt = undefined;
+    return { at, event: { type: "finished", text: this.lastMessage } };
   }
 
   #afterCall({ type, data: { requestId, toolCallId, toolName } }: Row): AgentEvent | undefined {
@@ -64,14 +87,21 @@ export class CopilotTranscript implements TranscriptReader {
     }
   }
 
-  #afterTurn({ type, data }: Row): AgentEvent | undefined {
+  #afterTurn({ type, timestamp, data }: Row): AgentEvent | undefined {
+    if (["user.message", "assistant.turn_start", "abort"].includes(type)) this.#autopilotPausedAt = undefined;
     switch (type) {
       case "user.message":
-        this.lastMessage = "";
+        [this.lastMessage, this.#isOnAutopilot] = ["", data.agentMode === "autopilot"];
         return undefined;
       case "assistant.message":
+        this.lastMessage = data.content || this.lastMessage;
+        return undefined;
       case "session.task_complete":
-        this.lastMessage = data.content || data.summary || this.lastMessage;
+        [this.lastMessage, this.#isOnAutopilot] = [data.summary || this.lastMessage, false];
+        return undefined;
+      case "hook.start":
+        if (data.hookType === "agentStop" && this.#isOnAutopilot && this.#subagents.size === 0)
+          this.#autopilotPausedAt = timestamp;
         return undefined;
       case "assistant.turn_start":
         return this.#prompts.size === 0 ? { type: "working" } : undefined;

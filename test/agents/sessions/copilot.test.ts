@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { whyNoMessages } from "../../../src/sessions/session";
 import { cardWith } from "../../support/cards";
-import { fail, say, SILENCE, startModel, use } from "../../support/model";
+import { fail, say, startModel, use } from "../../support/model";
 import { chooseFirst, held, openCopilot } from "../../support/more-terminals";
 import { runCli, runCopilot } from "../../support/real-agents";
 import { sessionOn } from "../../support/sessions";
@@ -49,7 +49,7 @@ test("Copilot CLI with its extension is answered, sent a message and stopped fro
     use("ask_user", { message: "Which database?", requestedSchema: { properties } }),
     use("ask_user", { question: "Ship it?" }, "ask-user"),
     last,
-    SILENCE,
+    bash("touch stopped"),
   );
 
   const allowed = await cardWith(inbox, "touch allowed");
@@ -73,7 +73,7 @@ test("Copilot CLI with its extension is answered, sent a message and stopped fro
 
   const ruled = await cardWith(inbox, "mkdir first");
   expect(ruled.form.approval.offers[1]).toMatchObject({ label: 'Always allow "mkdir" with any arguments' });
-  await inbox.submit(ruled.key, picks(1));
+  await inbox.submit(ruled.key, [{ picked: [1], text: "but keep it tidy" }]);
 
   // Copilot CLI writes the text that it worked out before it asked, so the card must show what that undoes.
   const edit = await cardWith(inbox, " one\n-two\n+three");
@@ -86,7 +86,7 @@ test("Copilot CLI with its extension is answered, sent a message and stopped fro
   expect(readFileSync(path, "utf8")).toBe("one\nthree\n");
   await inbox.submit(own.key, [{ picked: [1], text: "keep it small" }]);
   await heard("database=SQLite");
-  expect(model.heard()).toContain("keep it small");
+  expect(model.heard()).toMatch(/but keep it tidy.*keep it small/);
   const ours = await arrival(inbox, ({ form }) => form.questions?.[0].text === "Ship it?");
   expect(ours.caller.id).toBe(session.get().caller.id);
   await inbox.submit(ours.key, types("yes"));
@@ -99,18 +99,21 @@ test("Copilot CLI with its extension is answered, sent a message and stopped fro
   await until(() => model.requests.length === 10, "the message's turn");
   expect(model.requests.at(-1).messages.at(-1).content).toContain(message);
   await until(() => session.get().messages.length === 0, "the message to be delivered");
+  await cardWith(inbox, "touch stopped");
   await session.stop();
   await session.becomes("finished");
+  await until(() => inbox.open().length === 0, "the card to go");
 
   await terminal.say("/exit", () => session.get().state.status === "ended");
   expect((await session.events()).filter(({ type }) => type !== "decision")).toMatchObject([
     { type: "prompt", text: "Fix the cart total" },
+    { type: "prompt", text: "but keep it tidy" },
     { type: "finished", text: "All **done**." },
     { type: "prompt", text: message, isMessage: true },
     { type: "stopped" },
     { type: "ended" },
   ]);
-  expect(window.desk.sessions.all()).toHaveLength(1);
+  expect([window.desk.sessions.all().length, has("stopped")]).toEqual([1, false]);
 });
 
 test("Copilot CLI with no experimental mode is seen to wait, be interrupted, fail and be killed, and -p is not listed", async () => {

@@ -74,6 +74,14 @@ describe("a follower", () => {
     await done;
   });
 
+  test("dates an interrupt after the lines that stand before it", async () => {
+    const { reports, pass } = start();
+    const at = Date.now();
+    writeFileSync(file, `${lineOf(row("assistant.turn_start"), at + 20)}\n${lineOf(row("abort"), at + 10)}\n`);
+    await pass(0);
+    expect(reports).toMatchObject(["working", "stopped"].map((type) => ({ at: at + 20, event: { type } })));
+  });
+
   test("vouches for a session whose tool takes hours, and then writes no more", async () => {
     const { reports, pass } = start();
     appendFileSync(file, `${lineOf(row("tool.execution_start", { toolCallId: "a", toolName: "bash" }))}\n`);
@@ -99,6 +107,20 @@ describe("Copilot CLI", () => {
     ).toEqual([{ type: "waiting", what: "A plan" }, { type: "stopped" }]);
   });
 
+  test("in autopilot has finished only when its task is complete, or it no longer prompts itself", async () => {
+    vi.useFakeTimers({ toFake: ["Date"] });
+    const reader = new CopilotTranscript();
+    const prompt = row("user.message", { agentMode: "autopilot" });
+    const turn = [prompt, row("assistant.message", { content: "Half" }), row("hook.start", { hookType: "agentStop" })];
+    const afterAWhile = async () => (vi.advanceTimersByTime(60_000), (await reader.lookAround())?.event);
+    eventsOf(reader, ...turn);
+    expect([reader.goesOn, await reader.lookAround()]).toEqual([true, undefined]);
+    eventsOf(reader, prompt, row("session.task_complete", { summary: "All" }), turn[2]);
+    expect([reader.goesOn, reader.lastMessage, await afterAWhile()]).toEqual([false, "All", undefined]);
+    eventsOf(reader, ...turn);
+    expect([await afterAWhile(), await afterAWhile()]).toEqual([{ type: "finished", text: "Half" }, undefined]);
+  });
+
   test("has not finished while a subagent runs, whose words and failure are not its own", () => {
     const reader = new CopilotTranscript();
     const ofSubagent = (type, data) => row(type, { toolCallId: "t", ...data }, { agentId: "sub" });
@@ -109,14 +131,15 @@ describe("Copilot CLI", () => {
       ofSubagent("assistant.message", { content: "Not mine" }),
       ofSubagent("session.error", { message: "400" }),
     );
-    expect([events, reader.hasSubagents, reader.lastMessage]).toEqual([[], true, "Mine"]);
+    expect([events, reader.goesOn, reader.lastMessage]).toEqual([[], true, "Mine"]);
     eventsOf(reader, ofSubagent("subagent.failed"));
-    expect(reader.hasSubagents).toBe(false);
+    expect(reader.goesOn).toBe(false);
   });
 
   test.each([
     ["Fix it", { type: "prompted", text: "Fix it" }],
     ["[[PLAN]] Make a plan:\n1. Look\n\nMy request: Fix it", { type: "prompted", text: "Fix it" }],
+    ["You have not yet marked the task as complete using the task_complete tool.", { type: "working" }],
     ["<system_notification>\nAgent n is idle.\n</system_notification>", { type: "working" }],
   ])("gives its model the prompt %j", (prompt, event) => expect(promptEvent(prompt)).toEqual(event));
 

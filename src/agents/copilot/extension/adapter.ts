@@ -1,7 +1,7 @@
 // Serves the extension of one Copilot CLI session: its prompts, messages and Stop. States come by the hooks alone.
 import * as z from "zod";
 import { callerOf } from "../../../bridge/clients";
-import type { Prompt } from "../../../bridge/hooks/adapter";
+import type { Prompt, Verdict } from "../../../bridge/hooks/adapter";
 import { verdictOf } from "../../../bridge/hooks/hook-prompt";
 import type { PluginAdapter, PluginHost } from "../../../bridge/plugin-link";
 import { relayPrompt } from "../../../bridge/prompt-relay";
@@ -94,9 +94,14 @@ class ExtensionAdapter implements PluginAdapter {
       if (!prompt || !this.#caller) return;
       const relayed = { describe: prompt.describe, settled, isWithheld: false, waitsForReload: true };
       const receipt = await relayPrompt(this.host.home, this.#caller, relayed);
-      const answer = receipt && prompt.encode(verdictOf(receipt));
+      const verdict = receipt && verdictOf(receipt);
+      const answer = verdict && prompt.encode(verdict);
+      if (!answer) return;
       // If the terminal was faster after all, Copilot CLI keeps to that answer.
-      if (answer) await this.host.call(method, { requestId, ...answer });
+      await this.host.call(method, { requestId, ...answer });
+      // A yes has no room for words, so what the person wrote beside it steers the turn as a message of theirs.
+      const remarks = verdict.status === "answered" && method !== "answerQuestion" && remarksOf(verdict);
+      if (remarks) await this.host.call("send", { prompt: remarks, mode: "immediate" });
     };
     const running = relay();
     this.#relays.add(running);
@@ -109,4 +114,8 @@ class ExtensionAdapter implements PluginAdapter {
   #settleAll(how: Settled): void {
     for (const settle of this.#open.values()) settle(how);
   }
+}
+
+function remarksOf({ answers, remarks }: Extract<Verdict, { status: "answered" }>): string {
+  return [answers[0]?.note, remarks].filter(Boolean).join("\n\n");
 }

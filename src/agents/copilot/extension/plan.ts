@@ -5,7 +5,7 @@ import { refusalText } from "../../hook-format";
 
 const planRequest = z.object({ summary: z.string(), planContent: z.string(), actions: z.array(z.string()) });
 
-// Each value is one of Copilot CLI's actions. Its autopilot asks in the terminal for wider permissions, so it is left there.
+// Each value is one of Copilot CLI's actions. Autopilot goes with a choice of wider permissions, and is left to the terminal.
 const APPROVALS: Preset[] = [
   {
     value: "interactive",
@@ -32,8 +32,7 @@ export function planPrompt(sent: unknown): Prompt | undefined {
         const feedback = refusalText(verdict, "The user has not approved the plan. Keep planning.");
         return { response: { approved: false, feedback } };
       }
-      const feedback = [verdict.answers[0]?.note, verdict.remarks].filter(Boolean).join("\n\n") || undefined;
-      return { response: { approved: true, selectedAction: chosenValue(verdict), autoApproveEdits: false, feedback } };
+      return { response: { approved: true, selectedAction: chosenValue(verdict), autoApproveEdits: false } };
     },
   };
 }
