@@ -50,7 +50,7 @@ export function geminiSetup(surroundings: Surroundings): AgentSetup {
     choices: [{ ...PERMISSIONS, isOn: async () => isHookOn(PERMISSIONS, await config.read()) }],
     edits: async (chosen) => [{ ...config.file, change: (text) => withHooks(text, [PERMISSIONS], chosen, commandFor) }],
     next: "Start a new Gemini CLI session, in a folder that it trusts.",
-    caveat: () => 'It starts servers and hooks only in folders that it trusts, and hides ask_user under "gemini -p".',
+    limit: () => 'It starts servers and hooks only in folders that it trusts, and hides ask_user under "gemini -p".',
     selfChecks: [{ run: ["gemini", "extensions", "list"] }],
     obstacles: async (workFolder, chosen) => [
       ...(await kit.obstaclesIn(

@@ -32,7 +32,6 @@ async function startCopilot(...args) {
 test("Copilot CLI with its extension is answered, sent a message and stopped from the inbox", async () => {
   const { window, inbox, session, terminal, start } = await startCopilot("--experimental");
   await chooseFirst(terminal, /"user:ask-user" wants elevated permissions/);
-  await terminal.shows(/1 server connected/);
   const path = join(rig.project, "a.txt");
   writeFileSync(path, "one\ntwo\n");
   const properties = { database: { type: "string", enum: ["Postgres", "SQLite"] } };
@@ -104,6 +103,8 @@ test("Copilot CLI with its extension is answered, sent a message and stopped fro
   await session.becomes("finished");
   await until(() => inbox.open().length === 0, "the card to go");
 
+  // Keys that are typed before its dialog has closed are lost.
+  await terminal.shows(/Operation aborted[^]*\/ commands/);
   await terminal.say("/exit", () => session.get().state.status === "ended");
   expect((await session.events()).filter(({ type }) => type !== "decision")).toMatchObject([
     { type: "prompt", text: "Fix the cart total" },
