@@ -17,6 +17,8 @@ const rowSchema = z.object({
     message: text,
     summary: text,
     agentMode: text,
+    delivery: text,
+    source: text,
     hookType: text,
   }),
 });
@@ -91,6 +93,8 @@ export class CopilotTranscript implements TranscriptReader {
     if (["user.message", "assistant.turn_start", "abort"].includes(type)) this.#autopilotPausedAt = undefined;
     switch (type) {
       case "user.message":
+        // No hook tells of what the person adds to a running turn. A message with a source is not theirs.
+        if (data.delivery === "steering") return data.source ? undefined : { type: "prompted", text: data.content };
         [this.lastMessage, this.#isOnAutopilot] = ["", data.agentMode === "autopilot"];
         return undefined;
       case "assistant.message":
