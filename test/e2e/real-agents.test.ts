@@ -164,11 +164,13 @@ test("the interactive Claude Code's prompt, plan and finished turn are all dealt
   await terminal.shows(/accept edits on/);
 
   await window.statusBar.getByText("1 finished").click();
-  await window.row("Finished: The table is").click();
-  await window.page.locator(".tab", { hasText: "Finished Turn" }).waitFor();
+  await window.row("go on").click();
+  const page = await window.sessionPage("go on");
+  await page.entry("finished").locator("strong", { hasText: "added" }).waitFor();
   await window.statusBar.waitFor({ state: "hidden" });
-  await window.tabs.waitFor({ state: "detached" });
-  await window.form.locator("strong", { hasText: "added" }).waitFor();
   await editor.keepPicture(window, "finished");
-  await window.page.locator(".tab", { hasText: "Finished Turn" }).locator(".codicon-close").click();
+  model.script(say("Gladly."));
+  await page.send("Now add an index");
+  await page.entry("finished", "Gladly.").waitFor();
+  expect(model.heard()).toContain("Now add an index");
 });

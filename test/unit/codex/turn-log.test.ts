@@ -35,7 +35,7 @@ test("each prompt and each end is told once, at its own time", () => {
 });
 
 test("a failure has its reason, a plan is part of the last message, and an interrupt has none", () => {
-  const failed = turn(10, "failed", [], { error: { message: "No credit" } });
+  const failed = turn(10, "failed", [], { error: { message: '{"error":{"message":"No credit"}}' } });
   const planned = turn(200, "completed", [message("1. Do it", "plan"), message("Here.")]);
   expect(look(logAt(0), failed, planned, turn(400, "interrupted", [message("Half")]))).toEqual([
     "110 failed No credit",

@@ -1,6 +1,10 @@
+import * as z from "zod";
+import { unlessItFails } from "../../../base/errors";
 import type { AgentEvent } from "../../../sessions/report";
 import { isBusy, type Session } from "../../../sessions/session";
 import type { Turn, TurnItem } from "./threads";
+
+const apiError = z.object({ error: z.object({ message: z.string() }) });
 
 export interface TimedEvent {
   at: number;
@@ -76,10 +80,15 @@ function textOf({ content }: TurnItem): string {
 
 function resultOf({ status, error, items }: Turn): AgentEvent {
   if (status === "interrupted") return { type: "stopped" };
-  if (status === "failed") return { type: "failed", text: error?.message ?? "Codex gave no reason." };
+  if (status === "failed") return { type: "failed", text: reasonIn(error?.message ?? "Codex gave no reason.") };
   const last = (kind: string) => items.findLast(({ type }) => type === kind);
   // An async question is a message that does not hold the turn up. Unless the person has written since, it is still open.
   const asked = items.slice(items.findLastIndex(isPrompt) + 1).filter(({ delivery }) => delivery === "async");
   const texts = [...new Set([last("agentMessage"), ...asked, last("plan")])].flatMap((item) => item?.text || []);
   return { type: "finished", text: texts.join("\n\n") };
+}
+
+/** For a request that the API has refused, Codex passes on the whole reply, which is JSON. */
+function reasonIn(message: string): string {
+  return apiError.safeParse(unlessItFails(() => JSON.parse(message))).data?.error.message ?? message;
 }
