@@ -182,7 +182,15 @@ export class SessionBook {
       const context = await this.#commentedBy(session, draft);
       const subject = { key: session.key, title, asker: whoIs(session.caller), context };
       await this.parts.inbox.keep(subject, asFormDraft(draft), why);
+      this.#unqueue(session.key, draft.revision?.writer);
     }
+  }
+
+  /** A message that the person can see in Not sent must not be delivered, even if its session then cannot be saved. */
+  #unqueue(key: string, messageId: string | undefined): void {
+    const session = this.get(key);
+    if (session?.messages.some(({ id }) => id === messageId))
+      this.#publish({ ...session, messages: session.messages.filter(({ id }) => id !== messageId) });
   }
 
   async #commentedBy(session: Session, { about }: MessageDraft): Promise<string | undefined> {

@@ -10,8 +10,8 @@ import type { Link, Links } from "./links";
 
 interface CourierParts {
   links: Links;
-  /** Takes in this caller's reports, and waits for no other's. */
-  catchUp(caller: Caller | undefined): Promise<void>;
+  /** Takes in this caller's reports, and waits for no other's. Resolves with whether it could. */
+  catchUp(caller: Caller | undefined): Promise<boolean>;
   closing: AbortSignal;
   log: Log;
 }
@@ -61,7 +61,7 @@ export class Courier {
 
   async #serve(book: SessionBook, key: string): Promise<void> {
     // A report that the session has ended, or has begun another turn, may be waiting to be read.
-    await this.parts.catchUp(book.get(key)?.caller);
+    if (!(await this.parts.catchUp(book.get(key)?.caller))) throw new Error("Its session is not up to date.");
     const linked = await book.change(key, (now) => (this.#isDue(now) ? { type: "linked", at: Date.now() } : undefined));
     const link = linked && this.parts.links.to(linked.caller);
     if (!link) return;

@@ -94,9 +94,9 @@ export class Sessions {
   }
 
   /** Until a window has joined, the projects are not known, and a report would begin its session anew. */
-  async #catchUp(only?: Caller): Promise<void> {
+  async #catchUp(only?: Caller): Promise<boolean> {
     await this.parts.windows.firstJoined;
-    await this.#spool.drain(only?.id);
+    return this.#spool.drain(only?.id);
   }
 
   async #apply(id: string, report: Report): Promise<void> {

@@ -20,7 +20,8 @@ interface ReaderParts {
 /** One caller's reports that have been read, and are yet to be applied. */
 interface Queue {
   reports: { name: string; report: Report }[];
-  running?: Promise<void>;
+  /** Resolves with whether all could be applied. */
+  running?: Promise<boolean>;
 }
 
 const RETRY_MS = 5_000;
@@ -39,15 +40,15 @@ export class SpoolReader {
     parts.closing.addEventListener("abort", () => this.#watch.follow([]));
   }
 
-  /** Resolves once every report that is there now has been tried, or every one of this caller. It never rejects. */
-  async drain(callerId?: string): Promise<void> {
+  /** Tries every report that is there now, or every one of this caller, and resolves with whether all were applied. */
+  async drain(callerId?: string): Promise<boolean> {
     await (this.#next ??= this.#running =
       this.#running.then(() => {
         this.#next = undefined;
         return this.#readAll().catch(this.#failed);
       }));
     const queues = [...this.#queues].filter(([id]) => callerId === undefined || id === callerId);
-    await Promise.all(queues.map(async ([, { running }]) => running));
+    return (await Promise.all(queues.map(async ([, { running }]) => running))).every(Boolean);
   }
 
   async #readAll(): Promise<void> {
@@ -78,6 +79,7 @@ export class SpoolReader {
   #start(id: string, queue: Queue): void {
     queue.running ??= this.#applyInOrder(queue)
       .catch(this.#failed)
+      .then(() => queue.reports.length === 0)
       .finally(() => {
         queue.running = undefined;
         if (queue.reports.length === 0) this.#queues.delete(id);

@@ -9,7 +9,7 @@ import type { Links } from "./links";
 interface WatchdogParts {
   books(): SessionBook[];
   links: Links;
-  catchUp(): Promise<void>;
+  catchUp(): Promise<unknown>;
   closing: AbortSignal;
   log: Log;
 }

@@ -148,6 +148,20 @@ test("a project whose disk hangs holds up neither the reports nor the messages o
   await expect.poll(() => agent.given).toEqual(["Go on"]);
 });
 
+test("no message goes to a session while the report of its end cannot be stored", async () => {
+  const window = await rig.window();
+  const agent = play();
+  agent.report("finished");
+  await agent.on(window, ({ isLinked }) => isLinked);
+  const broken = vi.spyOn(window.hub.projects.at(window.path).sessions, "report").mockRejectedValue(new Error("EIO"));
+  agent.report("ended");
+  await sessionOn(window).send("Too late");
+  await expect.poll(() => window.logged.join()).toContain("could not be handed over");
+  broken.mockRestore();
+  await sessionOn(window).becomes("ended");
+  expect([agent.given, notSentOn(window)]).toEqual([[], ["Too late: The session ended first."]]);
+});
+
 test("a process that can only read our files and reach the socket cannot send, stop, read or pose as a link", async () => {
   const window = await rig.window();
   const agent = play();

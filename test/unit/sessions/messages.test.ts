@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { Courier } from "../../../src/hub/sessions/courier";
 import { MAY_HAVE_ARRIVED } from "../../../src/sessions/lifecycle";
 import { hasEnded, SESSION_LIMITS } from "../../../src/sessions/session";
@@ -101,6 +101,14 @@ test("a failed turn is not resumed by what was queued behind it", async () => {
   ]);
 });
 
+test("a message in Not sent is no longer queued, though its session could not be saved", async () => {
+  const { act, report, queued, notSent, book } = await linked("working");
+  await act("send", { edit: edit("Too late") });
+  vi.spyOn(book.parts.store, "save").mockRejectedValueOnce(new Error("EIO"));
+  await expect(report("ended")).rejects.toThrow("EIO");
+  expect([queued(), notSent()]).toEqual([[], ["Too late"]]);
+});
+
 const EVENTS = [
   "prompted",
   "working",
@@ -132,7 +140,12 @@ async function play(steps) {
     });
   let link = { id: "first", channel: { request } };
   const closing = new AbortController();
-  const courier = new Courier({ links: { to: () => link }, closing: closing.signal, log() {}, async catchUp() {} });
+  const courier = new Courier({
+    links: { to: () => link },
+    closing: closing.signal,
+    log() {},
+    catchUp: async () => true,
+  });
   book.onChange(() => courier.review(book, key));
   const reply = async (how) => {
     const { text, resolve } = asked.shift() ?? {};
