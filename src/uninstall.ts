@@ -1,4 +1,4 @@
-// The editor runs this once the extension has been uninstalled, at its next start, and ends it after five seconds.
+// The editor runs this once the extension has been uninstalled, at a later start, and ends it after five seconds.
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { dirname } from "node:path";

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { afterAll, expect, onTestFinished, test } from "vitest";
 import { askInCodex, patch, say, shell, SILENCE, startModel } from "../support/model";
 import { prepareCodex, runClaude } from "../support/real-agents";
 import { createRepository } from "../support/repository";
@@ -15,12 +15,6 @@ const rig = withEditor((editor) => ({
 }));
 const plan = (text) => say(`<proposed_plan>\n${text}\n</proposed_plan>`);
 const noCodexIsLeft = () => expect.poll(() => runningCodexes(rig.editor.userHome)).toEqual([]);
-
-// The welcome is no part of a run, and would lie over a tall form's buttons.
-beforeAll(async () => {
-  await rig.window.toast("Ask User is ready").waitFor();
-  await rig.window.command("Notifications: Clear All Notifications");
-});
 
 async function sendPrompt(title, text) {
   const { page, input } = rig.window;

@@ -14,9 +14,7 @@ let [window, other] = [];
 beforeAll(async () => {
   writeFileSync(join(editor.scratch.folder("user", ".claude"), "settings.json"), SETTINGS);
   editor.scratch.folder("user", ".codex");
-  // No agent of the machine's own can be found on this PATH. The other variable keeps a login shell from replacing it.
-  const env = { PATH: editor.scratch.folder("bin"), VSCODE_CLI: "1" };
-  window = await (await editor.start({ isFirstStart: true, viewport: { width: 1280, height: 720 }, env })).open();
+  window = await (await editor.start({ isFirstStart: true, viewport: { width: 1280, height: 720 } })).open();
 });
 afterEach(({ task }) => task.result?.state === "fail" && editor.keepScreenshots(task.name));
 afterAll(() => editor.stop());

@@ -95,6 +95,15 @@ it("the hook works with no args, runs none of its input, and is removed again", 
   assert.equal(existsSync(join(machine.profile, ".claude", "settings.json")), false);
 });
 
+it("Codex's hook starts the launcher, and says nothing once that is gone", async (machine) => {
+  await setUp(machine, ["codex", "--permissions"]);
+  const { command } = machine.readJson(".codex", "hooks.json").hooks.Stop[0].hooks[0];
+  const run = (line) => machine.run(line, [], "{}", { shell: true });
+  assert.match((await run(command.replace("hook codex permissions", "--version"))).stdout, /^\d+\.\d+/);
+  rmSync(machine.home, { recursive: true });
+  assert.deepEqual(await run(command), { code: 0, stdout: "", stderr: "" });
+});
+
 it("a hook that release 2 wrote as a bare cmd works once it is repaired", async (machine) => {
   await setUp(machine, ["claude"]);
   const hook = { type: "command", ...launcherCommand(machine.home, ["hook", "claude"]) };

@@ -49,10 +49,15 @@ export class Editor {
     this.server = await startCodeServer({
       profile: this.profile,
       flags,
-      env: { PATH: "/usr/bin:/bin", HOME: this.userHome, ...env },
+      env: { PATH: "/usr/bin:/bin", HOME: this.userHome, ...(isFirstStart && this.#withoutAgents()), ...env },
     });
     await this.launchBrowser();
     return this;
+  }
+
+  /** No agent of the machine's own can be found on this PATH. The other variable keeps a login shell from replacing it. */
+  #withoutAgents() {
+    return { PATH: this.scratch.folder("bin"), VSCODE_CLI: "1" };
   }
 
   /** Workspace state is in the browser's profile, so another name starts without it. */
