@@ -3,7 +3,7 @@ import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { say, startModel } from "../../support/model";
-import { prepareCodex } from "../../support/real-agents";
+import { prepareCodex, runClaude } from "../../support/real-agents";
 import { codexAtEase, openClaude, openCodex, openTerminal } from "../../support/terminal";
 import { until } from "../../support/until";
 import { withWindows } from "../../support/with-windows";
@@ -73,6 +73,14 @@ test("Claude Code reports no hook or mod of a deleted Ask User, and the mod's fo
   rmSync(rig.home, { recursive: true });
   const screen = await takeTurn(await openClaude(rig.userHome, model, rig.project), hook);
   expect(screen).not.toMatch(/hook|plugin|\bmod\b|ask-user-link|error/i);
+
+  // It hides the failure of a hook in the background, but prints that of the hook at a session's end.
+  model.script(say("All done."));
+  expect(await runClaude(rig.userHome, model, rig.project, ["-p", "go"])).toEqual({
+    code: 0,
+    stdout: "All done.\n",
+    stderr: "",
+  });
 
   const skills = join(rig.userHome, ".claude/skills");
   // Claude Code can write its types into a mod's folder.
