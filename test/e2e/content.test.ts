@@ -270,7 +270,8 @@ test.each([
       const context = request.context.replace("30 days", "60 days");
       await show({ question: "A revision?", context, decision_id: "revised", supersedes: kind });
       for (const view of ["What changed", "As sent"]) await window.press(view).then(() => check(view));
-      await window.press("Not sent:");
+      // The panel stays open, and so still shows what earlier tests left unsent.
+      await window.form.locator(".rescued", { hasText: "A finished comment" }).getByText("Not sent:").click();
       await check("Not sent");
       await window.press("Delete");
       await agent.call("withdraw_decision", { decision_id: "revised" });
