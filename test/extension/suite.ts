@@ -7,8 +7,8 @@ import { prepareCodex } from "../support/real-agents";
 import { until } from "../support/until";
 
 const ID = "ask-user.ask-user";
-/** The editor makes these for every view. */
-const OF_THE_VIEW = /^askUser.(inbox|badge).(focus|removeView|resetViewLocation|toggleVisibility)$/;
+/** The editor makes these for every view. The inbox's `open` is a command of ours too. */
+const OF_THE_VIEW = /^askUser\.((inbox|badge)\.(focus|removeView|resetViewLocation|toggleVisibility)|badge\.open)$/;
 const ON_FIRST_USE = /^node_modules\/(?!zod\b|fastest-levenshtein)|^src\/(agents|away|bridge|cli|page)\b/;
 
 function casesFor({ vscode, loadedFiles, api, model, folder, extension }) {
