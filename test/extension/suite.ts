@@ -10,6 +10,12 @@ const ID = "ask-user.ask-user";
 /** The editor makes these for every view. The inbox's `open` is a command of ours too. */
 const OF_THE_VIEW = /^askUser\.((inbox|badge)\.(focus|removeView|resetViewLocation|toggleVisibility)|badge\.open)$/;
 const ON_FIRST_USE = /^node_modules\/(?!zod\b|fastest-levenshtein)|^src\/(agents|away|bridge|cli|page)\b/;
+/** Except what the status bar counts with, and what the hub needs to see whether an agent's daemon is running. */
+const AT_START = [
+  /^src\/(page\/(inbox-desk|sessions\/standing)|away\/pause-times)\.ts$/,
+  /^src\/agents\/(agents|user-place|cursor|(\w+)\/(\2|client))\.ts$/,
+  /^src\/agents\/codex\/(folder|daemon\/(process|watch|followed))\.ts$/,
+];
 
 function casesFor({ vscode, loadedFiles, api, model, folder, extension }) {
   const formTabs = () =>
@@ -31,7 +37,7 @@ function casesFor({ vscode, loadedFiles, api, model, folder, extension }) {
         .flatMap((output) => Object.keys(output.inputs));
       assert.ok(inputs.includes("src/extension.ts") && inputs.includes("src/hub/client/window-client.ts"));
       assert.deepEqual(
-        inputs.filter((input) => ON_FIRST_USE.test(input)),
+        inputs.filter((input) => ON_FIRST_USE.test(input) && !AT_START.some((needed) => needed.test(input))),
         [],
       );
     },

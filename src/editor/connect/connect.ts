@@ -3,7 +3,6 @@ import { connectableAgents } from "../../agents/agents";
 import { askUserHome } from "../../base/home";
 import type { Chosen, ConnectableAgent } from "../../setup/agent-setup";
 import { installLauncher } from "../../setup/launcher";
-import { namesOf } from "../../setup/plan-words";
 import { planConnecting, planForFound, planFullRemoval, type Plan } from "../../setup/plans";
 import { launcherCommand, SERVER_NAME } from "../../setup/server-entry";
 import type { Documents } from "../documents";
@@ -24,7 +23,7 @@ export async function connectAgent(documents: Documents): Promise<void> {
   );
   const items = [
     ...(found.length > 1
-      ? [{ label: "Every agent that was found", description: namesOf(found), act: () => change(found) }]
+      ? [{ label: "Every agent that was found", description: `${found.length} to set up`, act: () => change(found) }]
       : []),
     ...rows,
     { label: "Copilot in VS Code", description: "needs no set-up", act: explainCopilot },
