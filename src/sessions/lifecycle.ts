@@ -1,6 +1,6 @@
 import { nameFor } from "../base/digest";
 import type { Caller } from "../decisions/caller";
-import type { AgentEvent, Delivery, Report } from "./report";
+import { beginsSession, type AgentEvent, type Delivery, type Report } from "./report";
 import { BLANK_MESSAGE, hasEnded, isBusy, shortened, summaryOf } from "./session";
 import type { Happening, Message, MessageDraft, Session, SessionEvent, State } from "./session";
 
@@ -8,7 +8,7 @@ export type Change = { at: number } & (
   | ({ type: "report" } & Report)
   | { type: "asked"; key: string }
   | { type: "read"; until: number }
-  | { type: "linked" | "unlinked" }
+  | { type: "linked" | "unlinked" | "dismissed" }
   | { type: "sending"; id: string; link: string }
   /** Here `at` is when the sending began, because the turn that it starts may be over before this is known. */
   | { type: "sent"; id: string; delivery: Delivery }
@@ -39,9 +39,11 @@ export function advance(session: Session, change: Change): Step {
     case "report":
       return afterReport(step, change);
     case "asked":
-      return log(step, { type: "decision", key: change.key }, at);
+      return log(relist(step), { type: "decision", key: change.key }, at);
     case "read":
       return set(step, { readUntil: Math.max(session.readUntil, Math.min(change.until, session.count)) });
+    case "dismissed":
+      return set(step, { isDismissed: true, readUntil: session.count });
     case "linked":
       return set(step, { isLinked: true });
     case "unlinked": {
@@ -73,7 +75,7 @@ function afterReport(before: Step, { at, caller, event, title, whyUnlinked, trus
     title: (title && summaryOf(title, 100)) || session.title,
     whyUnlinked: whyUnlinked ?? session.whyUnlinked,
   });
-  const after = afterEvent(described, event, at);
+  const after = afterEvent(beginsSession(event) ? relist(described) : described, event, at);
   const isTrustRenewed = trustSeconds !== undefined && isBusy(after.session) && !isLate(session, at);
   return isTrustRenewed ? set(after, { trustedUntil: at + trustSeconds * 1000 }) : after;
 }
@@ -136,7 +138,7 @@ function afterPrompt(step: Step, text: string, at: number): Step {
 }
 
 function deliver(step: Step, message: Message, at: number): Step {
-  return beginTurn(without(step, message), { type: "prompt", text: message.text, isMessage: true }, at);
+  return beginTurn(relist(without(step, message)), { type: "prompt", text: message.text, isMessage: true }, at);
 }
 
 function beginTurn(before: Step, prompt: Extract<Happening, { type: "prompt" }>, at: number): Step {
@@ -201,6 +203,10 @@ function without(step: Step, { id }: Message): Step {
 function enter(step: Step, state: State, at: number): Step {
   const fields = { state, since: at, activeAt: at, confirmedAt: undefined, trustedUntil: undefined };
   return isLate(step.session, at) ? step : set(step, fields);
+}
+
+function relist(step: Step): Step {
+  return set(step, { isDismissed: undefined });
 }
 
 function confirm(step: Step, at: number): Step {

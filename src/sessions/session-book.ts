@@ -115,7 +115,7 @@ export class SessionBook {
         case "read":
           return this.#commit(advance(session, { ...intent, at }));
         case "dismiss":
-          return this.#commit(advance(session, endOf(session.caller, at, true)));
+          return this.#commit(advance(session, { type: "dismissed", at }));
       }
     });
   }
@@ -208,8 +208,8 @@ export class SessionBook {
   }
 }
 
-export function endOf(caller: Caller, at: number, isByPerson = false): Change {
-  return { type: "report", at, caller, event: { type: "ended", isByPerson } };
+export function endOf(caller: Caller, at: number): Change {
+  return { type: "report", at, caller, event: { type: "ended" } };
 }
 
 export function asFormDraft({ text, comments, revision }: MessageDraft) {

@@ -52,6 +52,8 @@ export interface Session {
   count: number;
   /** The number of the last event that the person has read. */
   readUntil: number;
+  /** The person has taken it off the list, until its agent does something new. */
+  isDismissed?: boolean;
   /** Its latest finish or failure. */
   result?: { number: number; status: "finished" | "failed"; summary: string };
   /** A link takes messages and Stop to it. */

@@ -40,6 +40,7 @@ export const sessionSchema: z.ZodType<Session> = z.object({
   trustedUntil: time.optional(),
   count: z.int(),
   readUntil: z.int(),
+  isDismissed: flag,
   result: z.object({ number: z.int(), status: z.enum(["finished", "failed"]), summary: text }).optional(),
   isLinked: z.boolean(),
   whyUnlinked: text.optional(),

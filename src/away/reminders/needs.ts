@@ -48,6 +48,7 @@ function sessionNeed(item: SessionItem): Need | [] {
 }
 
 function newsOf({ session, listsFinished }: SessionItem): SessionNews | undefined {
+  if (session.isDismissed) return undefined;
   if (session.state.status === "waiting") return "waiting";
   if (isBusy(session) || !isUnread(session)) return undefined;
   if (session.result?.status === "failed") return "failed";

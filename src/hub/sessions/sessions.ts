@@ -62,7 +62,7 @@ export class Sessions {
     return session && titleOf(session);
   }
 
-  /** Those of one agent, also the ones that have ended or were dismissed. */
+  /** Those of one agent, also the ones that have ended. */
   async ofClient(client: string): Promise<Session[]> {
     await this.#catchUp();
     const all = this.parts.projects.all().flatMap(({ sessions }) => sessions.all());

@@ -33,13 +33,14 @@ export function summariesOf(desk: Source): SessionSummary[] {
 }
 
 export function summarize(item: SessionItem, open: Item[]): SessionSummary {
-  return { ...item, open, standing: open.some(({ isWaitedFor }) => isWaitedFor) ? "waiting" : standingAlone(item) };
+  return { ...item, open, standing: waitsForOne(open) ? "waiting" : standingAlone(item) };
 }
 
+/** An agent that waits for a decision is left out, because the count of decisions stands for it. */
 export function countSessions(desk: Source): SessionCounts {
   const counts = { waiting: 0, failed: 0, finished: 0, working: 0, idle: 0, unknown: 0 };
   const summaries = summariesOf(desk);
-  for (const { standing } of summaries) if (standing) counts[standing]++;
+  for (const { standing, open } of summaries) if (standing && !waitsForOne(open)) counts[standing]++;
   const decisions = desk.items().filter(({ decision }) => isOpen(decision));
   const sessions = summaries.filter((summary) => needsPerson(summary) && hasOwnRow(summary));
   return { ...counts, needsPerson: decisions.length + sessions.length };
@@ -54,8 +55,13 @@ export function hasOwnRow({ standing, open }: SessionSummary): boolean {
   return open.length === 0 ? standing !== undefined : standing === "failed" || standing === "finished";
 }
 
+function waitsForOne(open: Item[]): boolean {
+  return open.some(({ isWaitedFor }) => isWaitedFor);
+}
+
 function standingAlone({ session, listsFinished }: SessionItem): SessionStanding | undefined {
-  const { state, result } = session;
+  const { state, result, isDismissed } = session;
+  if (isDismissed) return undefined;
   if (state.status === "working" || state.status === "waiting") return state.status;
   if (result && isUnread(session) && (listsFinished || result.status === "failed")) return result.status;
   const last = state.status === "unknown" ? state.was : state.status;

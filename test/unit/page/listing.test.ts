@@ -36,6 +36,7 @@ test("all that need the person come before any that do not, whatever their proje
     session("done", ["finished"]),
     session("lost", ["lost"]),
     session("gone", ["ended"]),
+    session("dismissed", ["waiting"], { isDismissed: true }),
     session("left news", ["finished", "ended"], { project: "docs" }),
     session("broken", ["failed"], { project: "billing" }),
     session("blocked", ["waiting"], { project: "billing" }),
@@ -64,7 +65,7 @@ test("an open decision is its session's one row, names it, and leads to its page
   expect(rowsOf(desk)).toMatchObject([
     { key: "d", who: "Agent · “Fix the cart”", actions: expect.arrayContaining(["showSession"]) },
   ]);
-  expect(countSessions(desk)).toMatchObject({ waiting: 1, needsPerson: 1 });
+  expect(countSessions(desk)).toMatchObject({ waiting: 0, needsPerson: 1 });
 });
 
 test("a question that nobody waits for does not hide its session's failure", () => {

@@ -28,6 +28,18 @@ test.each(["described", "resumed"])("a %s that tells nothing new causes no write
   expect(advance(session, { type: "report", at: 5, caller: agentCaller("a"), event: { type } }).session).toBe(session);
 });
 
+test("a dismissed session has not ended, keeps its link and its draft, and returns only with something new", async () => {
+  const { report, change, act, session, events } = await openBook();
+  await report("finished");
+  await change("linked");
+  await act("draft", { edit: edit("Later") });
+  await act("dismiss");
+  for (const event of ["lost", "resumed", "described"]) await report(event);
+  expect(session()).toMatchObject({ isDismissed: true, isLinked: true, readUntil: 1, draft: { text: "Later" } });
+  await report("prompted");
+  expect([session().isDismissed, (await events()).map(({ type }) => type)]).toEqual([undefined, ["finished", "prompt"]]);
+});
+
 test("only a report that something goes on begins a session, and the same report counts once", async () => {
   const { book, report, session, caller } = await openBook();
   for (const event of ["resumed", "described", "stopped", "ended"]) await report(event);

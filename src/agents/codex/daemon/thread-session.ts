@@ -1,7 +1,6 @@
 import { A_YEAR_SECONDS } from "../../../base/time-limit";
 import type { Caller } from "../../../decisions/caller";
 import type { AgentEvent } from "../../../sessions/report";
-import { hasEnded } from "../../../sessions/session";
 import type { Following } from "./following";
 import { latestTurns, withAllItems, type Thread, type Turn } from "./threads";
 import { isPrompt, knownOf, startOf, TurnLog, type Known } from "./turn-log";
@@ -77,8 +76,6 @@ export class ThreadSession {
       const latest = turns.at(-1);
       return { until: loadedAt === undefined ? (latest ? startOf(latest) - 1 : 0) : loadedAt - LAG_MS, isBusy: false };
     }
-    // The person has dismissed it, and a change of hub must not bring it back.
-    if (hasEnded(session) && loadedAt === undefined) this.#status = "resumed";
     // A hook has said that this state cannot be believed for long, which is no longer so.
     if (session.trustedUntil !== undefined)
       this.parts.link.report({ caller, event: { type: "described" }, trustSeconds: A_YEAR_SECONDS });
