@@ -42,15 +42,6 @@ function Link({ link, port }: PairingScreen) {
           <Button action="renew" label="New Link" />
         </>
       );
-    case "used":
-      return (
-        <>
-          <p role="status">
-            <strong>{visible(link.by)}</strong> is paired.
-          </p>
-          <Button action="renew" label="Pair Another" />
-        </>
-      );
     case "ready":
       return (
         <div class="pair">

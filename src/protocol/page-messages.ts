@@ -79,7 +79,6 @@ export interface RecordScreen extends Heading {
 export type PairingLink =
   | { is: "starting" | "expired" }
   | { is: "blocked"; problem: string }
-  | { is: "used"; by: string }
   | { is: "ready"; link: string; qrCode: string; isPublic: boolean; minutes: number };
 
 export interface PairingScreen {

@@ -34,7 +34,8 @@ test("one push without the question's text, and a paired phone answers a real ag
   const link = await shop.form.locator("#link", { hasText: `http://localhost:${port}/#` }).textContent();
   const phone = await Phone.open(browser, link);
   await phone.pair("My phone");
-  await shop.form.getByText("My phone is paired.").waitFor();
+  await shop.toast("My phone is paired.").waitFor();
+  await shop.page.locator(".tab", { hasText: "Pair a Phone" }).waitFor({ state: "detached" });
   await editor.keepPicture(shop, "paired");
 
   await runCli(editor.userHome, ["setup", "claude", "--yes", "--no-background"]);

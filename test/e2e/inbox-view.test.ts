@@ -143,7 +143,6 @@ test("an answer begun on a phone that goes offline and another finished at the d
   await window.command("Ask User: Pair a Phone");
   const phone = await Phone.open(browser, await window.form.locator("#link").textContent());
   await phone.pair("My phone");
-  await window.command("View: Close Editor");
   const call = agent.ask({ question: "What should the release be called?" });
   await phone.choose("What should the release");
   await phone.setOffline(true);

@@ -7,7 +7,7 @@ import { FolderWatch } from "../../base/folder-watch";
 import type { FromPage, PairingLink, PairingScreen } from "../../protocol/page-messages";
 import { columnBesidePanel } from "../columns";
 import { Page } from "../form/page";
-import { reportFailure } from "../report";
+import { inform, reportFailure } from "../report";
 import { askForAddress } from "./ask-for-address";
 import { awaySettings, phoneFolder } from "./away-settings";
 
@@ -22,15 +22,18 @@ export async function showPairPanel(context: vscode.ExtensionContext): Promise<v
 class PairPanel {
   readonly #pairings: Pairings;
   readonly #page: Page;
+  readonly #settings = vscode.workspace.onDidChangeConfiguration(() => this.#draw());
   readonly #watch = new FolderWatch(() => this.#draw());
   #offer: { token: string; madeAt: number } | undefined;
   #expiry: NodeJS.Timeout | undefined;
   #drawn = "";
   #isClosed = false;
 
-  constructor(context: vscode.ExtensionContext, onClosed: () => void) {
+  constructor(
+    context: vscode.ExtensionContext,
+    private readonly onClosed: () => void,
+  ) {
     this.#pairings = new Pairings(phoneFolder(context));
-    const settings = vscode.workspace.onDidChangeConfiguration(() => this.#draw());
     this.#page = new Page({
       viewType: "askUser.pair",
       title: "Pair a Phone",
@@ -40,14 +43,7 @@ class PairPanel {
       takeFocus: true,
       holdsInput: false,
       onMessage: (message) => this.#receive(message),
-      onClosedByPerson: () => {
-        this.#isClosed = true;
-        settings.dispose();
-        this.#watch.follow([]);
-        clearTimeout(this.#expiry);
-        reportFailure(this.#withdraw());
-        onClosed();
-      },
+      onClosedByPerson: () => this.#close(),
     });
     context.subscriptions.push({ dispose: () => this.#page.panel.dispose() });
   }
@@ -60,6 +56,16 @@ class PairPanel {
     if (this.#isClosed) return this.#withdraw();
     this.#watch.follow([this.#pairings.path]);
     this.#draw();
+  }
+
+  #close(): void {
+    this.#isClosed = true;
+    this.#page.close();
+    this.#settings.dispose();
+    this.#watch.follow([]);
+    clearTimeout(this.#expiry);
+    reportFailure(this.#withdraw());
+    this.onClosed();
   }
 
   async #withdraw(): Promise<void> {
@@ -97,6 +103,12 @@ class PairPanel {
 
   #draw(): void {
     if (this.#isClosed) return;
+    const device = this.#newDevice();
+    if (device) {
+      // The tab has done its job, and would otherwise take half the room from every form.
+      this.#close();
+      return inform(`${device.name} is paired.`);
+    }
     const { port } = awaySettings();
     const screen: PairingScreen = { kind: "pairing", link: this.#state(), port, devices: this.#pairings.devices() };
     if (JSON.stringify(screen) !== this.#drawn) this.#page.post({ type: "show", screen });
@@ -106,13 +118,17 @@ class PairPanel {
     if (msLeft) this.#expiry = setTimeout(() => this.#draw(), msLeft);
   }
 
+  /** The device that has used the link, once one has. */
+  #newDevice() {
+    const offer = this.#offer;
+    if (!offer || this.#pairings.msLeft(offer.token) > 0) return undefined;
+    return this.#pairings.devices().findLast(({ pairedAt }) => pairedAt >= offer.madeAt);
+  }
+
   #state(): PairingLink {
     if (!this.#offer) return { is: "starting" };
-    const { token, madeAt } = this.#offer;
-    if (this.#pairings.msLeft(token) === 0) {
-      const device = this.#pairings.devices().findLast(({ pairedAt }) => pairedAt >= madeAt);
-      return device ? { is: "used", by: device.name } : { is: "expired" };
-    }
+    const { token } = this.#offer;
+    if (this.#pairings.msLeft(token) === 0) return { is: "expired" };
     // Until the port is known to be ours, the link would hand its token to whoever has it.
     const { port, publicUrl } = awaySettings();
     const serving = this.#pairings.serving();

@@ -37,7 +37,10 @@ test("a dismissed session has not ended, keeps its link and its draft, and retur
   for (const event of ["lost", "resumed", "described"]) await report(event);
   expect(session()).toMatchObject({ isDismissed: true, isLinked: true, readUntil: 1, draft: { text: "Later" } });
   await report("prompted");
-  expect([session().isDismissed, (await events()).map(({ type }) => type)]).toEqual([undefined, ["finished", "prompt"]]);
+  expect([session().isDismissed, (await events()).map(({ type }) => type)]).toEqual([
+    undefined,
+    ["finished", "prompt"],
+  ]);
 });
 
 test("only a report that something goes on begins a session, and the same report counts once", async () => {
