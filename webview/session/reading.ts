@@ -14,7 +14,7 @@ export function useReading({ key, log, status: { readUntil } }: SessionScreen) {
   // The line stays while the person reads on, and moves only when there is more.
   const firstUnread = useMemo(() => startOfNews(log, readUntil), [last]);
   // A page that stands open proves nothing: its person may have left, and is then to be told by a push.
-  const reader = useRef({ isOpening: true, isPresent: true, isAtEnd: true, reported: 0 }).current;
+  const reader = useRef({ isOpening: true, isPresent: true, isAtEnd: true, follows: false, reported: 0 }).current;
 
   const report = () => {
     const known = Math.max(readUntil, reader.reported);
@@ -28,14 +28,16 @@ export function useReading({ key, log, status: { readUntil } }: SessionScreen) {
   useLayoutEffect(() => {
     reader.isPresent = reader.isOpening;
     reader.isOpening = false;
-    // Whoever has sent a message wants to see what becomes of it.
-    reader.isAtEnd ||= log.at(-1)?.type === "prompt" && firstUnread === undefined;
+    // Whoever has sent a message wants to see what becomes of it. That is settled now, because the comments that went
+    // with it leave the log shorter, and the browser reports this as a scroll before the next frame.
+    reader.follows ||= reader.isAtEnd || (log.at(-1)?.type === "prompt" && firstUnread === undefined);
     // By the next frame the toolkit's controls have their height.
     const frame = requestAnimationFrame(() => {
       const box = ref.current;
       const start = box?.querySelector(".unread-line") ?? box?.querySelector(".entry:last-child");
-      if (box && start && reader.isAtEnd)
+      if (box && start && reader.follows)
         box.scrollBy({ top: start.getBoundingClientRect().top - box.getBoundingClientRect().top });
+      reader.follows = false;
       report();
     });
     return () => cancelAnimationFrame(frame);
@@ -62,7 +64,8 @@ export function useReading({ key, log, status: { readUntil } }: SessionScreen) {
 /** What the person did themselves is no news, and gets no line. */
 function startOfNews(log: LogEntry[], readUntil: number): number | undefined {
   const unread = log.filter(({ number }) => number > readUntil);
-  return unread.some(({ type }) => ["finished", "failed", "notSent"].includes(type)) ? unread[0]?.number : undefined;
+  const hasNews = unread.some(({ type }) => ["finished", "failed", "notSent"].includes(type));
+  return hasNews ? unread.find(({ type }) => type !== "prompt")?.number : undefined;
 }
 
 function lastSeen(box: HTMLElement): number {

@@ -72,6 +72,18 @@ test("the page opens where the person last read, and only what they have had in 
   await agent.on(window, (session) => !isUnread(session));
 });
 
+test("the page follows a reply that was sent with a comment on a long message", async () => {
+  const { agent, phone } = await finishedSession(`${"A line of it.\n\n".repeat(40)}The end`);
+  const page = await phone.openSession("Fix the cart");
+  await page.comment("line 81", "Not yet");
+  await page.send("Go on");
+  const inView = (entry) =>
+    entry.getBoundingClientRect().bottom <= entry.parentElement.getBoundingClientRect().bottom + 1;
+  await expect.poll(() => page.entry("prompt", "Delivered").evaluate(inView)).toBe(true);
+  agent.report({ type: "finished", text: "Gone on" });
+  await page.root.locator(".unread-line + .finished", { hasText: "Gone on" }).waitFor();
+});
+
 test("a message typed offline outlasts a reload, and gives way to the desk's as Not sent", async () => {
   const { window, agent, phone } = await finishedSession();
   const page = await phone.openSession("Fix the cart");
