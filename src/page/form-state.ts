@@ -63,7 +63,9 @@ export function step(state: FormState, event: FormEvent, world: FormWorld): Step
       if (!item) return [state];
       const cameFrom = state.hasFocus ? undefined : { terminal: event.fromTerminal };
       const isUp = shown?.decision.key === event.key && shown.decision.status === item.decision.status;
-      const [next, ...effects]: Step = isUp ? [state] : show(state, item);
+      // Whoever picks a question that was out of sight cannot take it for the one before.
+      const hasOldNotice = world.isCovered && state.notice !== undefined;
+      const [next, ...effects]: Step = isUp && !hasOldNotice ? [state] : show(state, item);
       return [next, { type: "takeFocus", cameFrom }, ...effects];
     }
     case "changed":

@@ -26,6 +26,7 @@ function whatHappened(decision: FinalDecision): string {
   if (wasTakenAway(decision)) return describeEnding(decision);
   if (!isReplied(decision)) return "You discarded it elsewhere.";
   const where = decision.device === undefined ? "elsewhere" : `on ${oneLine(decision.device, 60)}`;
+  if (decision.form.kind === "approval") return `You ${isAllowed(decision) ? "allowed" : "denied"} it ${where}.`;
   if (decision.status === "declined") return `You declined it ${where}.`;
   return `You answered it ${where}: ${oneLine(outcomeOf(decision), 80)}`;
 }

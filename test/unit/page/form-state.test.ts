@@ -42,6 +42,13 @@ test("opening the decision that is already up only takes the focus", () => {
   expect(run(showing(a), { type: "opened", key: "b" }, [a, b]).effects).toEqual(["takeFocus", "show"]);
 });
 
+test("a covered form that the person opens no longer tells of the question that was there before", () => {
+  const moved = showing(b, { notice: { tone: "warning", text: "It is closed." } });
+  const open = (isCovered) => run(moved, { type: "opened", key: "b" }, [b], { isCovered });
+  expect(open(true)).toMatchObject({ notice: undefined, effects: ["takeFocus", "show"] });
+  expect(open(false).notice).toBe(moved.notice);
+});
+
 test("the last answer is shown for a moment, and then the focus goes back only if the form had it", () => {
   const after = run(showing(a), changed(answered("a"), true), []);
   expect(after).toMatchObject({
