@@ -2,6 +2,14 @@ import * as vscode from "vscode";
 import { messageOf } from "../base/errors";
 import { asNotification } from "./plain-text";
 
+const TIME_TO_READ_MS = 10_000;
+let warnedAt = -Infinity;
+
+/** Moves the notifications into the notification centre, unless one is a warning that has only just come. */
+export function hideToasts(): void {
+  if (performance.now() - warnedAt > TIME_TO_READ_MS) void vscode.commands.executeCommand("notifications.hideToasts");
+}
+
 export function showError(error: unknown): void {
   if (error instanceof vscode.CancellationError) return;
   void vscode.window.showErrorMessage(asNotification(`Ask User: ${messageOf(error)}`));
@@ -12,6 +20,7 @@ export function inform(message: string): void {
 }
 
 export function warnPerson(message: string): void {
+  warnedAt = performance.now();
   void vscode.window.showWarningMessage(asNotification(`Ask User: ${message}`));
 }
 

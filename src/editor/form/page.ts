@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import type { FromPage, ToPage } from "../../protocol/page-messages";
+import { hideToasts } from "../report";
 import { resourceRoots } from "./page-html";
 import { runPage } from "./webview";
 
@@ -29,8 +30,8 @@ export class Page {
   #isClosing = false;
 
   constructor(private readonly options: PageOptions) {
-    // Notifications stand where the page's buttons will. They stay in the notification centre.
-    if (options.holdsInput) void vscode.commands.executeCommand("notifications.hideToasts");
+    // Notifications stand where the page's buttons will.
+    if (options.holdsInput) hideToasts();
     this.panel = this.#createPanel({ viewColumn: options.column, preserveFocus: !options.takeFocus }, 0);
   }
 
