@@ -1,3 +1,5 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import axe from "axe-core";
 import { expect, test } from "vitest";
@@ -135,6 +137,19 @@ test("a question names its session, is its one row, and takes no key from the se
   expect(await page.entry("decision", "Which name?").locator(".given").textContent()).toBe("sum");
   agent.report("ended");
   await closePanels();
+});
+
+test("a reload leaves no empty group where a session's page was", async () => {
+  const { window } = rig;
+  const groups = window.page.locator(".editor-group-container");
+  writeFileSync(join(window.folder, "notes.txt"), "");
+  await window.quickOpen("notes.txt", "notes.txt");
+  const agent = begin("Sort the notes");
+  await window.openSession("Sort the notes");
+  expect(await groups.count()).toBe(2);
+  agent.report("ended");
+  await window.reload();
+  await expect.poll(() => groups.count()).toBe(1);
 });
 
 test("while paused the list says so and nothing opens, and afterwards the question comes up", async () => {

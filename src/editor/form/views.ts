@@ -22,6 +22,10 @@ export class Views {
     // The tabs of a crashed extension host stay behind, clickable but dead.
     const dead = vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs).filter(isOurTab);
     if (dead.length > 0) reportFailure(vscode.window.tabGroups.close(dead, true));
+    // A reload drops a tab that has no serializer, and leaves its group empty. One that is closed takes its group along.
+    vscode.window.registerWebviewPanelSerializer("askUser.session", {
+      deserializeWebviewPanel: async (panel) => void panel.dispose(),
+    });
     parts.desk.onSaved(({ item, isNew }) => isNew && this.#presentItem(item));
     let wasPaused = false;
     parts.desk.onChange(() => {

@@ -35,7 +35,7 @@ export function reviewPending(parts: InboxParts): void {
   }
   // The list stays as it was opened: rows that moved could put another decision under the pointer.
   const picker = vscode.window.createQuickPick<Row>();
-  Object.assign(picker, { items, title: "Pending Decisions", placeholder: "Pick a decision or a session to open it" });
+  Object.assign(picker, { items, title: "Inbox", placeholder: "Pick a decision or a session to open it" });
   picker.matchOnDescription = picker.matchOnDetail = true;
   const run = (action: Action | undefined) => {
     if (!action?.act) return;
