@@ -28,13 +28,15 @@ export class Follower implements Steering {
   constructor(private readonly watching: Watching) {}
 
   /** Resolves once the connection has ended. Rejects if it could not be made. */
-  async follow(socket: string): Promise<void> {
+  async follow(socket: string, mayGreet: () => boolean): Promise<void> {
     const { home, log, signal } = this.watching;
     const daemon = await DaemonConnection.open(socket, {
       log,
       onNotification: (method, params) => this.#hear(method, params),
       onRequest: (request) => this.#serve(request),
     });
+    // A new daemon may have taken the socket since we chose to connect.
+    if (!mayGreet()) return daemon.close();
     try {
       const parts = { ...this.watching, daemon, daemonPid: await daemon.initialize() };
       if (this.#isClosed) return;

@@ -72,7 +72,7 @@ export class DaemonWatch {
     ];
     this.#watch.follow(folders.flatMap(nearest));
 
-    const isWanted = this.#isInUse() && (await this.#isSwitchedOn());
+    const isWanted = (this.#follower !== undefined || this.#isInUse()) && (await this.#isSwitchedOn());
     if (signal.aborted) return;
     if (isWanted) return this.#follower ? undefined : this.#connect();
     this.#follower?.close();
@@ -87,9 +87,7 @@ export class DaemonWatch {
     const [socket, locks] = [this.#paths.socket, this.#paths.locks].map((path) =>
       statSync(path, { throwIfNoEntry: false }),
     );
-    return (
-      this.#follower !== undefined || (socket !== undefined && locks !== undefined && locks.mtimeMs >= socket.mtimeMs)
-    );
+    return socket !== undefined && locks !== undefined && locks.mtimeMs >= socket.mtimeMs;
   }
 
   async #isSwitchedOn(): Promise<boolean> {
@@ -116,7 +114,7 @@ export class DaemonWatch {
     ));
     this.#follower = new Follower({ home, log, signal, link, traits: this.codex });
     void this.#follower
-      .follow(this.#paths.socket)
+      .follow(this.#paths.socket, () => this.#isInUse())
       .catch((error: unknown) => {
         // A daemon that was killed leaves its socket behind.
         const isGone = hasCode(error, "ECONNREFUSED", "ENOENT");
