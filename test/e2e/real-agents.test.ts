@@ -128,7 +128,8 @@ test("the interactive Claude Code's prompt, plan and finished turn are all dealt
   const { window, editor } = rig;
   await window.command("Ask User: Connect an Agent");
   await window.row("Claude Code").click();
-  await window.row("permission prompts").waitFor();
+  // An earlier test has connected it, so this extra is not ticked.
+  await window.row("permission prompts").click();
   await window.page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click();
   await window.toast("Make the changes").getByRole("button", { name: "Apply" }).click();
   await window.toast("Claude Code is connected").waitFor();
