@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { turnsIn } from "../../../src/agents/codex/daemon/threads";
-import { TurnLog } from "../../../src/agents/codex/daemon/turn-log";
+import { knownOf, TurnLog } from "../../../src/agents/codex/daemon/turn-log";
 
 const START = 1_800_000_000_000;
 const idAt = (ms) =>
@@ -60,11 +60,22 @@ test.each([
   ["was idle after the first turn", 110, false, ["200 prompted two", "300 finished Two"]],
   ["heard of the first turn's end early, from a hook", 90, false, ["200 prompted two", "300 finished Two"]],
   ["saw the first turn running", 50, true, ["110 finished One", "200 prompted two", "300 finished Two"]],
-  ["had just handed over the second prompt", 190, true, ["200 prompted two", "300 finished Two"]],
+  [
+    "saw it running later than its duration says",
+    150,
+    true,
+    ["110 finished One", "200 prompted two", "300 finished Two"],
+  ],
   ["lost sight of the second turn only after its end", 900, true, ["300 finished Two"]],
   ["knows both turns", 300, false, []],
 ])("a hub that %s is told only the rest", (_, until, isBusy, expected) => {
   const one = turn(10, "completed", [prompt("one"), message("One")]);
   const two = turn(200, "completed", [prompt("two"), message("Two")]);
   expect(look(logAt(until, isBusy), one, two)).toEqual(expected);
+});
+
+test("a hub that had just handed over a message is not told of the turn before it again", () => {
+  const log = new TurnLog(knownOf({ state: { status: "working" }, since: START + 190, echo: "digest" }));
+  const turns = [turn(10, "completed", [message("One")]), turn(200, "completed", [prompt("two"), message("Two")])];
+  expect(look(log, ...turns)).toEqual(["200 prompted two", "300 finished Two"]);
 });

@@ -21,7 +21,8 @@ export interface Known {
 export function knownOf(session: Session): Known {
   const { state, since } = session;
   const wasBusy = state.status === "unknown" && (state.was === "working" || state.was === "waiting");
-  return { until: since, isBusy: isBusy(session) || wasBusy };
+  // A delivered message makes its session busy a moment before its turn begins.
+  return { until: since, isBusy: (isBusy(session) || wasBusy) && session.echo === undefined };
 }
 
 /**
@@ -39,8 +40,9 @@ export class TurnLog {
   unreported(turns: Turn[]): Turn[] {
     const { until, isBusy: wasBusy } = this.known;
     if (this.#isFirstLook) {
-      const isOpen = (turn: Turn) => wasBusy && (turn === turns.at(-1) || endOf(turn) > until);
-      const isHistory = (turn: Turn) => turn.status !== "inProgress" && startOf(turn) <= until && !isOpen(turn);
+      // Turns are told by their starts, because the time of an end is only an estimate.
+      const running = wasBusy ? turns.findLast((turn) => startOf(turn) <= until) : undefined;
+      const isHistory = (turn: Turn) => turn.status !== "inProgress" && startOf(turn) <= until && turn !== running;
       for (const { id } of turns.filter(isHistory)) this.#reported.add(id);
     }
     this.#isFirstLook = false;
