@@ -2,6 +2,7 @@
 import { spawn } from "node:child_process";
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { isUnread, titleOf, whyNoMessages } from "../../../src/sessions/session";
 import { cardWith } from "../../support/cards";
@@ -132,9 +133,12 @@ test("of two open prompts, the one that is allowed in the terminal goes, and the
   await terminal.say("set about it", () => rig.model.requests.length > 0);
   const cards = { one: await cardWith(inbox, "touch one"), two: await cardWith(inbox, "touch two") };
   await terminal.shows(/Do you want to proceed/);
-  terminal.press("Enter");
-  await until(() => has("one") || has("two"), "a command to run");
-  await expect.poll(() => inbox.open().map(({ key }) => key)).toEqual([cards[has("one") ? "two" : "one"].key]);
+  const asking = () => /touch (one|two)[^]*Do you want/.exec(terminal.screen().split("Bash command").at(-1))?.[1];
+  const first = asking();
+  // Claude Code ignores a key that comes just as its dialog opens.
+  await until(async () => asking() !== first || (terminal.press("Enter"), await delay(2_000)), "the dialog to go");
+  await until(() => has(first), "the command to run");
+  await expect.poll(() => inbox.open().map(({ key }) => key)).toEqual([cards[first === "one" ? "two" : "one"].key]);
   writeFileSync(join(rig.project, "go"), "");
 });
 
