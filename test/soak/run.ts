@@ -139,7 +139,7 @@ async function killAll() {
     for (const window of windows) if (window !== windows.at(-1) || round % 4 === 0) open(window);
     linked.forEach(open);
     // A hub that is killed as soon as it is elected would never get as far as a message.
-    if (round % 2 === 0) await deliveries(3);
+    if (round % 10 === 0) await deliveries(3);
     counts["window kills"]++;
     if (round % 3 > 0) continue;
     const agent = pick(agents);

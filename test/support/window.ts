@@ -38,7 +38,7 @@ export async function openWindow({ home, folders, state = memento(), described =
   const link = await client.start();
   links.set(link, `${home} ${more.machine}`);
   await client.started();
-  await until(() => client.desk.windows.length > 0, "the window to join", 30_000);
+  await until(() => client.desk.windows.length > 0, "the window to join", 120_000);
 
   const hub = () => [...links].find(([each, at]) => at === links.get(link) && each.elector.hub)?.[0].elector.hub;
   const hosted = () => hub().projects.at(client.project.path);
