@@ -62,8 +62,8 @@ test("Codex's config has none of its trust in our hooks left after a removal", a
   (await openCodex(rig.userHome, rig.project, codex)).close();
   expect((await run(["setup", "codex", "--yes"])).stdout).not.toContain("Trust all");
   await run(["setup", "--remove", "--yes"]);
-  // Codex itself notes this at its first start.
-  expect(read(".codex/config.toml").replace(/\n\[tui\]\n(.+\n)*/, "")).toBe(before);
+  // Codex itself adds such tables, a moment after its start.
+  expect(read(".codex/config.toml").replace(/\n\[tui\b.*\n(.+\n)*/g, "")).toBe(before);
   expect(existsSync(join(rig.userHome, ".codex/hooks.json"))).toBe(false);
 });
 
