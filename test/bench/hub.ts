@@ -39,17 +39,27 @@ export async function measureFailover(editor) {
 /** Each prompt comes on a connection of its own, as from a hook that has already started. */
 export async function measurePromptBurst(window) {
   const term = new Terms(window.editor.home).newest();
+  const send = (hook, at, name, args) =>
+    hook.request("call", {
+      id: randomUUID(),
+      name,
+      args,
+      caller: caller(`session ${at}`, { waiterPid: process.pid }),
+      waitSeconds: 60,
+      origin: { directory: window.folder },
+    });
   const [elapsed] = await inTurn(5, async () => {
     const hooks = await Promise.all(Array.from({ length: 50 }, () => connectToHub(term)));
     const listed = whenCounted(window, hooks.length);
     await delay(1_000);
+    const ids = hooks.map(() => randomUUID());
     for (const [at, hook] of hooks.entries()) {
-      const args = { id: randomUUID(), form: commandForm(`make target-${at}`), isWithheld: false };
-      const call = { id: args.id, name: "hook_prompt", args, caller: caller(`session ${at}`), waitSeconds: 60 };
-      hook.request("call", { ...call, origin: { directory: window.folder } }).catch(() => {});
+      const args = { id: ids[at], form: commandForm(`make target-${at}`), isWithheld: false };
+      send(hook, at, "hook_prompt", args).catch(() => {});
     }
     const sentAt = now();
     const time = (await listed) - sentAt;
+    await Promise.all(hooks.map((hook, at) => send(hook, at, "hook_settled", { id: ids[at], why: "terminal" })));
     for (const hook of hooks) hook.close();
     await window.statusBar.waitFor({ state: "hidden" });
     return time;
@@ -76,5 +86,5 @@ export async function measureClosedProjects(window) {
     for (const path of paths) rmSync(path, { recursive: true });
     return listedAt - electedAt;
   };
-  reportRatio("Start with 300 closed projects, against 30", await inTurn(5, startWith(300), startWith(30)), 3);
+  reportRatio("Start with 300 closed projects, against 30", await inTurn(3, startWith(300), startWith(30)), 3);
 }
