@@ -1,25 +1,19 @@
 import { serial } from "../base/serial";
 import { draftFrom, replyFrom } from "./answers/replies";
 import { BLANK_DRAFT, hasSecret, type Draft, type Edit, type Entry, type Image } from "./form";
-import { LiveDecisions, unknownDecision } from "./live-decisions";
+import { LiveDecisions, unknownDecision, type InboxParts } from "./live-decisions";
 import { checkRoom, findRepeated, newDecision, wasLeftTo, type Request } from "./identity";
 import { awaitsChat, canTakeBack, describeEnding, isOpen } from "./lifecycle";
 import type { Caller, Decision, Dismissal, Ending, OpenDecision, Reply } from "./lifecycle";
 import { LIMITS } from "./limits";
 import type { NotSent, Subject } from "./not-sent";
 import { receiptOf, type Receipt } from "./receipt";
-import { refuseUnsaved, type Store, type Stored } from "./store";
+import { refuseUnsaved, type Stored } from "./store";
 import type { Call } from "./waiters";
 
 const DISCARDED: Ending = { status: "cancelled", reason: "The user discarded it.", isDiscarded: true };
 
 type Extras = Partial<Edit> & { device?: string };
-
-interface InboxParts {
-  store: Store;
-  now(): number;
-  isGone(this: void, caller: Caller): boolean;
-}
 
 /** The only writer of decisions: all that a caller or the person can do to one, one act at a time. */
 export class Inbox {

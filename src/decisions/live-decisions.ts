@@ -8,6 +8,12 @@ import { Refusal } from "./refusal";
 import { refuseUnsaved, type Store } from "./store";
 import { Waiters, type Call } from "./waiters";
 
+export interface InboxParts {
+  store: Store;
+  now(): number;
+  isGone(this: void, caller: Caller): boolean;
+}
+
 /** An inbox's decisions in memory. A change is saved first, then given to the waiting calls, and then announced. */
 export class LiveDecisions {
   /** The open and the uncollected decisions, oldest first. */
@@ -19,7 +25,7 @@ export class LiveDecisions {
   /** A new decision that is still being saved. The person may see it, but no caller does. */
   #arriving: Decision | undefined;
 
-  constructor(private readonly parts: { store: Store; now(): number }) {
+  constructor(private readonly parts: InboxParts) {
     this.drafts = new Drafts(parts, () => this.changed.emit());
   }
 
@@ -61,7 +67,8 @@ export class LiveDecisions {
 
   async bindTo(caller: Caller, decision: Decision): Promise<Decision> {
     const isSame = decision.caller.id === caller.id && decision.caller.pid === caller.pid;
-    return isSame ? decision : this.apply(decision, { type: "adopt", caller });
+    // A busy hub can come to a dead bridge's last call after the first call of its successor.
+    return isSame || this.parts.isGone(caller) ? decision : this.apply(decision, { type: "adopt", caller });
   }
 
   async deliver(decision: Decision, call: Call): Promise<Receipt> {

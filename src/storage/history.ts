@@ -21,7 +21,7 @@ export class History {
   #index: Promise<Index> | undefined;
 
   constructor(
-    private readonly records: RecordFolder,
+    private readonly records: RecordFolder<{ decision: Decision }>,
     private readonly images: Images,
     private readonly limit: number = LIMITS.history,
   ) {}

@@ -9,9 +9,8 @@ import type { Store, Stored } from "../decisions/store";
 import { History } from "./history";
 import { Images } from "./images";
 import { NotSentFolder } from "./not-sent-folder";
-import { RecordFolder, type StorageHooks } from "./record-folder";
+import { RecordFolder, type StorageHooks, type Unusable } from "./record-folder";
 import { DECISION_VERSION, DRAFT_VERSION } from "./versions";
-import { hasCode, messageOf } from "../base/errors";
 import { LIMITS } from "../decisions/limits";
 
 const MAY_COUNT = "Your reply may have been sent: the disk failed while saving it, and it could count after a reload.";
@@ -21,11 +20,11 @@ export class Journal implements Store {
   readonly images: Images;
   readonly history: History;
   readonly #routine: History;
-  readonly #live: RecordFolder;
-  readonly #drafts: RecordFolder;
+  readonly #live: RecordFolder<{ decision: Decision }>;
+  readonly #drafts: RecordFolder<{ draft: Draft }>;
   readonly #notSent: NotSentFolder;
   /** The live records that the load could not use. */
-  readonly #unread = new Map<string, "newer" | "forbidden" | "damaged">();
+  readonly #unread = new Map<string, Unusable>();
 
   constructor(
     path: string,
@@ -38,7 +37,7 @@ export class Journal implements Store {
       this.images,
       historyLimit,
     );
-    const routine = new RecordFolder(join(path, "routine"), DECISION_VERSION, hooks);
+    const routine = new RecordFolder<{ decision: Decision }>(join(path, "routine"), DECISION_VERSION, hooks);
     this.#routine = new History(routine, this.images, LIMITS.routineHistory);
     this.#live = new RecordFolder(join(path, "live"), DECISION_VERSION, hooks);
     this.#drafts = new RecordFolder(join(path, "drafts"), DRAFT_VERSION, hooks);
@@ -149,26 +148,16 @@ export class Journal implements Store {
     await this.#historyFor(decision).prune();
   }
 
-  /** Waiting will not fix this, so the rest loads. Any other error fails the load, which is tried again. */
-  readonly #unlessForbidden = (error: unknown): "forbidden" => {
-    if (!hasCode(error, "EACCES", "EISDIR")) throw error;
-    this.hooks.warn(`A record cannot be read, and was left as it is. ${messageOf(error)}`);
-    return "forbidden";
-  };
-
   async #readLive(keys: string[]): Promise<Map<string, Stored>> {
     const { decisionRecord } = await import("./records");
     await Promise.all([this.#live.flush(), this.history.flush(), this.#routine.flush()]);
     const ended = await this.#endedKeys();
+    for (const key of keys) if (ended.has(key)) await this.#live.remove(key);
+    const current = keys.filter((key) => !ended.has(key));
     const stored = new Map<string, Stored>();
-    for (const key of keys) {
-      if (ended.has(key)) {
-        await this.#live.remove(key);
-        continue;
-      }
-      const record = await this.#live.read(key, decisionRecord).catch(this.#unlessForbidden);
+    for (const [key, record] of await this.#live.load(current, decisionRecord)) {
       if (typeof record === "object") stored.set(key, record);
-      else this.#unread.set(key, record ?? "damaged");
+      else this.#unread.set(key, record);
     }
     const newer = [...this.#unread.values()].filter((why) => why === "newer").length;
     if (newer > 0) this.hooks.warn(`${plural(newer, "decision")} saved by a newer Ask User: update to see.`);
@@ -177,10 +166,11 @@ export class Journal implements Store {
 
   async #readDrafts(stored: Map<string, Stored>): Promise<void> {
     const { draftRecord } = await import("./records");
-    for (const key of await this.#drafts.names()) {
+    const keys = await this.#drafts.names();
+    for (const key of keys) if (!stored.has(key) && !this.#unread.has(key)) await this.#drafts.remove(key);
+    const owned = keys.filter((key) => stored.has(key));
+    for (const [key, record] of await this.#drafts.load(owned, draftRecord)) {
       const owner = stored.get(key);
-      if (!owner && !this.#unread.has(key)) await this.#drafts.remove(key);
-      const record = owner && (await this.#drafts.read(key, draftRecord).catch(this.#unlessForbidden));
       if (owner && typeof record === "object") owner.draft = record.draft;
     }
   }

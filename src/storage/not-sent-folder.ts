@@ -8,7 +8,7 @@ import { NOT_SENT_FOLDER } from "./workspaces";
 
 /** A workspace's texts that were not sent. Nothing prunes them. */
 export class NotSentFolder {
-  readonly #records: RecordFolder;
+  readonly #records: RecordFolder<{ notSent: NotSent }>;
 
   constructor(
     workspacePath: string,
@@ -19,9 +19,10 @@ export class NotSentFolder {
   }
 
   async load(): Promise<NotSent[]> {
-    const read = async (id: string) => this.#records.read(id, (await import("./records")).notSentRecord);
-    const records = await Promise.all((await this.#records.names()).map(read));
-    return records.flatMap((record) => (typeof record === "object" ? record.notSent : []));
+    const ids = await this.#records.names();
+    if (ids.length === 0) return [];
+    const records = await this.#records.load(ids, (await import("./records")).notSentRecord);
+    return [...records.values()].flatMap((record) => (typeof record === "object" ? record.notSent : []));
   }
 
   /** The images are copied, because a decision's own go when it ends. */

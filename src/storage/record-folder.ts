@@ -1,7 +1,7 @@
 import { rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import type * as z from "zod";
-import { hasCode } from "../base/errors";
+import { hasCode, messageOf } from "../base/errors";
 import {
   flushFolder,
   listFolder,
@@ -22,8 +22,17 @@ export interface StorageHooks {
   warn(this: void, message: string): void;
 }
 
+/** Why a load could not use a record. */
+export type Unusable = "newer" | "forbidden" | "damaged";
+
+/** A process can have only so many files open. */
+const READ_AT_ONCE = 32;
+
 /** A folder of versioned JSON records, one to a file, so that damage to one touches no other. */
-export class RecordFolder {
+export class RecordFolder<Content extends object> {
+  /** What a load had read when it failed. Nothing is written until a load is complete, so it stays true. */
+  #readSoFar = new Map<string, Content | Unusable>();
+
   constructor(
     readonly path: string,
     private readonly version: number,
@@ -46,8 +55,19 @@ export class RecordFolder {
     return files.filter((file) => file.endsWith(".json")).map((file) => file.slice(0, -".json".length));
   }
 
+  /** After an I/O error the next load reads only the rest, or a large folder on a failing disk might never load. */
+  async load(names: string[], schema: z.ZodType<Content>): Promise<Map<string, Content | Unusable>> {
+    const records = this.#readSoFar;
+    const read = async (name: string) =>
+      records.set(name, (await this.read(name, schema).catch(this.#unlessForbidden)) ?? "damaged");
+    const rest = names.filter((name) => !records.has(name));
+    while (rest.length > 0) await Promise.all(rest.splice(0, READ_AT_ONCE).map(read));
+    this.#readSoFar = new Map();
+    return new Map(names.map((name) => [name, records.get(name) ?? "damaged"]));
+  }
+
   /** What does not parse is set aside and reads as missing. A newer format is left as it is. An I/O error is thrown. */
-  async read<Content>(name: string, schema: z.ZodType<Content>): Promise<Content | "newer" | undefined> {
+  async read(name: string, schema: z.ZodType<Content>): Promise<Content | "newer" | undefined> {
     const json = await readIfPresent(this.#file(name));
     if (json === undefined) return undefined;
     const record = decode(this.version, schema, json);
@@ -63,7 +83,7 @@ export class RecordFolder {
     return undefined;
   }
 
-  async write(name: string, content: object): Promise<void> {
+  async write(name: string, content: Content): Promise<void> {
     const replace = () =>
       replaceFile(this.#file(name), encode(this.version, content), { guard: this.hooks.assertOwner });
     await replace().catch((error: unknown) => {
@@ -87,6 +107,13 @@ export class RecordFolder {
     this.hooks.assertOwner();
     await rm(this.#file(name), { force: true });
   }
+
+  /** Waiting will not fix this, so the rest loads. Any other error fails the load, which is tried again. */
+  readonly #unlessForbidden = (error: unknown): "forbidden" => {
+    if (!hasCode(error, "EACCES", "EISDIR")) throw error;
+    this.hooks.warn(`A record cannot be read, and was left as it is. ${messageOf(error)}`);
+    return "forbidden";
+  };
 
   #file(name: string): string {
     return join(this.path, `${name}.json`);

@@ -9,7 +9,7 @@ import { SESSIONS_FOLDER } from "./workspaces";
 
 /** A workspace's sessions. Each is one record, beside a folder that has a record for each of its events. */
 export class SessionFolder implements SessionStore {
-  readonly #sessions: RecordFolder;
+  readonly #sessions: RecordFolder<{ session: Session }>;
 
   constructor(
     workspacePath: string,
@@ -21,8 +21,8 @@ export class SessionFolder implements SessionStore {
   async load(): Promise<Session[]> {
     const keys = await this.#sessions.names();
     if (keys.length > 0) await this.#sessions.flush();
-    const records = await Promise.all(keys.map((key) => this.#sessions.read(key, sessionRecord)));
-    return records.flatMap((record) => (typeof record === "object" ? record.session : []));
+    const records = await this.#sessions.load(keys, sessionRecord);
+    return [...records.values()].flatMap((record) => (typeof record === "object" ? record.session : []));
   }
 
   /** An event counts only once its session does. One that a crash leaves behind is overwritten by the next. */
@@ -57,7 +57,7 @@ export class SessionFolder implements SessionStore {
     await this.#sessions.remove(session.key);
   }
 
-  #eventsFolder({ key }: Session): RecordFolder {
+  #eventsFolder({ key }: Session): RecordFolder<{ event: SessionEvent }> {
     return new RecordFolder(join(this.#sessions.path, key), SESSION_VERSION, this.hooks);
   }
 }

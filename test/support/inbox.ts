@@ -8,10 +8,10 @@ export const DIGEST = "ab".repeat(32);
 export const caller = (id, more) => ({ id, client: "agent", label: "Agent", folder: "/project", ...more });
 export const newCall = (signal = new AbortController().signal) => ({ id: randomUUID(), signal });
 
-/** An inbox with shorthands for a caller's side of it. Callers in `gone` count as dead. */
+/** An inbox with shorthands for a caller's side of it. The callers and processes in `gone` count as dead. */
 export function createInbox(store = memoryStore()) {
   const gone = new Set();
-  const inbox = new Inbox({ store, now: () => Date.now(), isGone: ({ id }) => gone.has(id) });
+  const inbox = new Inbox({ store, now: () => Date.now(), isGone: ({ id, pid }) => gone.has(id) || gone.has(pid) });
   const ask = (who, args) => inbox.ask(caller(who), parseRequest({ question: "Go?", options: ["Yes", "No"], ...args }));
   const collect = (decision, call = newCall()) => inbox.wait(decision, call, AbortSignal.abort());
   return { inbox, gone, ask, collect };

@@ -79,6 +79,16 @@ test("a restarted agent adopts an open decision only if the first is gone, from 
   await refusedWith(inbox.find(caller("a"), "x"), "unknown_decision");
 });
 
+test("a late call from a bridge that has died does not take a decision from its successor", async () => {
+  const { inbox, gone } = createInbox();
+  const [dead, successor] = [1, 2].map((pid) => caller("one conversation", { pid }));
+  const request = requestFor((await createInbox().ask("a")).form, { id: "x" });
+  gone.add(dead.pid);
+  const { key } = await inbox.ask(successor, request);
+  expect(await inbox.ask(dead, request)).toMatchObject({ key, caller: successor });
+  expect(await inbox.find(dead, "x")).toMatchObject({ key, caller: successor });
+});
+
 test.each([
   ["an uncollected answer with its digest", { scope_digest: DIGEST }, false, "answered"],
   ["an uncollected answer without a digest", {}, false, "pending"],

@@ -15,7 +15,7 @@ const KEEP_FINISHED = 500;
 /** A workspace's jobs, their patches, and a working folder for each that is unfinished. */
 export class JobStore {
   readonly #jobs = new Map<string, Job>();
-  readonly #records: RecordFolder;
+  readonly #records: RecordFolder<{ job: Job }>;
   readonly #saved = new Emitter<Job>();
   readonly onSaved = this.#saved.subscribe;
 
@@ -27,10 +27,8 @@ export class JobStore {
   }
 
   async load(): Promise<void> {
-    for (const name of await this.#records.names()) {
-      const record = await this.#records.read(name, jobRecord);
-      if (record && record !== "newer") this.#jobs.set(record.job.id, record.job);
-    }
+    const records = await this.#records.load(await this.#records.names(), jobRecord);
+    for (const record of records.values()) if (typeof record === "object") this.#jobs.set(record.job.id, record.job);
     for (const { id } of this.all().filter(isFinished).slice(KEEP_FINISHED)) {
       this.#jobs.delete(id);
       await this.#records.remove(id);
