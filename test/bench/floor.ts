@@ -1,4 +1,10 @@
-/** The floor: a bare webview extension that shows each line sent to its socket, and reports one click. `floor.html` is added to its page. */
+import { connect } from "node:net";
+import { join } from "node:path";
+
+/**
+ * The floor: a bare webview extension that shows each line sent to its socket, and reports one click.
+ * `floor.html` is added to its page. A line that counts decisions goes to the status bar instead.
+ */
 export const FLOOR = `
 const fs = require("node:fs");
 const vscode = require("vscode");
@@ -7,9 +13,11 @@ const html = '<main><p class="text"></p><button>Submit</button></main><script>co
   'document.querySelector("button").onclick = () => api.postMessage("click"); api.postMessage("ready");</script>';
 exports.activate = () => {
   let panel;
+  const item = vscode.window.createStatusBarItem("count", vscode.StatusBarAlignment.Left);
   require("node:net").createServer((socket) => socket.on("data", (data) => {
     const line = String(data);
     if (line === "close") return void (panel?.dispose(), (panel = undefined));
+    if (/^[0-9]+ decisions$/.test(line)) return void ((item.text = line), item.show());
     if (line === "ping") return void vscode.commands.executeCommand("setContext", "floor", true).then(() => socket.write(line));
     if (panel) return void panel.webview.postMessage(line);
     panel = vscode.window.createWebviewPanel("floor", "Floor", { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true }, { enableScripts: true });
@@ -18,6 +26,8 @@ exports.activate = () => {
     panel.webview.onDidReceiveMessage((message) => (message === "ready" ? panel.webview.postMessage(line) : socket.write(message)));
   })).listen(process.env.HOME + "/floor-" + process.pid);
 };`;
+
+export const connectToFloor = (window) => connect(join(window.editor.userHome, `floor-${window.pid}`));
 
 /**
  * Times Ask User's loading and its call to `activate`. The editor's own figure for loading also counts every

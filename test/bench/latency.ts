@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { open, rename, rm, writeFile } from "node:fs/promises";
-import { connect } from "node:net";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { build } from "esbuild";
@@ -10,6 +9,7 @@ import { toolkitTokens } from "../../scripts/toolkit-tokens.mjs";
 import { FORMS } from "../support/forms";
 import { until } from "../support/until";
 import { inTurn, median, now, reportRatio, reportValue } from "./figures";
+import { connectToFloor } from "./floor";
 
 const SETTLE_MS = 500;
 
@@ -101,8 +101,6 @@ async function durableWrite(window) {
   const handle = await open(folder);
   await handle.sync().finally(() => handle.close());
 }
-
-const connectToFloor = (window) => connect(join(window.editor.userHome, `floor-${window.pid}`));
 
 /** The floor's panel and ours, and how to time and close each. */
 async function panelsOf(window) {

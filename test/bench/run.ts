@@ -22,10 +22,11 @@ import { measureIdleSessions, measureRowChange } from "./sessions";
 import { measureIdle, measureWindows } from "./windows";
 
 const wants = (part) => process.argv.length === 2 || process.argv.includes(part);
+const packFloor = ({ scratch }) => packHelper(scratch.folder("floor"), "floor", FLOOR + STOPWATCH);
 
 let editor = new Editor();
 try {
-  const extensions = [vsix, await packHelper(editor.scratch.folder("floor"), "floor", FLOOR + STOPWATCH)];
+  const extensions = [vsix, await packFloor(editor)];
   console.log(`\n${cpus().length} × ${cpus()[0].model}, Node ${process.version}. Medians.\n`);
   if (wants("bridge")) await measureBridgeStart();
   if (wants("rendering")) await measureRendering();
@@ -48,7 +49,8 @@ try {
   if (wants("windows")) {
     // An editor of its own, so that nothing is left from the parts before.
     await editor.stop();
-    editor = await new Editor().start();
+    editor = new Editor();
+    await editor.start({ extensions: [vsix, await packFloor(editor)] });
     await measureWindows(await editor.open());
   }
   if (wants("hub")) {

@@ -1,7 +1,8 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { inTurn, median, now, reportValue } from "./figures";
+import { inTurn, median, now, reportRatio, reportValue } from "./figures";
+import { connectToFloor } from "./floor";
 
 const [WINDOWS, EACH] = [10, 100];
 const PALETTE_ROW = ".quick-input-list .monaco-list-row";
@@ -50,18 +51,18 @@ export async function timeReviewList(window) {
 }
 
 /** Resolves with the time at which a window's status bar comes to count this many decisions. */
-export function whenCounted({ page }, count) {
-  const watch = (text) =>
+export function whenCounted({ page }, count, item = "ask-user.ask-user.decisions") {
+  const watch = ([id, text]) =>
     new Promise((resolve) => {
       const bar = document.querySelector(".statusbar");
       const observer = new MutationObserver(() => {
-        if (!document.getElementById("ask-user.ask-user.decisions")?.textContent.trim().startsWith(text)) return;
+        if (!document.getElementById(id)?.textContent.trim().startsWith(text)) return;
         observer.disconnect();
         resolve(performance.timeOrigin + performance.now());
       });
       observer.observe(bar, { subtree: true, childList: true, characterData: true });
     });
-  return page.evaluate(watch, `${count} decisions`);
+  return page.evaluate(watch, [item, `${count} decisions`]);
 }
 
 /** Ten real windows with a hundred open decisions each, seen from the first. */
@@ -72,7 +73,7 @@ export async function measureWindows(window) {
   const agents = await Promise.all(windows.map(({ folder }) => editor.agent(folder)));
   const ask = (agent, number) =>
     agent.ask({ decision_id: `d${number}`, question: `Open ${number}?`, options: ["Yes"], wait_seconds: 0 });
-  for (const agent of agents) for (let number = 0; number < EACH; number++) await ask(agent, number);
+  for (let number = 0; number < EACH; number++) await Promise.all(agents.map((agent) => ask(agent, number)));
   await window.statusBar.getByText(`${WINDOWS * EACH} decisions`).waitFor();
   await page.bringToFront();
   await delay(15_000);
@@ -80,33 +81,18 @@ export async function measureWindows(window) {
   const where = `${WINDOWS} windows and ${WINDOWS * EACH} open`;
   reportValue(`Opening the review list, ${where}`, (await inTurn(9, () => timeReviewList(window)))[0], 150, "ms");
 
-  // The question is withdrawn and asked again, and the time runs from the call until the last window's count changes.
   const other = agents.at(-1);
   let number = EACH - 1;
-  const timeChange = (count, change) => async () => {
-    await delay(1_000);
-    const shown = Promise.all(windows.map((each) => whenCounted(each, count)));
-    await delay(500);
-    const started = now();
-    await change();
-    return Math.max(...(await shown)) - started;
-  };
-  const withdraw = timeChange(WINDOWS * EACH - 1, () =>
-    other.call("withdraw_decision", { decision_id: `d${number++}` }),
-  );
-  const changes = await inTurn(
-    9,
-    withdraw,
-    timeChange(WINDOWS * EACH, () => ask(other, number)),
-  );
-  reportValue(`A change until ${WINDOWS} windows show it`, Math.max(...changes), 50, "ms");
+  const withdraw = () => other.call("withdraw_decision", { decision_id: `d${number++}` });
+  const askAgain = () => ask(other, number);
+  await measureChange(`A change until ${WINDOWS} windows show it`, windows, withdraw, askAgain);
 
   const icon = (name) => page.locator(`.activitybar a[aria-label^="${name}"]`);
   const openView = async () => {
     await icon("Explorer").click();
     // So that the rows are built anew.
-    await other.call("withdraw_decision", { decision_id: `d${number++}` });
-    await ask(other, number);
+    await withdraw();
+    await askAgain();
     await delay(1_000);
     return icon("Ask User").evaluate(clickUntilInboxRow);
   };
@@ -121,7 +107,32 @@ export async function measureWindows(window) {
     "ms",
   );
   await measureIdle(editor, `, ${WINDOWS} windows`);
-  for (const each of windows.slice(1)) await each.page.close();
+
+  // Ten editors that redraw at once compete for the cores, which two do not. A window that leaves the page ends at once.
+  for (const each of windows.slice(2)) await each.page.goto("about:blank");
+  await delay(15_000);
+  await measureChange("The same change with two windows left", windows.slice(0, 2), withdraw, askAgain);
+}
+
+/** From the call until the last window's count has changed. The floor is told a new count in every window at once. */
+async function measureChange(name, windows, withdraw, askAgain) {
+  const floors = windows.map(connectToFloor);
+  const timed = (count, change, item) => async () => {
+    await delay(1_000);
+    const shown = Promise.all(windows.map((each) => whenCounted(each, count, item)));
+    await delay(500);
+    const started = now();
+    await change();
+    return Math.max(...(await shown)) - started;
+  };
+  const onFloor = (count) =>
+    timed(count, () => floors.forEach((floor) => floor.write(`${count} decisions`)), "test.floor.count");
+  const all = WINDOWS * EACH;
+  const times = await inTurn(11, timed(all - 1, withdraw), onFloor(1), timed(all, askAgain), onFloor(2));
+  const [ours, floor] = [Math.max(times[0], times[2]), Math.max(times[1], times[3])];
+  reportValue(name, ours, 50, "ms");
+  reportRatio("  against the floor", [ours, floor]);
+  for (const socket of floors) socket.destroy();
 }
 
 export async function measureIdle(editor, where = "") {

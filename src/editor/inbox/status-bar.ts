@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { pauseEndWords } from "../../away/pause-times";
 import { plural } from "../../base/visible-text";
+import type { Item } from "../../decisions/desk/desk";
 import { isOpen, isReplied } from "../../decisions/lifecycle";
 import { isPaused, type InboxDesk } from "../../page/inbox-desk";
 import { countSessions } from "../../page/sessions/standing";
@@ -39,10 +40,17 @@ export function showCounts({ window: { desk } }: InboxParts, view: InboxView): v
     pause.dispose();
   };
   return vscode.Disposable.from(
-    desk.onSaved(({ item, isNew }) => isNew && item.isPresentedHere && renderAfter(BEHIND_FORM_MS)),
+    desk.onSaved(({ item, isNew }) => isNew && bringsUpForm(desk, item) && renderAfter(BEHIND_FORM_MS)),
     desk.onChange(renderSoon),
     { dispose },
   );
+}
+
+/** Behind another question, a new one only joins the queue. */
+function bringsUpForm(desk: InboxDesk, item: Item): boolean {
+  const isAhead = (other: Item) =>
+    other.decision !== item.decision && other.isPresentedHere && other.decision.status === "pending";
+  return item.isPresentedHere === true && !desk.items().some(isAhead);
 }
 
 interface Look {
