@@ -24,10 +24,20 @@ const QUESTIONS = [
   { question: "Which checks?", header: "Checks", options: options("Lint", "Types"), multiple: true },
 ];
 const MESSAGE = '/clear "this" @a.txt\n  !ls $HOME';
-const STOPPED_TWICE = ["ask first", "think"].flatMap((text) => [
-  ["prompt", text],
+/** What both versions are put through. */
+const HISTORY = [
+  ["prompt", "tidy the shop"],
+  ["finished", "All **done**."],
+  ["prompt", "ask first"],
   ["stopped", undefined],
-]);
+  ["prompt", "think"],
+  ["stopped", undefined],
+  ["prompt", "plan it"],
+  ["finished", "A plan."],
+  ["prompt", MESSAGE],
+  ["failed", "No credit is left."],
+  ["ended", undefined],
+];
 
 async function start(version, ...args) {
   expect(await runCli(rig.userHome, ["setup", "opencode", "--permissions", "--yes"])).toMatchObject({ code: 0 });
@@ -149,16 +159,7 @@ test("OpenCode 1 is followed, answered and steered from the inbox, and its termi
   expect(model.heard(0)).toContain("alone");
   process.kill(terminal.pid, "SIGKILL");
   await session.becomes("ended");
-  expect(await lines()).toEqual([
-    ["prompt", "tidy the shop"],
-    ["finished", "All **done**."],
-    ...STOPPED_TWICE,
-    ["prompt", "plan it"],
-    ["finished", "A plan."],
-    ["prompt", MESSAGE],
-    ["failed", "No credit is left."],
-    ["ended", undefined],
-  ]);
+  expect(await lines()).toEqual(HISTORY);
   expect([window.desk.sessions.all().length, has("stopped"), has("unattended")]).toEqual([1, false, false]);
   await expect.poll(() => readdirSync(join(rig.home, "opencode"))).toEqual([]);
 }, 240_000);
@@ -178,7 +179,7 @@ test("OpenCode 2 asks through ask_user, and is followed, answered and steered to
       code: `const ours = tools["ask-user"];
         return [await ours.decision_status({}), await ours.ask_user({ question: "Ship it?", options: ["Yes", "No"] })];`,
     }),
-    say("All done."),
+    say("All **done**."),
   );
   const allowed = await cardWith(inbox, "touch allowed");
   expect(allowed.form.approval.offers[1].label).toBe("Always allow touch *");
@@ -216,16 +217,7 @@ test("OpenCode 2 asks through ask_user, and is followed, answered and steered to
   expect(terminal.screen()).not.toMatch(/plugin/i);
   terminal.press("C-c");
   await session.becomes("ended");
-  expect(await lines()).toEqual([
-    ["prompt", "tidy the shop"],
-    ["finished", "All done."],
-    ...STOPPED_TWICE,
-    ["prompt", "plan it"],
-    ["finished", "A plan."],
-    ["prompt", MESSAGE],
-    ["failed", "No credit is left."],
-    ["ended", undefined],
-  ]);
+  expect(await lines()).toEqual(HISTORY);
   expect(window.desk.sessions.all()).toHaveLength(1);
 }, 240_000);
 

@@ -1,28 +1,26 @@
 // The fifth promise in a Message box. Two screens run the page's own draft code against real pages and a session book.
-import { setImmediate as nextTurn } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { outcomeOfWork } from "../../../src/page/outcome";
 import { SessionPage } from "../../../src/page/sessions/session-page";
 import { sessionKeyOf } from "../../../src/sessions/session";
 import { SessionBook } from "../../../src/sessions/session-book";
-import { Outbox } from "../../../webview/outbox";
 import { MessageWriter } from "../../../webview/session/message-writer";
 import { createInbox } from "../../support/inbox";
 import { agentCaller, eventOf } from "../../support/played-sessions";
+import { Host, LINE_STEPS, UnsteadyPage } from "../../support/unsteady-page";
 
 const caller = agentCaller("a");
 const key = sessionKeyOf(caller);
 let serialNumber = 0;
 
-class World {
+class World extends Host {
   words = [];
   delivered = [];
   #events = [];
-  #busy = new Set();
   inbox = createInbox().inbox;
 
   constructor() {
+    super();
     const store = {
       save: async (_, events) => void this.#events.push(...events),
       eventsOf: async () => this.#events,
@@ -35,19 +33,6 @@ class World {
       act: (intent) => this.track(book.act(intent)),
     };
     this.desk = { sessions, items: () => [], notSent: () => this.inbox.notSent(), onChange: book.onChange };
-  }
-
-  track(work = Promise.resolve()) {
-    const tracked = work.finally(() => this.#busy.delete(tracked));
-    this.#busy.add(tracked);
-    return tracked;
-  }
-
-  async settle() {
-    do {
-      await Promise.allSettled(this.#busy);
-      for (let turn = 0; turn < 4; turn++) await nextTurn();
-    } while (this.#busy.size > 0);
   }
 
   report(event) {
@@ -66,38 +51,15 @@ class World {
   }
 }
 
-/** A page with the storage of a phone, on a line that can be down, or lose only the replies. */
-class Screen {
-  line = "up";
-  kept = new Map();
-
-  constructor(world) {
-    this.world = world;
-    this.load();
-  }
-
-  load() {
-    const nameOf = ({ edit }) => edit.revision.writer;
-    this.writer = undefined;
-    this.outbox = new Outbox((message) => this.request(message), {
-      load: () => [...this.kept.values()],
-      keep: (request) => this.kept.set(nameOf(request), request),
-      drop: (request) => this.kept.get(nameOf(request)) === request && this.kept.delete(nameOf(request)),
-    });
-  }
-
+class Screen extends UnsteadyPage {
   async connect() {
-    this.world.track(this.page?.dispose());
-    this.page = new SessionPage(this.world.desk, { post: (message) => this.#hear(message) }, 0);
-    this.line = "up";
-    await this.outbox.sendAgain();
-    await this.page.show(key);
+    this.world.track(this.hostSide?.dispose());
+    await this.connectTo(new SessionPage(this.world.desk, { post: (message) => this.#hear(message) }, 0));
+    await this.hostSide.show(key);
   }
 
   request(message) {
-    if (this.line === "down") return Promise.resolve({ status: "failed" });
-    const outcome = this.world.track(outcomeOfWork(() => this.page.receive({ ...message, key })));
-    return this.line === "up" ? outcome : outcome.then(() => ({ status: "unknown" }));
+    return super.request({ ...message, key });
   }
 
   #hear({ screen, draft = screen?.draft, status = screen?.status }) {
@@ -142,11 +104,7 @@ const STEPS = {
   send: (screen) => screen.send(),
   takeBack: (screen, { book }) => void screen.request({ type: "takeBackMessage", id: book.get(key).messages[0]?.id }),
   useNotSent: (screen, { inbox }) => void screen.request({ type: "useInMessage", from: inbox.notSent()[0]?.id }),
-  goOffline: (screen) => void (screen.line = "down"),
-  loseReplies: (screen) => void (screen.line = "deaf"),
-  reconnect: (screen) => screen.connect(),
-  reload: (screen) => (screen.load(), screen.connect()),
-  wait: (_, world) => world.settle(),
+  ...LINE_STEPS,
   deliver: (_, world) => world.handOver({ status: "delivered" }),
   refuse: (_, world) => world.handOver({ status: "refused", reason: "No." }),
   fail: (_, world) => world.report("failed"),
@@ -161,7 +119,7 @@ test("every word typed in a Message box ends up delivered, queued, in the draft 
     for (const [name, at] of script) await STEPS[name](screens[at], world);
     for (const screen of screens) await screen.connect();
     await world.settle();
-    for (const { page } of screens) await page.dispose();
+    for (const { hostSide } of screens) await hostSide.dispose();
     const { messages, draft } = world.book.get(key);
     const everything = JSON.stringify([world.delivered, messages, draft, world.inbox.notSent()]);
     expect(world.words.filter((word) => !everything.includes(word))).toEqual([]);
