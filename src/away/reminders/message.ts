@@ -45,13 +45,12 @@ const STATES: SessionNews[] = ["waiting", "failed", "finished"];
 const VERBS = { waiting: "waits in its terminal", failed: "has failed", finished: "has finished" };
 
 export function messageFor(subjects: Need["about"][], includeText: boolean, page?: URL): Message {
-  const decisions = subjects.flatMap(({ kind, item }) =>
-    kind === "decision" ? pushedDecision(item, includeText) : [],
-  );
+  const items = subjects.flatMap(({ kind, item }) => (kind === "decision" ? item : []));
+  const decisions = items.map((item) => pushedDecision(item, includeText));
   const sessions = subjects
     .flatMap(({ kind, item }) => (kind === "decision" ? [] : pushedSession(kind, item, includeText)))
     .sort((a, b) => STATES.indexOf(a.state) - STATES.indexOf(b.state));
-  const lines = [...new Set([...decisions.map(decisionLine), ...sessions.map(sessionLine)])];
+  const lines = [...new Set([...items.map((item) => decisionLine(item, includeText)), ...sessions.map(sessionLine)])];
   const more = lines.length > MOST_LINES ? [`And ${lines.length - MOST_LINES} more.`] : [];
   return {
     title: headingFor(subjects),
@@ -119,10 +118,12 @@ function pushedSession(state: SessionNews, { session, project }: SessionItem, in
   };
 }
 
-function decisionLine({ agent, project, kind, question }: PushedDecision): string {
-  const who = `${agent} in ${project}`;
-  if (kind === "permission") return `${who} requests permission${question === undefined ? "." : `: ${question}`}`;
-  return question === undefined ? `${who} has a question.` : `${who} asks: ${question}`;
+function decisionLine(item: Item, includeText: boolean): string {
+  const { agent, project, question } = pushedDecision(item, includeText);
+  const [who, { kind }] = [`${agent} in ${project}`, item.decision.form];
+  if (kind === "approval") return `${who} requests permission${question === undefined ? "." : `: ${question}`}`;
+  if (question !== undefined) return `${who} asks: ${question}`;
+  return `${who} has ${kind === "plan" ? "a plan to review" : "a question"}.`;
 }
 
 function sessionLine({ agent, project, state, title, summary }: PushedSession): string {

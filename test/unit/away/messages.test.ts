@@ -57,6 +57,15 @@ test.each([
   ["2 agents need you", [news("finished"), item("Drop it?")]],
 ])("a message is headed %j", (title, all) => expect(messageFor(all, false).title).toBe(title));
 
+test("a plan is pushed as a plan", () => {
+  const plan = item("", { form: { kind: "plan", questions: [{ text: "Start on this plan?" }] } });
+  expect(messageFor([plan], false)).toMatchObject({
+    body: "Codex in shop has a plan to review.",
+    decisions: [{ kind: "permission" }],
+  });
+  expect(messageFor([plan], true).body).toBe("Codex in shop asks: Start on this plan?");
+});
+
 test("a message names the agent and project, and quotes only when asked to and never a secret question", () => {
   const items = [item("Drop it?"), item("", { form: commandForm("make all") }), item("Password?", { secret: true })];
   expect(messageFor(items, false).body).toBe("Codex in shop has a question.\nCodex in shop requests permission.");
