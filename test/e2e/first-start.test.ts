@@ -66,7 +66,7 @@ test("the walkthrough has its pictures, plays a session with a card and a reply,
     permission: "permission",
   })) {
     await step(id).locator("h3").click();
-    const image = page.locator(`.getting-started-media img[srcset*="${picture}.png"]`);
+    const image = page.locator(`.getting-started-media img[srcset*="${picture}.webp"]`);
     await expect.poll(() => image.evaluate(({ naturalWidth }) => naturalWidth)).toBeGreaterThan(0);
   }
   await editor.keepPicture(window, "walkthrough");

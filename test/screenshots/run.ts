@@ -8,6 +8,7 @@ import { ensureCodeServer } from "../../scripts/code-server.mjs";
 import { root } from "../../scripts/paths.mjs";
 import { shootAgents } from "./agents";
 import { shootInbox } from "./inbox";
+import { convertToWebp } from "./webp";
 
 const SOURCE = `import type { Session } from "./types";
 
@@ -23,7 +24,9 @@ export function remember(session: Session) {
 await import("../../scripts/package.mjs");
 await ensureCodeServer();
 ensureBrowser();
-const media = (name) => join(root, "media", name);
+const [published, taken] = [join(root, "media"), join(root, ".scratch", "media")];
+mkdirSync(taken, { recursive: true });
+const media = (name) => join(taken, name);
 const editor = new Editor();
 try {
   await editor.start({
@@ -31,8 +34,8 @@ try {
     settings: { "askUser.keepPanelOpen": true, "typescript.validate.enable": false },
   });
   const [blank] = editor.browser.pages();
-  await blank.setContent(readFileSync(media("icon.svg"), "utf8"));
-  await blank.locator("svg").screenshot({ path: media("icon.png"), omitBackground: true });
+  await blank.setContent(readFileSync(join(published, "icon.svg"), "utf8"));
+  await blank.locator("svg").screenshot({ path: join(published, "icon.png"), omitBackground: true });
 
   writeFileSync(join(editor.scratch.folder("storefront", "src"), "sessions.ts"), SOURCE);
   const window = await editor.open("storefront");
@@ -69,6 +72,7 @@ try {
 }
 await shootInbox(media);
 await shootAgents(media, process.argv.includes("--all"));
+await convertToWebp(taken, published);
 
 async function shootReviews(window, agent, shoot) {
   const panel = () => window.page.locator("iframe.webview").boundingBox();
