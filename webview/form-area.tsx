@@ -1,7 +1,8 @@
 import { options, render } from "preact";
 import { visible } from "../src/base/visible-text";
 import { titleOf } from "../src/decisions/form";
-import type { Notice, Screen, SessionChange, SessionScreen, ToPage } from "../src/protocol/page-messages";
+import type { Notice, Screen, SessionChange, SessionScreen } from "../src/protocol/page-content";
+import type { ToPage } from "../src/protocol/page-messages";
 import { CardView } from "./card/card-view";
 import { claimDrags } from "./form/attachments";
 import { FormView } from "./form/form-view";

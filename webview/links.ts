@@ -1,4 +1,4 @@
-import type { Screen } from "../src/protocol/page-messages";
+import type { Screen } from "../src/protocol/page-content";
 import { send } from "./host";
 
 /** Follows a click on a link or an Open button in rendered text. */

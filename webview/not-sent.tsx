@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { visible } from "../src/base/visible-text";
-import type { ShownNotSent } from "../src/protocol/page-messages";
+import type { ShownNotSent } from "../src/protocol/page-content";
 import { send } from "./host";
 import { Thumbnails } from "./parts";
 import { usePart } from "./state";

@@ -1,5 +1,6 @@
 import { visible } from "../src/base/visible-text";
-import type { FromPage, PairingScreen } from "../src/protocol/page-messages";
+import type { PairingScreen } from "../src/protocol/page-content";
+import type { FromPage } from "../src/protocol/page-messages";
 import { send } from "./host";
 import { Problem } from "./parts";
 

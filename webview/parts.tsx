@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { age, visible } from "../src/base/visible-text";
-import type { Heading, Notice, ShownImage } from "../src/protocol/page-messages";
+import type { Heading, Notice, ShownImage } from "../src/protocol/page-content";
 import { useNow } from "./clock";
 import { send } from "./host";
 import { usePart } from "./state";

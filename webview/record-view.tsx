@@ -1,6 +1,6 @@
 import { describeEnding, isAllowed, isReplied, wasTakenAway, type FinalDecision } from "../src/decisions/lifecycle";
 import { visible } from "../src/base/visible-text";
-import type { RecordScreen } from "../src/protocol/page-messages";
+import type { RecordScreen } from "../src/protocol/page-content";
 import { ApprovalRecord } from "./card/approval-record";
 import { send } from "./host";
 import { NotSentList } from "./not-sent";

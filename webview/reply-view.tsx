@@ -1,7 +1,7 @@
 import { visible } from "../src/base/visible-text";
 import { describePlace } from "../src/decisions/answers/comments";
 import { labelsOf, markedLabel, questionsOf, type Answer, type Question } from "../src/decisions/form";
-import type { EarlierReply, RecordScreen } from "../src/protocol/page-messages";
+import type { EarlierReply, RecordScreen } from "../src/protocol/page-content";
 import { useSettling } from "./guards";
 import { Age, Thumbnails } from "./parts";
 

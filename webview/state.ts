@@ -1,6 +1,6 @@
 import { useLayoutEffect, useState } from "preact/hooks";
 import { Emitter } from "../src/base/emitter";
-import type { Notice, RowGroup, Screen, ShownNotSent, Status } from "../src/protocol/page-messages";
+import type { Notice, RowGroup, Screen, ShownNotSent, Status } from "../src/protocol/page-content";
 
 /** All that the page shows, apart from what is being typed. */
 export interface State {

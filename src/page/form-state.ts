@@ -1,6 +1,6 @@
 import { isOwn, type Item } from "../decisions/desk/desk";
 import { isOpen } from "../decisions/lifecycle";
-import type { Notice } from "../protocol/page-messages";
+import type { Notice } from "../protocol/page-content";
 import { noticeOf } from "./notice";
 import { neighbourOf, nextAfter, queueOf } from "./queue";
 

@@ -3,7 +3,7 @@ import type { Item } from "../decisions/desk/desk";
 import { outcomeOf } from "../decisions/desk/wording";
 import { titleOf } from "../decisions/form";
 import { describeEnding, isAllowed, isOpen, isReplied, wasTakenAway, type FinalDecision } from "../decisions/lifecycle";
-import type { Notice } from "../protocol/page-messages";
+import type { Notice } from "../protocol/page-content";
 
 /** Tells what became of the form that was on screen. */
 export function noticeOf({ decision }: Item, isOwnAct: boolean): Notice | undefined {

@@ -7,7 +7,7 @@ import { describeCaller, outcomeOf } from "../decisions/desk/wording";
 import { hasSecret } from "../decisions/form";
 import { canDiscard, canTakeBack, isOpen, isReplied, type Decision } from "../decisions/lifecycle";
 import type { NotSent } from "../decisions/not-sent";
-import type { Row, RowGroup } from "../protocol/page-messages";
+import type { Row, RowGroup } from "../protocol/page-content";
 import { isUnread, titleOf, type Session } from "../sessions/session";
 import type { InboxDesk } from "./inbox-desk";
 import { sectionsOf, type Listed, type Section } from "./listing";

@@ -18,7 +18,7 @@ import type {
   ShownImage,
   ShownNotSent,
   Status,
-} from "../protocol/page-messages";
+} from "../protocol/page-content";
 import { hasEnded, sessionKeyOf } from "../sessions/session";
 import type { SessionDesk } from "../sessions/session-desk";
 import { queueOf } from "./queue";

@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { editSchema } from "../storage/records";
 import { messageEditSchema } from "../storage/session-records";
-import { ROW_ACTIONS, type FromPage, type Request } from "./page-messages";
+import { ROW_ACTIONS } from "./page-content";
+import type { FromPage, Request } from "./page-messages";
 
 const key = z.string().max(100);
 
@@ -24,7 +25,7 @@ export const fromPageSchema: z.ZodType<FromPage> = z.discriminatedUnion("type", 
   z.object({ type: z.literal("row"), key, action: z.enum(ROW_ACTIONS) }),
   z.object({ type: z.literal("resume"), key: key.optional() }),
   z.object({ type: z.literal("pairing"), action: z.enum(["copy", "address", "renew", "revoke"]), key }),
-  z.object({ type: z.literal("welcome"), action: z.enum(["connectAgent", "trySample", "pause"]) }),
+  z.object({ type: z.literal("welcome"), action: z.enum(["connectAgent", "trySampleSession", "pause"]) }),
   z.object({ type: z.literal("terminal") }),
   z.object({ type: z.literal("session") }),
   z.object({ type: z.literal("context") }),

@@ -1,7 +1,7 @@
 import { visible } from "../../src/base/visible-text";
 import type { Approval } from "../../src/decisions/approvals/approval";
 import { titleOf } from "../../src/decisions/form";
-import type { RecordScreen } from "../../src/protocol/page-messages";
+import type { RecordScreen } from "../../src/protocol/page-content";
 import { Note } from "../reply-view";
 import { ApprovalView } from "./approval-view";
 

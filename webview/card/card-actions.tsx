@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { visible, visibleExactly } from "../../src/base/visible-text";
 import { ALLOW_ONCE, type Approval, type Offer } from "../../src/decisions/approvals/approval";
-import type { FormScreen } from "../../src/protocol/page-messages";
+import type { FormScreen } from "../../src/protocol/page-content";
 import { KEY_NAMES } from "../form/keys";
 import { wordingOf } from "../form/wording";
 import { useSettling } from "../guards";

@@ -1,7 +1,7 @@
 import { useMemo, useState } from "preact/hooks";
 import { draftWithoutSecrets } from "../../src/decisions/answers/secrets";
 import { titleOf, type Typed } from "../../src/decisions/form";
-import type { FormScreen } from "../../src/protocol/page-messages";
+import type { FormScreen } from "../../src/protocol/page-content";
 import { useSettling } from "../guards";
 import { saveDraft } from "../host";
 import { randomName } from "../random-name";

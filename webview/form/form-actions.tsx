@@ -1,4 +1,4 @@
-import type { FormScreen } from "../../src/protocol/page-messages";
+import type { FormScreen } from "../../src/protocol/page-content";
 import { IconButton } from "../parts";
 import { chooseImages } from "./attachments";
 import { KEY_NAMES } from "./keys";

@@ -1,4 +1,4 @@
-import type { FormScreen, Status } from "../../src/protocol/page-messages";
+import type { FormScreen, Status } from "../../src/protocol/page-content";
 import { send } from "../host";
 import { Header, IconButton, ShowSession, ShowTerminal } from "../parts";
 

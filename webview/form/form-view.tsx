@@ -2,7 +2,7 @@ import { useRef, useState } from "preact/hooks";
 import { visible } from "../../src/base/visible-text";
 import { readAnswers } from "../../src/decisions/answers/answer-rules";
 import { BLANK_ENTRY, type ApprovalForm, type Form } from "../../src/decisions/form";
-import type { FormScreen, Notice, ShownContext, Status } from "../../src/protocol/page-messages";
+import type { FormScreen, Notice, ShownContext, Status } from "../../src/protocol/page-content";
 import { send } from "../host";
 import { NotSentList } from "../not-sent";
 import { Icon, NoticeBar, Problem, Sending, Thumbnails } from "../parts";

@@ -1,7 +1,7 @@
 import { useMemo, useRef, useState } from "preact/hooks";
 import { markedLabel, presetGroups, shownPresets, type Question, type ShownPreset } from "../../src/decisions/form";
 import { visible } from "../../src/base/visible-text";
-import type { RichQuestion } from "../../src/protocol/page-messages";
+import type { RichQuestion } from "../../src/protocol/page-content";
 import { Words } from "../parts";
 import { numbering } from "./picking";
 

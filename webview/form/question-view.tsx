@@ -3,7 +3,7 @@ import { hasChoice, textIsAnswer } from "../../src/decisions/answers/answer-rule
 import type { Entry, Question } from "../../src/decisions/form";
 import { readSelector, writeSelector } from "../../src/decisions/answers/selector";
 import { visible } from "../../src/base/visible-text";
-import type { RichQuestion } from "../../src/protocol/page-messages";
+import type { RichQuestion } from "../../src/protocol/page-content";
 import { Problem, Words } from "../parts";
 import { pick, selectorProblem, type EditedEntry } from "./picking";
 import { PresetList } from "./preset-list";

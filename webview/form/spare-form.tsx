@@ -1,6 +1,6 @@
 import { render } from "preact";
 import type { QuestionForm } from "../../src/decisions/form";
-import type { FormScreen, Status } from "../../src/protocol/page-messages";
+import type { FormScreen, Status } from "../../src/protocol/page-content";
 import { FormView } from "./form-view";
 
 // Building the toolkit's controls is most of the work of showing a question. So the next form is built while the page

@@ -1,4 +1,4 @@
-import type { FormScreen } from "../../src/protocol/page-messages";
+import type { FormScreen } from "../../src/protocol/page-content";
 
 interface Wording {
   decline: string;

@@ -1,5 +1,5 @@
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { RowGroup } from "../../src/protocol/page-messages";
+import type { RowGroup } from "../../src/protocol/page-content";
 import { useNow } from "../clock";
 import { send } from "../host";
 import { keyOf, usePart } from "../state";
@@ -107,8 +107,8 @@ function Welcome() {
         </vscode-button>
         <p>
           Or{" "}
-          <button class="link" onClick={() => send({ type: "welcome", action: "trySample" })}>
-            try a sample decision
+          <button class="link" onClick={() => send({ type: "welcome", action: "trySampleSession" })}>
+            try a sample session
           </button>
           .
         </p>

@@ -1,6 +1,6 @@
 import { useMemo } from "preact/hooks";
 import { age } from "../../src/base/visible-text";
-import type { Row, RowAction, RowGroup } from "../../src/protocol/page-messages";
+import type { Row, RowAction, RowGroup } from "../../src/protocol/page-content";
 import { timeSince } from "../clock";
 import { send } from "../host";
 import { NotSentDetails } from "../not-sent";

@@ -1,4 +1,4 @@
-import type { Row, RowGroup } from "../../src/protocol/page-messages";
+import type { Row, RowGroup } from "../../src/protocol/page-content";
 
 /** A line of the tree that can have the focus: a group's heading, or one of its rows. */
 export interface Line {

@@ -2,7 +2,7 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { plural, visible } from "../../src/base/visible-text";
 import { isBlankComment } from "../../src/decisions/answers/comments";
 import type { Comment } from "../../src/decisions/form";
-import type { ShownContext } from "../../src/protocol/page-messages";
+import type { ShownContext } from "../../src/protocol/page-content";
 import "../diagrams/diagram-element";
 import { send } from "../host";
 import { IconButton } from "../parts";

@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { visible } from "../../src/base/visible-text";
 import type { Comment } from "../../src/decisions/form";
-import type { LogEntry, ShownContext } from "../../src/protocol/page-messages";
+import type { LogEntry, ShownContext } from "../../src/protocol/page-content";
 import { Age, Icon, type IconName } from "../parts";
 import { Note } from "../reply-view";
 import { Commenting } from "../review/commenting";

@@ -1,7 +1,7 @@
 import type { Ref } from "preact";
 import { useRef } from "preact/hooks";
 import { plural, visible } from "../../src/base/visible-text";
-import type { RowAction, SessionStatus } from "../../src/protocol/page-messages";
+import type { RowAction, SessionStatus } from "../../src/protocol/page-content";
 import { KEY_NAMES } from "../form/keys";
 import { useSettling } from "../guards";
 import { send } from "../host";

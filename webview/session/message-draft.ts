@@ -1,6 +1,6 @@
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { Revision } from "../../src/decisions/form";
-import type { SessionScreen } from "../../src/protocol/page-messages";
+import type { SessionScreen } from "../../src/protocol/page-content";
 import { useSettling } from "../guards";
 import { perform, saveDraft } from "../host";
 import { randomName } from "../random-name";

@@ -1,5 +1,5 @@
 import type { Revision } from "../../src/decisions/form";
-import type { MessageDraft, MessageEdit } from "../../src/protocol/page-messages";
+import type { MessageDraft, MessageEdit } from "../../src/protocol/page-content";
 import { DraftWriter } from "../form/draft-writer";
 
 export type Message = Omit<MessageDraft, "revision">;

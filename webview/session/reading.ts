@@ -1,5 +1,5 @@
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
-import type { LogEntry, SessionScreen } from "../../src/protocol/page-messages";
+import type { LogEntry, SessionScreen } from "../../src/protocol/page-content";
 import { perform } from "../host";
 
 const GESTURES = ["pointerdown", "pointermove", "keydown", "wheel", "focusin", "visibilitychange"];

@@ -1,7 +1,7 @@
 import { Fragment } from "preact";
 import { useMemo, useRef } from "preact/hooks";
 import { visible } from "../../src/base/visible-text";
-import type { SessionScreen, SessionStatus } from "../../src/protocol/page-messages";
+import type { SessionScreen, SessionStatus } from "../../src/protocol/page-content";
 import { timeSince, useNow } from "../clock";
 import { useGestures } from "../form/gestures";
 import { cardKeyOf } from "../form/keys";

@@ -6,7 +6,8 @@ import { FormSession, type Outward, type Surface } from "../../page/form-session
 import type { InboxDesk } from "../../page/inbox-desk";
 import { ListFeed } from "../../page/list-feed";
 import { SessionPage } from "../../page/sessions/session-page";
-import { isSessionRequest, type FromPage, type RowAction } from "../../protocol/page-messages";
+import type { RowAction } from "../../protocol/page-content";
+import { isSessionRequest, type FromPage } from "../../protocol/page-messages";
 import type { ToPhone } from "../../protocol/phone-messages";
 import { sessionKeyOf } from "../../sessions/session";
 import type { SessionDesk } from "../../sessions/session-desk";

@@ -1,7 +1,8 @@
 import { oneLine } from "../../base/visible-text";
 import { SessionPage, type SessionSurface } from "../../page/sessions/session-page";
 import { nameOf } from "../../page/sessions/wording";
-import { isSessionRequest, type FromPage, type RowAction, type ToPage } from "../../protocol/page-messages";
+import type { RowAction } from "../../protocol/page-content";
+import { isSessionRequest, type FromPage, type ToPage } from "../../protocol/page-messages";
 import type { SessionDesk } from "../../sessions/session-desk";
 import { columnForChoice } from "../columns";
 import type { FollowParts } from "../context/follow";

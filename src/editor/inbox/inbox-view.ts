@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { Emitter } from "../../base/emitter";
-import { ROW_ACTIONS, type MenuChoice, type RowAction } from "../../protocol/page-messages";
+import { ROW_ACTIONS, type RowAction } from "../../protocol/page-content";
+import type { MenuChoice } from "../../protocol/page-messages";
 import type { InboxPage, InboxPageParts } from "./inbox-page";
 
 const VIEW = "askUser.inbox";

@@ -3,7 +3,7 @@ import { plural, visible } from "../../base/visible-text";
 import { describePlace, placeOf } from "../../decisions/answers/comments";
 import { linesOf, readDiffs } from "../../decisions/answers/diff-lines";
 import type { Comment } from "../../decisions/form";
-import type { ShownChanges } from "../../protocol/page-messages";
+import type { ShownChanges } from "../../protocol/page-content";
 import { escape, inGroups, lineRange } from "./html";
 
 interface Row {

@@ -1,7 +1,7 @@
 import { kindOf } from "../../decisions/answers/diff-lines";
 import type { FileEdit } from "../../decisions/approvals/approval";
 import { diffLines } from "../../decisions/approvals/approval-text";
-import type { ShownDiffs } from "../../protocol/page-messages";
+import type { ShownDiffs } from "../../protocol/page-content";
 import { diffRowsHtml, ELEMENTS_IN_ROW, framed, type DiffRow } from "./code";
 import { createHighlight } from "./highlight";
 import { plainRows, Rendering } from "./html";

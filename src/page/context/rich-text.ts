@@ -1,6 +1,6 @@
 import type { Question } from "../../decisions/form";
 import type { Decision } from "../../decisions/lifecycle";
-import type { RichQuestion, ShownContext } from "../../protocol/page-messages";
+import type { RichQuestion, ShownContext } from "../../protocol/page-content";
 import { Rendering } from "./html";
 import { renderContext, renderWords } from "./markdown";
 

@@ -1,5 +1,5 @@
 import { hasOwnTerminal } from "../../decisions/caller";
-import { ROW_ACTIONS, type RowAction } from "../../protocol/page-messages";
+import { ROW_ACTIONS, type RowAction } from "../../protocol/page-content";
 import { hasEnded, isBusy } from "../../sessions/session";
 import type { Display } from "../screens";
 import type { SessionSummary } from "./standing";

@@ -2,7 +2,7 @@ import { oneLine } from "../../base/visible-text";
 import { outcomeOf, rowTitleOf } from "../../decisions/desk/wording";
 import { hasSecret, isPermission } from "../../decisions/form";
 import { describeEnding, isOpen, wasTakenAway, type Decision, type FinalDecision } from "../../decisions/lifecycle";
-import type { LogEntry } from "../../protocol/page-messages";
+import type { LogEntry } from "../../protocol/page-content";
 import type { Session, SessionEvent } from "../../sessions/session";
 import type { Display } from "../screens";
 

@@ -1,7 +1,7 @@
 // The words that every view uses for a session. They hold an agent's text, and are not yet safe to show.
 import { askerOf, type Asker } from "../../decisions/desk/wording";
 import type { Decision } from "../../decisions/lifecycle";
-import type { ShownState } from "../../protocol/page-messages";
+import type { ShownState } from "../../protocol/page-content";
 import { isUnread, titleOf, type Session } from "../../sessions/session";
 import type { SessionSummary } from "./standing";
 

@@ -1,0 +1,233 @@
+import type { RowIcon } from "../decisions/desk/looks";
+import type { Asker } from "../decisions/desk/wording";
+import type { Comment, Edit, Form, Revision, Typed } from "../decisions/form";
+import type { FinalDecision, RepliedDecision } from "../decisions/lifecycle";
+import type { SentComment } from "../decisions/receipt-schema";
+
+// What a page shows, as its host hands it over: the screens, and the rows of the list.
+
+export interface Heading extends Asker {
+  key: string;
+  askedAt: number;
+  /** The person's home folder, which paths shorten to `~`. */
+  home: string;
+  hasTerminal: boolean;
+  /** Its caller has a session, whose page can be opened. */
+  hasSession: boolean;
+}
+
+export interface ShownImage {
+  path: string;
+  src: string;
+}
+
+export interface ShownContext {
+  html: string;
+  source: string;
+  changes?: ShownChanges;
+}
+
+/** How a context differs from the one that it revises. */
+export interface ShownChanges {
+  html: string;
+  /** The lines that are new or changed, from 1. */
+  changed: number[];
+}
+
+/** The diffs of an approval's files. */
+export interface ShownDiffs {
+  /** By file. It is empty for one that has no diff. */
+  html: string[];
+  /** The lines that comments go by. */
+  source: string;
+}
+
+/** The HTML of a question's texts. Where there is none, the text is shown as it is. */
+export interface RichQuestion {
+  text?: string;
+  presets: { description?: string; preview?: string }[];
+}
+
+export interface FormScreen extends Heading {
+  kind: "form";
+  /** Without its context, which comes rendered. */
+  form: Form;
+  context?: ShownContext;
+  diffs?: ShownDiffs;
+  fromHook: boolean;
+  rich?: RichQuestion[];
+  typed: Typed;
+  revision?: Revision;
+  canAnswerElsewhere: boolean;
+  takesImages: boolean;
+  canDiscard: boolean;
+  hasEditor: boolean;
+}
+
+export interface RecordScreen extends Heading {
+  kind: "record";
+  decision: FinalDecision;
+  context?: ShownContext;
+  hasEditor: boolean;
+  images: ShownImage[];
+  comments: SentComment[];
+  /** False right after answering, when only what was sent matters. */
+  detailed: boolean;
+  canTakeBack: boolean;
+}
+
+export type PairingLink =
+  | { is: "starting" | "expired" }
+  | { is: "blocked"; problem: string }
+  | { is: "ready"; link: string; qrCode: string; isPublic: boolean; minutes: number };
+
+export interface PairingScreen {
+  kind: "pairing";
+  link: PairingLink;
+  port: number;
+  devices: { id: string; name: string; pairedAt: number }[];
+}
+
+/** The names are those of the editor's own icons. */
+export type SessionIcon = "bell-dot" | "error" | "check" | "sync" | "stop-circle" | "circle-slash" | "eye-closed";
+
+/** A session's state in the person's words. */
+export interface ShownState {
+  icon: SessionIcon;
+  words: string;
+  since: number;
+  /** What it waits for, why it failed, or the start of its last message. */
+  detail?: string;
+}
+
+/** One thing that has happened in a session. */
+export type LogEntry = { number: number; at: number } & (
+  | { type: "prompt"; text: string; isMessage?: boolean }
+  | { type: "finished"; context: ShownContext }
+  | { type: "failed"; text: string }
+  | { type: "notSent"; text: string; why: string }
+  | { type: "decision"; isPermission: boolean; title: string; outcome: string; note?: string }
+  | { type: "stopped" | "ended" }
+);
+
+/** What a session's page shows around its log and its draft. */
+export interface SessionStatus extends Asker {
+  title: string;
+  state: ShownState;
+  readUntil: number;
+  /** The log has entries before the first that is shown. */
+  hasEarlier: boolean;
+  open: { key: string; title: string; icon: RowIcon; canOpen: boolean }[];
+  queued: { id: string; text: string; isUnderWay: boolean }[];
+  /** What each recent writer sent last. It tells a page that its message was taken, even if the outcome was lost. */
+  sent: Revision[];
+  whyNoMessages?: string;
+  isBusy: boolean;
+  actions: RowAction[];
+}
+
+/** What stands in a Message box. */
+export interface MessageDraft {
+  text: string;
+  comments: Comment[];
+  /** The number of the entry that the comments are on. */
+  about?: number;
+  revision?: Revision;
+}
+
+export type MessageEdit = MessageDraft & Pick<Edit, "revision" | "base">;
+
+export interface SessionScreen {
+  kind: "session";
+  key: string;
+  status: SessionStatus;
+  log: LogEntry[];
+  draft: MessageDraft;
+}
+
+/** What has changed on a session's page. */
+export interface SessionChange {
+  key: string;
+  status?: SessionStatus;
+  draft?: MessageDraft;
+  /** All entries in order. One that the page already has is given by its number. */
+  log?: (LogEntry | number)[];
+}
+
+export type Screen = FormScreen | RecordScreen | SessionScreen | PairingScreen | { kind: "empty" };
+
+export interface ShownNotSent {
+  id: string;
+  question: string;
+  why: string;
+  text: string;
+  images: ShownImage[];
+  /** The key of the open decision or the session whose draft it can go into. */
+  usableIn?: string;
+  /** It was typed for a session's Message box. */
+  isMessage?: boolean;
+}
+
+export const ROW_ACTIONS = [
+  "open",
+  "showSession",
+  "showTerminal",
+  "takeBack",
+  "archive",
+  "discard",
+  "stop",
+  "dismiss",
+  "goToWindow",
+] as const;
+export type RowAction = (typeof ROW_ACTIONS)[number];
+
+/** A row of the inbox's list. Its texts are safe to show as they are. */
+export interface Row {
+  key: string;
+  icon: RowIcon | SessionIcon;
+  title: string;
+  who: string;
+  standing: string;
+  isWaiting: boolean;
+  since: number;
+  actions: RowAction[];
+  /** Only a session's own row has this. */
+  session?: { detail?: string; isUnread: boolean };
+  /** The row opens in place, to show this. */
+  notSent?: ShownNotSent;
+}
+
+export interface RowGroup {
+  key: string;
+  name: string;
+  note: string;
+  actions: RowAction[];
+  rows: Row[];
+}
+
+/** What changes while a form is shown. */
+export interface Status {
+  position: number;
+  total: number;
+  isWaitedFor: boolean;
+  images: ShownImage[];
+  earlier?: EarlierReply;
+}
+
+/** What the person replied to the same question before, which nobody collected. */
+export interface EarlierReply {
+  key: string;
+  decision: RepliedDecision;
+  /** Who it was for. */
+  to: string;
+  images: ShownImage[];
+  comments: SentComment[];
+  /** False if this form would refuse it, as it does typed text where only presets count. */
+  fits: boolean;
+}
+
+export interface Notice {
+  /** A warning tells of what the person did not do themselves. */
+  tone: "info" | "warning";
+  text: string;
+}
