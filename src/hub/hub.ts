@@ -9,6 +9,7 @@ import { Pause } from "./pause";
 import { Projects } from "./projects";
 import { Provider } from "./provider";
 import { Sessions } from "./sessions/sessions";
+import { Snapshots } from "./snapshots";
 import { removeSocket } from "./socket";
 import type { Term, Terms } from "./terms";
 import { serveWindow } from "./window-service";
@@ -34,6 +35,7 @@ const MAX_MESSAGE_BYTES = LIMITS.imageBytes * 2;
 export class Hub {
   readonly windows: Windows;
   readonly projects: Projects;
+  readonly snapshots: Snapshots;
   readonly sessions: Sessions;
   readonly pause: Pause;
   readonly #provider: Provider;
@@ -48,6 +50,7 @@ export class Hub {
     this.windows = new Windows(parts);
     const shared = { ...parts, closing: this.#closing.signal, assertLeader: this.#assertLeader };
     this.projects = new Projects({ ...shared, resign: this.#resign, warn: (message) => this.windows.warn(message) });
+    this.snapshots = new Snapshots(this.projects);
     this.sessions = new Sessions({ ...shared, projects: this.projects, windows: this.windows });
     this.pause = new Pause(parts.terms);
     this.#provider = new Provider(this);

@@ -22,14 +22,14 @@ export async function serveWindow(
   channel: ChannelToClient,
   { window: state, copies, shown }: ParamsOf<HubMethods["join"]>,
 ) {
-  const { projects, windows, sessions, pause } = hub;
+  const { projects, snapshots, windows, sessions, pause } = hub;
   const project = await projects.forWindow(state);
   const decoded = copies.map((json) => decode(DECISION_VERSION, decisionRecord, json));
   const isRestored = await project.restore(decoded.filter((copy) => typeof copy !== "string"));
   const ended = await projects.findEnded(shown);
   const self: JoinedWindow = { state, project, channel };
   windows.add(self);
-  const feed = new Feed({ projects, windows, pause, channel }, ended);
+  const feed = new Feed({ projects, snapshots, windows, pause, channel }, ended);
 
   const service: Required<Handlers<typeof WINDOW_ONLY_METHODS>> = {
     report: async (reported) => {

@@ -3,9 +3,8 @@
 import { cpus } from "node:os";
 import { vsix } from "../../scripts/paths.mjs";
 import { Editor } from "../support/editor/editor";
-import { packHelper } from "../support/editor/helper-extension";
 import { measureBridgeSize, measureBridgeStart } from "./bridge";
-import { FLOOR, STOPWATCH } from "./floor";
+import { packFloor } from "./floor";
 import { measureClosedProjects, measureFailover, measurePromptBurst } from "./hub";
 import {
   measureFirstForm,
@@ -22,7 +21,6 @@ import { measureIdleSessions, measureRowChange } from "./sessions";
 import { measureIdle, measureWindows } from "./windows";
 
 const wants = (part) => process.argv.length === 2 || process.argv.includes(part);
-const packFloor = ({ scratch }) => packHelper(scratch.folder("floor"), "floor", FLOOR + STOPWATCH);
 
 let editor = new Editor();
 try {

@@ -128,7 +128,7 @@ async function measureChange(name, windows, withdraw, askAgain) {
   const onFloor = (count) =>
     timed(count, () => floors.forEach((floor) => floor.write(`${count} decisions`)), "test.floor.count");
   const all = WINDOWS * EACH;
-  const times = await inTurn(11, timed(all - 1, withdraw), onFloor(1), timed(all, askAgain), onFloor(2));
+  const times = await inTurn(11, timed(all - 1, withdraw), onFloor(all - 1), timed(all, askAgain), onFloor(all));
   const [ours, floor] = [Math.max(times[0], times[2]), Math.max(times[1], times[3])];
   reportValue(name, ours, 50, "ms");
   reportRatio("  against the floor", [ours, floor]);

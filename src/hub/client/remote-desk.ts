@@ -17,8 +17,10 @@ export class RemoteDesk implements Desk {
   pausedUntil = 0;
   readonly sessions: RemoteSessions;
   readonly #projects = new Map<string, ProjectInfo>();
-  readonly #items = new Map<string, Item>();
-  readonly #notSent = new Map<string, NotSent>();
+  #items = new Map<string, Item>();
+  /** Every view asks for the items at each change. */
+  #sorted: Item[] | undefined;
+  #notSent = new Map<string, NotSent>();
   readonly #changed = new Emitter();
   readonly #saved = new Emitter<Saved>();
   readonly #windowsChanged = new Emitter();
@@ -40,7 +42,8 @@ export class RemoteDesk implements Desk {
   }
 
   items(): Item[] {
-    return [...this.#items.values()].sort((a, b) => a.decision.createdAt - b.decision.createdAt);
+    this.#sorted ??= [...this.#items.values()].sort((a, b) => a.decision.createdAt - b.decision.createdAt);
+    return [...this.#sorted];
   }
 
   item(key: string): Item | undefined {
@@ -68,8 +71,9 @@ export class RemoteDesk implements Desk {
     this.sessions.apply(update, isFirst);
     this.pausedUntil = update.pausedUntil ?? this.pausedUntil;
     const isStarting = this.windows.length === 0;
-    const before = new Map(this.#items);
-    if (isFirst) for (const copies of [this.#items, this.#notSent]) copies.clear();
+    const before = this.#items;
+    this.#sorted = undefined;
+    if (isFirst) [this.#items, this.#notSent] = [new Map(), new Map()];
     for (const entry of notSent) this.#notSent.set(entry.id, entry);
     this.windows = windows ?? this.windows;
     for (const project of projects) this.#projects.set(project.workspace, project);

@@ -24,12 +24,13 @@ export interface SessionCounts extends Record<SessionStanding, number> {
 type Source = { items(): Item[]; sessions: { all(): SessionItem[] } };
 
 export function summariesOf(desk: Source): SessionSummary[] {
-  const byCaller = new Map<string, Item[]>();
+  const sessions = desk.sessions.all();
+  const byCaller = new Map(sessions.map(({ session }): [string, Item[]] => [session.caller.id, []]));
   for (const item of desk.items()) {
     const { id } = item.decision.caller;
-    if (isOpen(item.decision)) byCaller.set(id, [...(byCaller.get(id) ?? []), item]);
+    if (isOpen(item.decision)) byCaller.get(id)?.push(item);
   }
-  return desk.sessions.all().map((item) => summarize(item, byCaller.get(item.session.caller.id) ?? []));
+  return sessions.map((item) => summarize(item, byCaller.get(item.session.caller.id) ?? []));
 }
 
 export function summarize(item: SessionItem, open: Item[]): SessionSummary {

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { createVSIX } from "@vscode/vsce";
 
 /** Packs a one-file extension with one command, titled as it is named, and returns the path of its .vsix. */
-export async function packHelper(folder, name, source) {
-  const contributes = { commands: [{ command: name, title: name }] };
+export async function packHelper(folder, name, source, alsoContributes = {}) {
+  const contributes = { commands: [{ command: name, title: name }], ...alsoContributes };
   const manifest = {
     name,
     publisher: "test",
