@@ -22,6 +22,10 @@ export function hasSeen({ revision, base }: Partial<Edit>, { revision: stored }:
   return stored !== undefined && (stored.writer === revision?.writer || isSameRevision(stored, base));
 }
 
+export function notSentId(key: string, writer = ""): string {
+  return nameFor(key, writer).slice(0, 24);
+}
+
 /** An inbox's drafts, and the texts that lost their place in one. The inbox calls it only in its turn. */
 export class Drafts {
   readonly #drafts = new Map<string, Draft>();
@@ -94,7 +98,7 @@ export class Drafts {
 
   async keep(subject: Subject, lost: Draft, why: string, kept?: Draft): Promise<void> {
     const entry = notSentFrom(subject, lost, { why, kept, keptAt: this.parts.now() });
-    const id = nameFor(subject.key, lost.revision?.writer ?? "").slice(0, 24);
+    const id = notSentId(subject.key, lost.revision?.writer);
     const earlier = this.#notSent.get(id);
     if (!entry || (earlier && earlier.count > entry.count)) return;
     const images = entry.images.length > 0 ? entry.images : (earlier?.images ?? []);

@@ -49,7 +49,6 @@ export function send(session: Session, edit: MessageEdit, commented: string | un
 /** Moves a queued message back into the box. */
 export function takeBack(session: Session, id: string): Step {
   const message = session.messages.find((each) => each.id === id);
-  // Not the id alone: that names the message's own entry in Not sent, which a crash can have left there.
   const revision = { writer: `taken back ${id}`, count: 0 };
   if (includes(session.draft.revision, revision)) return unchanged(session);
   if (!message || message.sentBy !== undefined) throw new Error("Too late: that message is no longer queued.");

@@ -4,6 +4,7 @@ import { serial } from "../base/serial";
 import type { Caller } from "../decisions/caller";
 import { Unconfirmed } from "../decisions/desk/desk";
 import { whoIs } from "../decisions/desk/wording";
+import { notSentId } from "../decisions/drafts";
 import type { Inbox } from "../decisions/inbox";
 import type { Decision } from "../decisions/lifecycle";
 import { textOf } from "../decisions/not-sent";
@@ -40,7 +41,7 @@ export class SessionBook {
 
   load(): Promise<void> {
     return this.#inTurn(async () => {
-      for (const session of await this.parts.store.load()) this.#publish(session);
+      for (const session of await this.parts.store.load()) this.#publish(await this.#finishDrops(session));
     });
   }
 
@@ -137,6 +138,21 @@ export class SessionBook {
     });
   }
 
+  /** A crash can fall between the two writes that move a message to Not sent. It must not be delivered after all. */
+  async #finishDrops(loaded: Session): Promise<Session> {
+    let session = loaded;
+    for (const { id } of loaded.messages) {
+      const keptId = notSentId(session.key, id);
+      const kept = this.parts.inbox.notSent().find((entry) => entry.id === keptId);
+      if (!kept) continue;
+      const delivery = { status: "refused", reason: kept.why } as const;
+      const step = advance(session, { type: "sent", id, delivery, at: kept.keptAt });
+      await this.parts.store.save(step.session, step.events);
+      ({ session } = step);
+    }
+    return session;
+  }
+
   async #blank(session: Session): Promise<void> {
     const { title: _title, firstPrompt: _prompt, result: _result, state, draft, ...rest } = session;
     const blanked = {
@@ -163,7 +179,7 @@ export class SessionBook {
     this.#changed.emit(session.key);
   }
 
-  /** Not sent is written first. A crash in between then leaves a text twice, and never loses it. */
+  /** Not sent is written first. So a crash in between never loses a text. */
   async #commit(step: Step): Promise<void> {
     await this.#keepNotSent(step);
     if (step.session === this.get(step.session.key)) return;

@@ -53,19 +53,6 @@ test("a queued message can be taken back into the box until a link has it", asyn
   expect(session().draft.text).toBe("Typing\n\nMessage 2");
 });
 
-test("the box does not take the place of a message that a crash left both queued and in Not sent", async () => {
-  const { act, report, inbox, key, session, notSent } = await linked("working");
-  await act("send", { edit: edit("Message") });
-  await act("draft", { edit: edit("Typing", "desk", 2) });
-  const [{ id }] = session().messages;
-  await inbox.keep({ key, title: "" }, asFormDraft(edit("Message", id, 0)), "");
-  const [leftOver] = inbox.notSent();
-  await act("takeBack", { id });
-  await report("ended");
-  await inbox.letGo(leftOver.id);
-  expect(notSent()).toEqual(["Typing\n\nMessage"]);
-});
-
 test("an entry of Not sent that its writer has added to can be used a second time", async () => {
   const { act, inbox, key, session, notSent } = await linked("working");
   for (const [count, text] of ["Early", "Late"].entries()) {

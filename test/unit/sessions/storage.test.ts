@@ -127,3 +127,19 @@ test("a project that has no label and only a notice is named after that agent's 
   cpSync(fixture("format-2", "journal", "live", record), join(scratch.folder("nameless", "live"), record));
   expect((await hosted("nameless")).info.name).toBe("project");
 });
+
+test("a message that a crash left both queued and in Not sent is no longer queued at the next start", async () => {
+  const store = storeIn("crash");
+  const rig = await openBook({ store });
+  await rig.report({ type: "prompted", text: "Work" });
+  await rig.change("linked");
+  await rig.act("send", { edit: edit("Then deploy") });
+  vi.spyOn(store, "save").mockRejectedValue(new Error("Killed"));
+  await expect(rig.report({ type: "failed", text: "No credit" })).rejects.toThrow("Killed");
+
+  const restarted = await open("crash", { inbox: rig.inbox });
+  expect([restarted.session().messages, restarted.notSent()]).toEqual([[], ["Then deploy"]]);
+  expect((await restarted.events()).at(-1)).toMatchObject({ type: "notSent", why: "The turn before it failed." });
+  // It stays so once the person has deleted the text.
+  expect((await open("crash")).session().messages).toEqual([]);
+});
