@@ -1,4 +1,5 @@
 import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { age, visible } from "../src/base/visible-text";
 import type { Heading, Notice, ShownImage } from "../src/protocol/page-content";
 import { useNow } from "./clock";
@@ -114,9 +115,19 @@ export function NoticeBar({ notice, onDismiss }: { notice: Notice | undefined; o
   );
 }
 
+/** Sooner it would only flicker, and drawing it would delay the act's own message. */
+const SENDING_AFTER_MS = 300;
+
 /** Says that an act is under way, once that has lasted long enough to notice. */
 export function Sending({ decisionKey }: { decisionKey: string }) {
-  return usePart("sending").includes(decisionKey) ? (
+  const isUnderWay = usePart("sending").includes(decisionKey);
+  const [isSlow, setIsSlow] = useState(false);
+  useLayoutEffect(() => {
+    setIsSlow(false);
+    const timer = isUnderWay ? setTimeout(() => setIsSlow(true), SENDING_AFTER_MS) : undefined;
+    return () => clearTimeout(timer);
+  }, [isUnderWay]);
+  return isUnderWay && isSlow ? (
     <p class="sending" role="status">
       Sending…
     </p>
