@@ -89,7 +89,7 @@ export async function measureWindows(window) {
 
   const icon = (name) => page.locator(`.activitybar a[aria-label^="${name}"]`);
   const openView = async () => {
-    await icon("Explorer").click();
+    await icon("Explorer").click({ force: true });
     // So that the rows are built anew.
     await withdraw();
     await askAgain();
