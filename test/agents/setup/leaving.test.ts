@@ -94,17 +94,27 @@ test("a folder that ASK_USER_HOME names is not deleted", async () => {
   expect([read(own), stdout.includes("delete that one yourself")]).toEqual(["Mine.", true]);
 });
 
+async function uninstallFrom(folder) {
+  cpSync(dirname(cli), join(folder, "dist"), { recursive: true });
+  await runProgram(process.execPath, [join(folder, "dist", "uninstall.js")], { env: { HOME: rig.userHome } });
+  rmSync(folder, { recursive: true });
+}
+
 test("uninstalling the extension disconnects the agents, unless another editor still has it", async () => {
   const [first, second] = ["code", "cursor"].map((name) => rig.scratch.folder(name, "ask-user.ask-user-1"));
-  const uninstallFrom = async (folder) => {
-    cpSync(dirname(cli), join(folder, "dist"), { recursive: true });
-    await runProgram(process.execPath, [join(folder, "dist", "uninstall.js")], { env: { HOME: rig.userHome } });
-    rmSync(folder, { recursive: true });
-  };
   for (const folder of [first, second]) await noteInstall(rig.home, folder);
   await setUp("codex", "--permissions");
   await uninstallFrom(first);
   expect(read(".codex/config.toml")).toContain("ask_user");
   await uninstallFrom(second);
   expect([everything(), wasOffered(rig.home, "codex")]).toEqual([{}, false]);
+});
+
+test("an uninstall also disconnects the agents of someone who has deleted our folder, and does not bring it back", async () => {
+  await connectAll();
+  const mentions = () => JSON.stringify(everything()).match(/ask[-_]user/gi) ?? [];
+  rmSync(rig.home, { recursive: true });
+  expect(mentions()).not.toEqual([]);
+  await uninstallFrom(rig.scratch.folder("code", "ask-user.ask-user-1"));
+  expect([mentions(), existsSync(rig.home)]).toEqual([[], false]);
 });
