@@ -38,8 +38,11 @@ export async function perform(message: FromPage): Promise<boolean> {
   const key = "key" in message && message.type !== "resume" && !isUnasked ? message.key : undefined;
   if (key !== undefined && current().sending.includes(key)) return false;
   const pending = request(message);
-  if (key !== undefined) update({ sending: [...current().sending, key] });
-  if (key !== undefined && current().problem !== undefined) update({ problem: undefined });
+  if (key !== undefined) {
+    update({ sending: [...current().sending, key] });
+    // Clearing a problem draws the whole form again, which would delay the message.
+    if (current().problem !== undefined) update({ problem: undefined });
+  }
   const outcome = await pending;
   if (key !== undefined) update({ sending: current().sending.filter((each) => each !== key) });
   const problem = outcome.status === "done" || isUnasked ? undefined : problemWith(message, outcome);

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { workspacePaths } from "../../src/storage/workspaces";
+import { readLabel, workspacePaths } from "../../src/storage/workspaces";
 import { until } from "../support/until";
 import { residentMegabytes } from "./bridge";
 import { inTurn, median, now, reportRatio, reportValue } from "./figures";
@@ -55,9 +55,9 @@ export async function measureHistory(window, agent) {
   console.log(`Extension host's memory after each 2,000 decisions: ${host.join(", ")} MB`);
   console.log(`The window's heap, collected, after each 2,000 decisions: ${page.join(", ")} MB`);
 
-  const journal = (await workspacePaths(window.editor.storage)).find((path) =>
-    readFileSync(join(path, "label.json"), "utf8").includes(window.folder),
-  );
+  const journals = await workspacePaths(window.editor.storage);
+  const labels = await Promise.all(journals.map(readLabel));
+  const journal = journals[labels.findIndex((label) => label?.folders.includes(window.folder))];
   // In turn, with the history folder moved aside for the empty store, because the machine's speed drifts.
   const [history, aside] = ["history", "history-aside"].map((name) => join(journal, name));
   const [full, empty] = [[], []];

@@ -45,17 +45,18 @@ const STATES: SessionNews[] = ["waiting", "failed", "finished"];
 const VERBS = { waiting: "waits in its terminal", failed: "has failed", finished: "has finished" };
 
 export function messageFor(subjects: Need["about"][], includeText: boolean, page?: URL): Message {
-  const items = subjects.flatMap(({ kind, item }) => (kind === "decision" ? item : []));
-  const decisions = items.map((item) => pushedDecision(item, includeText));
+  const asked = subjects.flatMap(({ kind, item }) =>
+    kind === "decision" ? { pushed: pushedDecision(item, includeText), kind: item.decision.form.kind } : [],
+  );
   const sessions = subjects
     .flatMap(({ kind, item }) => (kind === "decision" ? [] : pushedSession(kind, item, includeText)))
     .sort((a, b) => STATES.indexOf(a.state) - STATES.indexOf(b.state));
-  const lines = [...new Set([...items.map((item) => decisionLine(item, includeText)), ...sessions.map(sessionLine)])];
+  const lines = [...new Set([...asked.map(decisionLine), ...sessions.map(sessionLine)])];
   const more = lines.length > MOST_LINES ? [`And ${lines.length - MOST_LINES} more.`] : [];
   return {
     title: headingFor(subjects),
     body: [...lines.slice(0, MOST_LINES), ...more].join("\n"),
-    decisions,
+    decisions: asked.map(({ pushed }) => pushed),
     sessions,
     link: page && new URL(queryFor(subjects) + page.hash, page).href,
   };
@@ -118,9 +119,9 @@ function pushedSession(state: SessionNews, { session, project }: SessionItem, in
   };
 }
 
-function decisionLine(item: Item, includeText: boolean): string {
-  const { agent, project, question } = pushedDecision(item, includeText);
-  const [who, { kind }] = [`${agent} in ${project}`, item.decision.form];
+function decisionLine({ pushed, kind }: { pushed: PushedDecision; kind: Form["kind"] }): string {
+  const { agent, project, question } = pushed;
+  const who = `${agent} in ${project}`;
   if (kind === "approval") return `${who} requests permission${question === undefined ? "." : `: ${question}`}`;
   if (question !== undefined) return `${who} asks: ${question}`;
   return `${who} has ${kind === "plan" ? "a plan to review" : "a question"}.`;
